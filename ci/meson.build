@@ -1,0 +1,1 @@
+ci_dep = declare_dependency(dependencies: core_dep)

@@ -1,0 +1,62 @@
+#include "cli/command.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace fossilstat::cli {
+
+bool Arguments::has(std::string_view name) const {
+  return std::ranges::find(options_, name, &Given::name) != options_.end();
+}
+
+std::optional<std::string> Arguments::text(std::string_view name) const {
+  const std::vector<std::string> values = texts(name);
+  return values.empty() ? std::nullopt : std::optional(values.back());
+}
+
+std::vector<std::string> Arguments::texts(std::string_view name) const {
+  std::vector<std::string> values;
+  for (const Given& given : options_) {
+    if (given.name == name) values.insert(values.end(), given.values.begin(), given.values.end());
+  }
+  return values;
+}
+
+std::optional<uint64_t> Arguments::integer(std::string_view name, uint64_t least, uint64_t most) const {
+  const std::optional<std::string> value = text(name);
+  if (!value) return std::nullopt;
+  const std::optional<uint64_t> number = parse_number<uint64_t>(*value);
+  if (!number || *number < least || *number > most) {
+    throw Error("--{} takes a whole number from {} to {}, not '{}'", name, least, most, *value);
+  }
+  return number;
+}
+
+std::optional<double> Arguments::real(std::string_view name, double least, double most) const {
+  const std::optional<std::string> value = text(name);
+  if (!value) return std::nullopt;
+  const std::optional<double> number = parse_number<double>(*value);
+  if (!number || !(*number >= least && *number <= most)) {
+    throw Error("--{} takes a number from {} to {}, not '{}'", name, least, most, *value);
+  }
+  return number;
+}
+
+std::vector<Option> operator+(std::vector<Option> options, const std::vector<Option>& more) {
+  options.insert(options.end(), more.begin(), more.end());
+  return options;
+}
+
+std::vector<Option> database_options() {
+  return {{"db", Takes::One, "FILE", "the results database (default: $FOSSILSTAT_DB, else fossilstat.db)"}};
+}
+
+Path database_path(const Arguments& arguments) {
+  const char* variable = std::getenv("FOSSILSTAT_DB");
+  return arguments.text("db").value_or(variable != nullptr && *variable != '\0' ? variable : "fossilstat.db");
+}
+
+}  // namespace fossilstat::cli

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/file.h"
+
+namespace fossilstat::cli {
+
+inline constexpr int exit_done = 0;
+inline constexpr int exit_bad_news = 1;
+inline constexpr int exit_could_not = 2;  // main gives this for any exception
+
+enum class Takes : uint8_t {
+  Nothing,   // --force
+  One,       // --db FILE
+  Repeated,  // --env A=1 --env B=2
+  Several,   // --stats Instrs VGPRs
+};
+
+// One table of these drives parsing, --help, the manual page and shell completion.
+struct Option {
+  std::string name;  // "db", or "num-threads,j" with a short form
+  Takes takes = Takes::Nothing;
+  std::string value_name;  // "FILE"
+  std::string help;
+};
+
+// What the user typed, checked against a subcommand's table. Options go by their long names.
+class Arguments {
+ public:
+  struct Given {
+    std::string name;
+    std::vector<std::string> values;
+  };
+
+  Arguments(std::vector<std::string> operands, std::vector<Given> options)
+      : operands_(std::move(operands)), options_(std::move(options)) {}
+
+  const std::vector<std::string>& operands() const { return operands_; }
+  const std::vector<Given>& options() const { return options_; }  // in the order typed
+
+  bool has(std::string_view name) const;
+  std::optional<std::string> text(std::string_view name) const;
+  std::vector<std::string> texts(std::string_view name) const;
+  // These throw Error, naming the option, for anything but a number in [least, most].
+  std::optional<uint64_t> integer(std::string_view name, uint64_t least = 0, uint64_t most = UINT32_MAX) const;
+  std::optional<double> real(std::string_view name, double least, double most) const;
+
+ private:
+  std::vector<std::string> operands_;
+  std::vector<Given> options_;
+};
+
+inline constexpr size_t any_number = SIZE_MAX;
+
+struct Subcommand {
+  std::string name;
+  std::string operands;  // for the usage line: "NAME PATH..."
+  size_t least_operands = 0;
+  size_t most_operands = 0;
+  std::string summary;      // one line
+  std::string description;  // optional paragraphs
+  std::vector<Option> options;
+  std::vector<std::string> examples;  // whole command lines; at least one
+  int (*run)(const Arguments&) = nullptr;
+};
+
+// `options` followed by `more`.
+std::vector<Option> operator+(std::vector<Option> options, const std::vector<Option>& more);
+
+// --db, and the file that it, $FOSSILSTAT_DB or the default names.
+std::vector<Option> database_options();
+Path database_path(const Arguments& arguments);
+
+// Each folder of cli/ lists its subcommands.
+std::vector<Subcommand> run_commands();
+std::vector<Subcommand> report_commands();
+std::vector<Subcommand> automation_commands();
+std::vector<Subcommand> corpus_commands();
+std::vector<Subcommand> pass_commands();
+
+}  // namespace fossilstat::cli

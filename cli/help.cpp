@@ -1,0 +1,37 @@
+#include "cli/help.h"
+
+#include <fmt/core.h>
+
+#include "cli/parse.h"
+
+namespace fossilstat::cli {
+
+std::vector<CommandGroup> command_groups() {
+  return {{"Runs", run_commands()},
+          {"Reports", report_commands()},
+          {"Patches and nightlies", automation_commands()},
+          {"Archives", corpus_commands()},
+          {"The builtin compiler", pass_commands()}};
+}
+
+std::string program_help() {
+  std::string text =
+      "Usage: fossilstat COMMAND [OPTIONS]\n\n"
+      "Replays captured Vulkan pipelines through a compiler and compares the statistics of two runs.\n";
+  for (const CommandGroup& group : command_groups()) {
+    text += fmt::format("\n{}:\n", group.title);
+    for (const Subcommand& command : group.commands) text += fmt::format("  {:10}{}\n", command.name, command.summary);
+  }
+  return text + "\n'fossilstat COMMAND --help' gives a command's options and examples.\n";
+}
+
+std::string command_help(const Subcommand& command) {
+  std::string text =
+      fmt::format("Usage: fossilstat {} {} [OPTIONS]\n\n{}.\n\n", command.name, command.operands, command.summary);
+  if (!command.description.empty()) text += command.description + "\n\n";
+  text += describe_options(command) + "\nExamples:\n";
+  for (const std::string& example : command.examples) text += "  " + example + "\n";
+  return text;
+}
+
+}  // namespace fossilstat::cli

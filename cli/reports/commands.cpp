@@ -1,0 +1,7 @@
+#include "cli/command.h"
+
+namespace fossilstat::cli {
+
+std::vector<Subcommand> report_commands() { return {}; }
+
+}  // namespace fossilstat::cli

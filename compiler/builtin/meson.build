@@ -1,0 +1,1 @@
+builtin_dep = declare_dependency(dependencies: core_dep)

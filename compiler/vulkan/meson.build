@@ -1,0 +1,1 @@
+vulkan_compiler_dep = declare_dependency(dependencies: core_dep)

@@ -1,0 +1,1 @@
+catalogue_dep = declare_dependency(dependencies: core_dep)

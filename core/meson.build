@@ -1,0 +1,32 @@
+core_deps = [fmt_dep, threads_dep, vulkan_dep]
+core_lib = static_library(
+  'core',
+  'compression.cpp',
+  'digest.cpp',
+  'file.cpp',
+  'interrupt.cpp',
+  'outcome.cpp',
+  'process.cpp',
+  'run_table.cpp',
+  'terminal.cpp',
+  'text.cpp',
+  include_directories: root_include,
+  dependencies: [core_deps, xxhash_dep, zstd_dep],
+)
+core_dep = declare_dependency(link_with: core_lib, include_directories: root_include, dependencies: core_deps)
+
+# What every test program links.
+test_dep = declare_dependency(
+  link_with: static_library(
+    'test-support',
+    'tests/support.cpp',
+    cpp_args: ['-DSOURCE_FOLDER="@0@"'.format(meson.project_source_root())],
+    dependencies: core_dep,
+    build_by_default: false,
+  ),
+  dependencies: [core_dep, gtest_dep],
+)
+
+subdir('catalogue')
+
+test('core', executable('core-tests', 'tests/core_test.cpp', dependencies: test_dep, override_options: test_options))

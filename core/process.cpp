@@ -1,0 +1,80 @@
+#include "core/process.h"
+
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "core/error.h"
+
+namespace fossilstat {
+namespace {
+
+// Files in memory stand in for pipes, so that neither side ever waits for the other.
+FileDescriptor memory_file(std::string_view content) {
+  FileDescriptor file(memfd_create("fossilstat", MFD_CLOEXEC));
+  if (file.get() < 0) throw_system_error("memfd_create");
+  write_all(file.get(), content, "a command's input");
+  lseek(file.get(), 0, SEEK_SET);
+  return file;
+}
+
+std::string content_of(const FileDescriptor& file) {
+  std::string bytes(lseek(file.get(), 0, SEEK_END), '\0');
+  lseek(file.get(), 0, SEEK_SET);
+  bytes.resize(read_up_to(file.get(), bytes.data(), bytes.size(), "a command's output"));
+  return bytes;
+}
+
+}  // namespace
+
+Environment current_environment() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (const size_t equals = text.find('='); equals != std::string_view::npos) {
+      environment.emplace(text.substr(0, equals), text.substr(equals + 1));
+    }
+  }
+  return environment;
+}
+
+ExecArrays::ExecArrays(std::vector<std::string> arguments, const Environment& environment)
+    : arguments_(std::move(arguments)) {
+  for (const auto& [name, value] : environment) variables_.push_back(name + "=" + value);
+  for (std::string& argument : arguments_) argv_.push_back(argument.data());
+  for (std::string& variable : variables_) envp_.push_back(variable.data());
+  argv_.push_back(nullptr);
+  envp_.push_back(nullptr);
+}
+
+CommandResult run_command(const Command& command) {
+  Environment environment = command.environment;
+  environment.merge(current_environment());
+  const ExecArrays arrays(command.arguments, environment);
+  const FileDescriptor in = memory_file(command.input);
+  const FileDescriptor out = memory_file("");
+  const FileDescriptor err = memory_file("");
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, in.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, out.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, (command.merge_output ? out : err).get(), STDERR_FILENO);
+  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, arrays.argv()[0], &actions, nullptr, arrays.argv(), arrays.envp());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    errno = error;
+    throw_system_error("cannot run " + command.arguments.front());
+  }
+
+  int status = 0;
+  if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) throw_system_error("waitpid");
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), content_of(out), content_of(err)};
+}
+
+}  // namespace fossilstat

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/outcome.h"
+
+namespace fossilstat {
+
+// Which compiler to use and how: all that is needed to start it again.
+struct CompilerSettings {
+  std::string compiler;                            // "builtin", "radv" or "vulkan"
+  std::string gpu;                                 // a family such as "navi21"; empty for the compiler's default
+  std::string icd;                                 // --icd
+  std::vector<std::string> preloads;               // --preload
+  std::map<std::string, std::string> environment;  // --env
+  std::vector<std::string> disabled_passes;        // --disable
+  std::string worker;  // another fossilstat program to run the compiler in; empty for this one
+};
+
+// What a compiler says of itself.
+struct CompilerInfo {
+  std::string family;   // the catalogue's name for it: "builtin", "radv", "anv", "turnip" ...; empty when unknown
+  std::string version;  // for people, such as "Mesa 22.3.6"
+  std::string device;   // as the driver names it
+  std::string gpu;      // lower case, such as "navi21"; empty when unknown
+  // Whatever else decides its results, such as a configuration file's path and digest.
+  std::map<std::string, std::string> facts;
+};
+
+struct Shard {
+  uint32_t index = 1;  // from 1
+  uint32_t count = 1;
+
+  bool operator==(const Shard&) const = default;
+};
+
+// Where in a project's history a run belongs. Any of it may be empty.
+struct RunTags {
+  std::string commit;
+  std::string branch;
+  std::vector<std::string> labels;
+  int64_t date = 0;  // seconds since 1970; 0 means now
+};
+
+enum class RunOrigin : uint8_t { Replay, Csv, Log };  // stored
+
+struct RunInfo {
+  std::string name;  // of a stored run, or the path of a file read in its place
+  RunOrigin origin = RunOrigin::Replay;
+  bool finished = false;
+  RunTags tags;
+  std::optional<bool> passed_gate;  // the verdict of the last gate that judged it
+
+  CompilerSettings settings;
+  CompilerInfo compiler;  // its facts include the libraries and variables that reached the compiler
+  std::string identity;   // digest of `compiler` and the options; equal identities give equal results
+
+  std::vector<std::string> corpus;  // absolute paths as given to `run`
+  std::string corpus_digest;        // of every pipeline's name and content, in all shards; empty for imports
+  Shard shard;
+  bool partial = false;  // only a selection of the corpus was replayed
+
+  uint64_t pipeline_count = 0;                         // planned
+  std::array<uint64_t, all_statuses.size()> counts{};  // pipelines so far, by Status
+  uint64_t shader_count = 0;
+};
+
+}  // namespace fossilstat

@@ -1,0 +1,1 @@
+fossil_dep = declare_dependency(dependencies: core_dep)

@@ -1,0 +1,1 @@
+results_dep = declare_dependency(dependencies: core_dep)

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/file.h"
+#include "core/run_info.h"
+#include "core/run_table.h"
+
+namespace fossilstat {
+
+class Database;
+
+// A pipeline's name within a run.
+struct PipelineKey {
+  std::string archive;  // path below the corpus root
+  uint64_t hash = 0;
+
+  auto operator<=>(const PipelineKey&) const = default;
+};
+
+struct StoredPipeline {
+  PipelineKey key;
+  PipelineType type = PipelineType::Graphics;
+  Outcome outcome;
+};
+
+// The runs in one SQLite file. Several processes may use a file at once, but a Store belongs to one thread.
+// Every failure is an Error that names the file, and an unknown run's name gets a suggestion.
+class Store {
+ public:
+  enum class Access : uint8_t { Read, Write, Create };  // only Create accepts a missing file
+
+  Store(const Path& path, Access access);
+  ~Store();
+
+  const Path& path() const;
+
+  std::vector<RunInfo> runs() const;  // oldest first, unfinished ones too
+  std::optional<RunInfo> find(const std::string& name) const;
+  RunInfo get(const std::string& name) const;
+
+  // Refuses an unfinished run. The order of pipelines is unspecified, but for repeats of one key, which keep theirs.
+  RunTable load(const std::string& name, bool with_durations = false) const;
+  // Those that did not compile, with their detail, by key.
+  std::vector<StoredPipeline> failures(const std::string& name) const;
+  // One text for each shader of the pipeline, or none when the run did not keep them.
+  std::vector<std::string> assembly(const std::string& name, const PipelineKey& key) const;
+
+  // Stores `table` as the finished run table.info.name, whole or not at all.
+  void import(const RunTable& table, bool replace);
+  void record_verdict(const std::string& name, bool passed_gate);
+  // Removes the runs and all that only they used, and gives the space back to the file system.
+  void remove(std::span<const std::string> names);
+
+  Database& database() const { return *database_; }
+
+ private:
+  std::unique_ptr<Database> database_;
+};
+
+}  // namespace fossilstat

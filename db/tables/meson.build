@@ -1,0 +1,1 @@
+tables_dep = declare_dependency(dependencies: core_dep)

@@ -1,0 +1,76 @@
+project(
+  'fossilstat',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false', 'b_staticpic=false', 'unity_size=1000'],
+)
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments(
+  '-DFOSSILSTAT_VERSION="@0@"'.format(meson.project_version()),
+  '-DVK_NO_PROTOTYPES',
+  # Vulkan's structures are filled by naming the few members that matter.
+  '-Wno-missing-field-initializers',
+  # Constant folding and the emulator must round each operation by itself, on every host.
+  '-ffp-contract=off',
+  language: 'cpp',
+)
+if cpp.get_id() == 'gcc'
+  # These fire inside libstdc++ once it is inlined, on correct code.
+  add_project_arguments(
+    '-Wno-restrict', '-Wno-maybe-uninitialized', '-Wno-stringop-overflow', '-Wno-stringop-overread', '-Wno-array-bounds',
+    language: 'cpp',
+  )
+endif
+# A compiler's identity is made of build ids.
+add_project_link_arguments('-Wl,--build-id=sha1', language: 'cpp')
+
+root_include = include_directories('.')
+data_folder = get_option('datadir') / 'fossilstat'
+python = find_program('python3')
+# custom_target(input: FILE, output: 'NAME.inc', command: embed) gives FILE's bytes as a string literal.
+embed = [python, files('tools/embed.py'), '@INPUT@', '@OUTPUT@']
+
+boost_dep = dependency('boost')
+deflate_dep = dependency('libdeflate')
+dl_dep = dependency('dl')
+fmt_dep = dependency('fmt')
+json_dep = dependency('nlohmann_json')
+options_dep = dependency('boost', modules: ['program_options'])
+simdjson_dep = dependency('simdjson')
+sqlite_dep = dependency('sqlite3')
+threads_dep = dependency('threads')
+toml_dep = dependency('tomlplusplus')
+vulkan_dep = dependency('vulkan').partial_dependency(compile_args: true, includes: true)
+xxhash_dep = dependency('libxxhash')
+zstd_dep = dependency('libzstd')
+gtest_dep = dependency('gtest', main: true, required: get_option('tests'), disabler: true)
+
+# Tests spend their time in the libraries, so their own code is built for a quick build.
+test_options = ['optimization=0']
+
+subdir('core')
+subdir('db/fossil')
+subdir('db/tables')
+subdir('db/results')
+subdir('compiler')
+subdir('replay')
+subdir('report')
+subdir('ci')
+subdir('cli')
+
+fossilstat = executable('fossilstat', 'cli/main.cpp', dependencies: cli_dep, install: true)
+
+subdir('samples')
+
+# These run the program itself, on the packed samples.
+command_test_depends = [fossilstat, sample_archives]
+subdir('cli/runs/tests')
+subdir('cli/reports/tests')
+subdir('cli/automation/tests')
+subdir('cli/corpus/tests')
+subdir('cli/passes/tests')
+
+subdir('bench')

@@ -1,0 +1,1 @@
+replay_dep = declare_dependency(dependencies: core_dep)

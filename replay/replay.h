@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/file.h"
+#include "core/run_info.h"
+#include "db/results/store.h"
+
+namespace fossilstat {
+
+struct ReplayLimits {
+  unsigned jobs = 0;             // 0 for one worker per core
+  double timeout_seconds = 120;  // for one pipeline
+  uint64_t memory_bytes = 0;     // for one worker; 0 for its share of the machine's memory
+};
+
+struct ReplayRequest {
+  std::string name;
+  std::vector<Path> corpus;  // archives, or folders of them
+  CompilerSettings settings;
+  RunTags tags;
+  ReplayLimits limits;
+  Shard shard;
+  // When set, only the pipelines that it accepts are replayed, and the run is marked as partial.
+  std::function<bool(const PipelineKey&)> select;
+  bool use_cache = true;
+  bool keep_assembly = false;
+  bool replace = false;       // a run of this name with another compiler or corpus
+  double verify_percent = 0;  // how many of the results to compile again and compare
+  bool quiet = false;         // no progress bar and no warnings
+};
+
+struct ReplaySummary {
+  RunInfo run;
+  uint64_t compiled_now = 0;  // pipelines that went to a worker
+  uint64_t reused = 0;
+  uint64_t verified = 0;
+  std::vector<PipelineKey> unstable;     // verified, with another result
+  std::vector<StoredPipeline> failures;  // every pipeline that did not compile
+  double seconds = 0;
+};
+
+// Replays the corpus into the store as a finished run. Each result is stored as it comes, so that the same request
+// resumes after an interruption. Throws Error when the job cannot be done at all, and Interrupted after Ctrl-C.
+ReplaySummary replay(Store& store, const ReplayRequest& request);
+
+// Counts by outcome, the commonest reasons, and for each crash the command that extracts its pipeline.
+std::string describe(const ReplaySummary& summary);
+
+// The assembly of each shader of a pipeline: the stored text, or else compiled now if the run's very compiler and
+// the same capture are still there. Otherwise throws an Error that says what to run.
+std::vector<std::string> assembly_of(const Store& store, const RunInfo& run, const PipelineKey& key);
+
+}  // namespace fossilstat
