@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+// Structures that captures hold and that Vulkan headers as old as 1.3.239 lack. The names are Vulkan's.
+// NOLINTBEGIN(readability-identifier-naming)
+
+#ifndef VK_KHR_maintenance5
+inline constexpr auto VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR =
+    static_cast<VkStructureType>(1000470005);
+
+struct VkPipelineCreateFlags2CreateInfoKHR {
+  VkStructureType sType;
+  const void* pNext;
+  VkFlags64 flags;  // takes the place of the pipeline's own flags
+};
+#endif
+
+#ifndef VK_KHR_dynamic_rendering_local_read
+inline constexpr auto VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO_KHR =
+    static_cast<VkStructureType>(1000232001);
+inline constexpr auto VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO_KHR =
+    static_cast<VkStructureType>(1000232002);
+
+struct VkRenderingAttachmentLocationInfoKHR {
+  VkStructureType sType;
+  const void* pNext;
+  uint32_t colorAttachmentCount;
+  const uint32_t* pColorAttachmentLocations;
+};
+
+struct VkRenderingInputAttachmentIndexInfoKHR {
+  VkStructureType sType;
+  const void* pNext;
+  uint32_t colorAttachmentCount;
+  const uint32_t* pColorAttachmentInputIndices;
+  const uint32_t* pDepthInputAttachmentIndex;
+  const uint32_t* pStencilInputAttachmentIndex;
+};
+#endif
+
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/digest.h"
+#include "core/file.h"
+#include "core/outcome.h"
+#include "db/fossil/entry.h"
+
+namespace fossilstat {
+
+struct PipelineId {
+  uint64_t hash = 0;
+  PipelineType type = PipelineType::Graphics;
+
+  auto operator<=>(const PipelineId&) const = default;
+};
+
+// What can be said of a pipeline without decoding it.
+struct Resolution {
+  // Of the stored bytes of the pipeline, all that it refers to and its application record. Equal digests mean equal
+  // pipelines, in any archive. Zero when damaged.
+  Digest digest;
+  Digest application;             // equals Pipeline::application.digest once loaded
+  std::string damage;             // why it cannot be loaded, without its hash; empty when it can
+  uint64_t size = 0;              // inflated bytes of its modules and its libraries' modules: an estimate of cost
+  std::vector<size_t> libraries;  // the pipelines it links, nested ones too, as indices into pipelines()
+};
+
+// A .foz file, a .foz.zst file or a folder of TAG.HASH.json files. It keeps an index in memory and no open file
+// between calls. One thread at a time may use an Archive.
+class Archive {
+ public:
+  // Throws Error, naming the file and the cause, when nothing of it can be read: it is missing, empty or no archive.
+  explicit Archive(const Path& path);
+  Archive(Archive&&) noexcept;
+  Archive& operator=(Archive&&) noexcept;
+  ~Archive();
+
+  const Path& path() const;
+  // Damage to the file as a whole, such as a cut. Each names the file and the cause.
+  const std::vector<std::string>& problems() const;
+  // Each once, sorted.
+  const std::vector<PipelineId>& pipelines() const;
+  // The hashes of the entries with this tag, sorted.
+  std::vector<uint64_t> hashes(Tag tag) const;
+
+  // For pipelines()[index]. Damage is reported in the result and not thrown.
+  Resolution resolve(size_t index);
+  // A minimal archive that holds pipelines()[index] last, after all it needs, for load_pipeline or for a file.
+  // Throws Damaged when the pipeline is, or when the file has changed since it was resolved.
+  std::string bundle(size_t index);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace fossilstat

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/file.h"
+
+namespace fossilstat {
+
+struct ArchiveLocation {
+  Path path;         // by which the user reached it: for opening, and for messages
+  std::string name;  // below the corpus root, such as "apps/piglit.foz"; unique in one search
+};
+
+struct FoundArchives {
+  std::vector<ArchiveLocation> archives;  // sorted by name
+  std::vector<std::string> problems;      // each names a file and a cause
+  bool all_paths_exist = true;            // false when one of the paths given could not be read at all
+};
+
+// Finds .foz and .foz.zst files, and folders of TAG.HASH.json, in and below `paths`. A file that is named outright
+// is taken whatever it is called. An archive that can be reached in several ways is listed once.
+//
+// A folder is the root of the names below it, and a file is named by its file name, less any ".zst". Where archives
+// would share a name, parent folders are added until they differ. Neither the working folder nor the order of
+// `paths` changes a name.
+FoundArchives find_archives(std::span<const Path> paths);
+
+}  // namespace fossilstat

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/pipeline.h"
+
+namespace fossilstat {
+
+// Decodes what Archive::bundle made. The result does not point into `bundle`. Throws Damaged, or Unsupported for
+// a structure that we do not know.
+//
+// An array pointer is null or covers its count, and is null beside a count above zero only where Vulkan may ignore
+// it. Every stage has a module. A pipeline's base pipeline is among its objects.
+Pipeline load_pipeline(std::string_view bundle);
+
+}  // namespace fossilstat
