@@ -1,1 +1,15 @@
-builtin_dep = declare_dependency(dependencies: core_dep)
+subdir('abi')
+subdir('ir')
+subdir('isa')
+subdir('mir')
+subdir('opt')
+subdir('spirv')
+subdir('lower')
+subdir('select')
+subdir('combine')
+subdir('backend')
+
+builtin_dep = declare_dependency(dependencies: builtin_abi_dep)
+
+subdir('emulator')
+subdir('proof')

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+// What a compiled shader and the driver that would launch it agree on. docs/builtin-abi.md is the whole account.
+namespace fossilstat::builtin {
+
+enum class Stage : uint8_t { Vertex, Fragment, Compute };
+
+std::string_view name_of(Stage stage);  // "vertex", "fragment", "compute"
+
+inline constexpr uint32_t wave_size = 64;
+// A pointer that takes one dword lies in the 4 GiB that have this upper half.
+inline constexpr uint32_t pointer_high_half = 0xffff8000;
+inline constexpr uint32_t max_shared_bytes = 65536;
+
+// What a wave finds in its registers when it starts, in the order of those registers.
+enum class ArgumentKind : uint8_t {
+  // User SGPRs, which the driver fills.
+  ScratchBase,         // index 0, 1: always s[0:1]
+  DescriptorSet,       // index: the set, below direct_set_count. A pointer
+  DescriptorSetTable,  // a pointer to the pointers of all sets
+  PushConstants,       // a pointer to the push constants, which the dynamic buffers' descriptors follow
+  ConstantData,        // a pointer to ShaderInfo::constant_data
+  VertexBuffers,       // a pointer to a buffer descriptor for each vertex binding
+  BaseVertex,
+  BaseInstance,
+  DrawIndex,
+  ViewIndex,
+  NumWorkgroups,       // index: the axis
+  InlinePushConstant,  // index: which dword of the push constants
+  // System SGPRs, which the hardware fills.
+  WorkgroupId,    // index: the axis
+  WorkgroupInfo,  // bits 0-5: waves in the workgroup; bits 6-11: this wave's number
+  PrimitiveMask,  // goes in M0 for interpolation
+  ScratchOffset,  // this wave's bytes from ScratchBase; always the last SGPR
+  // VGPRs.
+  LocalInvocationId,  // index: the axis, and the register
+  VertexId,           // v0, without BaseVertex
+  InstanceId,         // v3, without BaseInstance
+  VertexAttribute,    // index: 4 × location + component, in v[4 + index]. Only where the vertex input is unknown
+  PerspectiveSample,  // the barycentric pairs have index 0 for i and 1 for j
+  PerspectiveCenter,
+  PerspectiveCentroid,
+  LinearSample,
+  LinearCenter,
+  LinearCentroid,
+  FragCoord,       // index: x, y, z, w. The fourth is w, not its reciprocal
+  FrontFace,       // not zero when the primitive faces the front
+  Ancillary,       // bits 8-11: the sample's number
+  SampleCoverage,  // the pixel's covered samples
+};
+inline constexpr unsigned argument_kind_count = static_cast<unsigned>(ArgumentKind::SampleCoverage) + 1;
+
+std::string_view name_of(ArgumentKind kind);  // "descriptor_set"
+constexpr bool is_vgpr(ArgumentKind kind) { return kind >= ArgumentKind::LocalInvocationId; }
+constexpr bool is_user_sgpr(ArgumentKind kind) { return kind <= ArgumentKind::InlinePushConstant; }
+
+// One dword.
+struct Argument {
+  ArgumentKind kind = ArgumentKind::ScratchBase;
+  uint8_t index = 0;
+
+  auto operator<=>(const Argument&) const = default;
+};
+
+struct ArgumentSlot {
+  Argument argument;
+  uint16_t reg = 0;  // the number of an SGPR or, if is_vgpr(argument.kind), a VGPR
+};
+
+struct ArgumentLayout {
+  std::vector<ArgumentSlot> slots;  // sorted by argument
+  uint16_t sgpr_count = 0;          // registers that the launch writes
+  uint16_t vgpr_count = 0;
+
+  std::optional<uint16_t> find(Argument argument) const;
+};
+
+inline constexpr unsigned direct_set_count = 8;
+constexpr unsigned max_user_sgprs(Stage stage) { return stage == Stage::Compute ? 16 : 32; }
+
+// Gives a register to each of `used`, which may repeat, and to those that a stage always has: the scratch arguments,
+// and in a fragment shader PrimitiveMask and a barycentric pair.
+ArgumentLayout assign_arguments(Stage stage, std::span<const Argument> used);
+
+// Targets of the export instruction.
+inline constexpr uint8_t export_colour0 = 0;
+inline constexpr uint8_t export_depth = 8;  // depth, stencil, sample mask
+inline constexpr uint8_t export_null = 9;
+inline constexpr uint8_t export_position0 = 12;
+inline constexpr uint8_t export_parameter0 = 32;
+
+// Locations from 32 up stand for built-ins that travel as varyings.
+inline constexpr uint8_t user_location_count = 32;
+inline constexpr uint8_t location_layer = 32;
+inline constexpr uint8_t location_viewport = 33;
+inline constexpr uint8_t location_primitive_id = 34;
+inline constexpr uint8_t location_point_coord = 35;
+inline constexpr uint8_t location_clip_distance = 36;  // and 37
+inline constexpr uint8_t location_cull_distance = 38;  // and 39
+inline constexpr uint8_t location_count = 40;
+
+inline constexpr uint8_t no_varying = 0xff;
+
+// Four dwords that a vertex shader exports, or that a fragment shader reads as an attribute.
+struct Parameter {
+  std::array<uint8_t, 4> varyings = {no_varying, no_varying, no_varying, no_varying};  // 4 × location + component
+  bool flat = false;
+};
+
+// How a colour is exported. The 16-bit forms are compressed exports: red and green in one dword, blue and alpha in
+// the next.
+enum class ColourExport : uint8_t { None, R32, Rg32, Rgba32, Float16, Unorm16, Snorm16, Uint16, Sint16 };
+inline constexpr unsigned max_colour_attachments = 8;
+
+// The MODE register. Rounding is always to nearest even.
+struct FloatMode {
+  bool keep_denormals_32 = false;
+  bool keep_denormals_16_64 = true;
+  // SignedZeroInfNanPreserve: rewrites that are wrong for those values are forbidden.
+  bool preserve_special_16 = false;
+  bool preserve_special_32 = false;
+  bool preserve_special_64 = false;
+};
+
+// What a driver must know of a shader besides its code.
+struct ShaderInfo {
+  Stage stage = Stage::Compute;
+  FloatMode float_mode;
+  ArgumentLayout arguments;            // filled by instruction selection
+  uint32_t scratch_bytes = 0;          // of each lane, for arrays; spills go after them
+  std::vector<uint8_t> constant_data;  // tables that the shader indexes
+
+  std::array<uint32_t, 3> workgroup_size = {1, 1, 1};
+  uint32_t shared_bytes = 0;
+
+  std::vector<Parameter> parameters;  // a vertex shader's exports, or a fragment shader's attributes
+  uint32_t input_count = 0;           // locations read, for the statistic
+  uint32_t output_count = 0;          // locations or attachments written, likewise
+
+  std::array<ColourExport, max_colour_attachments> colour_exports{};
+  bool runs_per_sample = false;
+
+  uint32_t workgroup_invocations() const { return workgroup_size[0] * workgroup_size[1] * workgroup_size[2]; }
+};
+
+}  // namespace fossilstat::builtin

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "compiler/builtin/abi/abi.h"
+
+namespace fossilstat::builtin {
+
+struct Specialization {
+  uint32_t id = 0;
+  uint64_t value = 0;
+};
+
+struct StageInput {
+  Stage stage = Stage::Compute;
+  std::span<const uint32_t> spirv;  // not owned
+  std::string entry_point = "main";
+  std::vector<Specialization> specializations;
+  bool robust_buffers = false;  // an access beyond a uniform or storage buffer must be harmless
+};
+
+struct DescriptorBinding {
+  uint32_t binding = 0;
+  VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+  uint32_t count = 1;  // bytes, for an inline uniform block
+};
+
+struct SetLayout {
+  std::vector<DescriptorBinding> bindings;  // in any order
+};
+
+struct VertexAttribute {
+  uint32_t location = 0;
+  uint32_t binding = 0;
+  VkFormat format = VK_FORMAT_R32G32B32A32_SFLOAT;
+  uint32_t offset = 0;
+  bool per_instance = false;
+  uint32_t divisor = 1;  // 0: every instance reads the first one's element
+};
+
+struct ColourAttachment {
+  VkFormat format = VK_FORMAT_UNDEFINED;  // undefined: unused
+  uint8_t write_mask = 0xf;
+  bool blends = false;  // so alpha may be read though it is not stored
+};
+
+// Everything that decides a pipeline's code: a compute stage, or a vertex stage, a fragment stage or both. A part
+// that a pipeline library leaves open is absent.
+struct ProgramInput {
+  std::vector<StageInput> stages;  // vertex before fragment
+  std::vector<SetLayout> sets;
+
+  std::optional<std::vector<VertexAttribute>> vertex_attributes;  // absent: they arrive in VGPRs
+  // Whether the two stages may be optimised as one. If not, each keeps its varyings whole and in order of location.
+  bool link_stages = true;
+  bool feeds_no_fragment_stage = false;  // a whole pipeline that has none: its varyings are unused
+  bool may_draw_points = true;           // otherwise PointSize is unused
+  bool multiview = false;                // otherwise ViewIndex is 0
+
+  std::optional<std::vector<ColourAttachment>> colour_attachments;  // absent: each output is exported in 32 bits
+  bool dual_source_blend = false;
+  bool alpha_to_coverage = false;
+  bool sample_shading = false;
+  uint32_t samples = 1;  // 0: unknown
+};
+
+}  // namespace fossilstat::builtin

@@ -1,0 +1,1 @@
+builtin_backend_dep = declare_dependency(dependencies: builtin_abi_dep)

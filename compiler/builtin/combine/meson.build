@@ -1,0 +1,1 @@
+builtin_combine_dep = declare_dependency(dependencies: builtin_abi_dep)

@@ -1,0 +1,1 @@
+builtin_emulator_dep = declare_dependency(dependencies: builtin_abi_dep)
