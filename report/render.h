@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "report/comparison.h"
+
+namespace fossilstat {
+
+// The assembly of a shader in one run. Throws Error when there is none to be had.
+using AssemblySource = std::function<std::string(const Comparison&, const Shader&, Side)>;
+
+// Statistics to list shaders by. An empty list means all that apply.
+using StatisticList = std::optional<std::vector<std::string>>;
+
+struct RenderOptions {
+  std::vector<std::string> titles;  // one for each comparison, or none for the default
+  std::optional<size_t> limit;      // of each list of shaders
+  bool colour = false;
+
+  // As the flags of report-fossil.py.
+  StatisticList rel_changes;
+  StatisticList abs_changes;
+  StatisticList rel_small_changes;
+  StatisticList worst;
+  StatisticList best;
+  bool affected = false;
+  bool affected_apps = false;
+  bool hide_table = false;
+
+  // As the flags of report.py.
+  std::vector<std::string> measurements;
+  bool summary_only = false;
+  bool changes_only = false;
+  bool ignore_loops = false;
+
+  AssemblySource assembly;  // for HTML; may be empty
+};
+
+// These formats leave out notes_of(comparison), which the caller prints to standard error.
+std::string render_fossil(const Comparison& comparison, const RenderOptions& options = {});
+std::string render_shader_db(const Comparison& comparison, const RenderOptions& options = {});
+// A title and block for each comparison, with like results shown once.
+std::string render_commit(std::span<const Comparison> comparisons, const RenderOptions& options = {});
+std::string render_shader_db_commit(std::span<const Comparison> comparisons, const RenderOptions& options = {});
+// The worst and best shaders of a run that was compared with itself.
+std::string render_single_run(const Comparison& comparison, const RenderOptions& options);
+
+// These hold the notes.
+std::string render_markdown(const Comparison& comparison, const RenderOptions& options = {});
+std::string render_json(const Comparison& comparison, const RenderOptions& options = {});
+std::string render_html(const Comparison& comparison, const RenderOptions& options = {});
+
+// "Totals from N (P% of M) affected shaders:" and a line for each statistic that changed, with no title.
+std::string affected_block(const Comparison& comparison, bool colour = false);
+
+// What the totals do not show.
+struct Note {
+  bool is_warning = false;
+  std::string text;
+  std::vector<std::string> items;  // such as the pipelines meant
+};
+
+// The warnings, the pipelines of each Fate, and the like. Each note names at most `limit` items.
+std::vector<Note> notes_of(const Comparison& comparison, size_t limit = 10);
+// To standard error.
+void print_notes(const std::vector<Note>& notes);
+
+}  // namespace fossilstat
