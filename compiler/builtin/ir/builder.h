@@ -33,6 +33,7 @@ class Builder {
   Value f32(float number) { return real(b32, number); }
   Value boolean(bool truth) { return constant(b1, truth); }
   Value undef(Type type);
+  Value argument(Argument argument) { return emit(Op::Arg, b32, {}, {pack_argument(argument)}); }
 
   // Any operation but structure. `type` counts only where ops.inc says Given.
   Value emit(Op op, Type type, Values operands, Attributes attributes = {});

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "compiler/builtin/abi/abi.h"
 #include "compiler/builtin/ir/ops.h"
 
 // The compiler's first form: scalar SSA with structured control flow, in one flat array.
@@ -61,17 +62,12 @@ struct Instr {
   bool needs_quad() const;
 };
 
-enum class Stage : uint8_t { Vertex, Fragment, Compute };
-
-// What holds for the whole shader, and passes hand on.
-struct ShaderInfo {
-  Stage stage = Stage::Compute;
-  uint32_t workgroup_size = 64;   // Invocations in all.
-  uint32_t shared_bytes = 0;
-  uint32_t scratch_bytes = 0;     // For each lane.
-  bool keep_denormals32 = false;  // Those of 16 and 64 bits are always kept.
-  std::vector<uint8_t> constant_data;
-};
+constexpr uint32_t pack_argument(Argument argument) {
+  return static_cast<uint32_t>(argument.kind) << 8 | argument.index;
+}
+constexpr Argument unpack_argument(uint32_t imm) {
+  return {static_cast<ArgumentKind>(imm >> 8), static_cast<uint8_t>(imm)};
+}
 
 struct Shader {
   ShaderInfo info;

@@ -119,9 +119,13 @@ OP(PackUint16, "pack_uint16", 2, Word, alu)          // saturating
 OP(PackSint16, "pack_sint16", 2, Word, alu)
 
 // ---- What the wave starts with.
-OP(ScalarArg, "scalar_arg", 0, Word, pure)               // the register s<imm>
-OP(VectorArg, "vector_arg", 0, Word, pure | divergent)   // the register v<imm>
-OP(ConstantData, "constant_data", 0, Long, pure)         // the address of Shader::constant_data
+OP(Arg, "arg", 0, Word, pure)  // imm: pack_argument()
+
+// ---- The front end's own, which it lowers before the optimiser runs. imm and aux are for it to define.
+OP(LoadLocal, "load_local", any, Given, ordered | divergent)
+OP(StoreLocal, "store_local", any, None, effect)
+OP(LoadInput, "load_input", any, Given, pure | divergent)
+OP(StoreOutput, "store_output", any, None, effect)
 
 // ---- Memory. imm is added to the offset or address. A load or store moves 8 bits, 16 bits, or 1 to 4 dwords.
 // aux is the alignment in bytes that the whole address is known to have (0: the element's), and for an atomic its

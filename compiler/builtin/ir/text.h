@@ -8,7 +8,7 @@
 // The IR as text, one instruction to a line. A constant is written where it is used, with its width unless that is 32.
 //
 //   shader fragment
-//   %0:32 = vector_arg imm=2
+//   %0:32 = arg frag_coord.0
 //   %1:1 = flt %0, 0x3f800000 exact
 //   if %1
 //   else 0x0
