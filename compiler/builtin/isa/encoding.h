@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/builtin/isa/instruction.h"
+
+// Instructions to machine code and text, and back from machine code.
+namespace fossilstat::builtin::isa {
+
+// The rule of the hardware that the instruction breaks, or nothing: operand kinds, alignment, the limit of scalar
+// sources, and modifiers that its opcode or encoding lacks.
+std::string_view broken_rule(const Instruction& instruction);
+
+// Native where the operands and modifiers fit it, else Vop3. An Sdwa or Dpp encoding is kept.
+Encoding shortest_encoding(const Instruction& instruction);
+
+// Appends the instruction's words. Throws CompileError, naming the instruction, if it breaks a rule.
+void encode(const Instruction& instruction, std::vector<uint32_t>& code);
+unsigned encoded_dwords(const Instruction& instruction);
+
+// Reads the instruction at code[position] and moves past it. Throws Error if it is unknown or cut short.
+Instruction decode(std::span<const uint32_t> code, size_t& position);
+
+// One line in llvm-mc's syntax; a jump shows its distance.
+std::string to_text(const Instruction& instruction);
+
+// A listing that llvm-mc assembles to the same words: one instruction a line, with labels where jumps land.
+std::string disassemble(std::span<const uint32_t> code);
+
+}  // namespace fossilstat::builtin::isa
