@@ -51,6 +51,14 @@ gtest_dep = dependency('gtest', main: true, required: get_option('tests'), disab
 # Tests spend their time in the libraries, so their own code is built for a quick build.
 test_options = ['optimization=0']
 
+# With -Dfuzz=true: executable('fuzz-NAME', SOURCE, dependencies: [..., fuzz_dep]).
+fuzz_dep = disabler()
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
+  add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
+  fuzz_dep = declare_dependency(link_args: '-fsanitize=fuzzer')
+endif
+
 subdir('core')
 subdir('db/fossil')
 subdir('db/tables')

@@ -60,8 +60,9 @@ struct RunInfo {
   CompilerInfo compiler;  // its facts include the libraries and variables that reached the compiler
   std::string identity;   // digest of `compiler` and the options; equal identities give equal results
 
-  std::vector<std::string> corpus;  // absolute paths as given to `run`
-  std::string corpus_digest;        // of every pipeline's name and content, in all shards; empty for imports
+  std::vector<std::string> corpus;    // absolute paths as given to `run`
+  std::string corpus_digest;          // of every pipeline's name and content, in all shards; empty for imports
+  std::vector<std::string> problems;  // damage found in the corpus's files, a line each
   Shard shard;
   bool partial = false;  // only a selection of the corpus was replayed
 

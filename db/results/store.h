@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/digest.h"
 #include "core/file.h"
 #include "core/run_info.h"
 #include "core/run_table.h"
@@ -27,6 +28,14 @@ struct StoredPipeline {
   PipelineKey key;
   PipelineType type = PipelineType::Graphics;
   Outcome outcome;
+  Digest input;  // of the capture; zero for imports, and where damage left nothing to digest
+};
+
+// A numeric statistic summed over all of a run's shaders.
+struct RunTotal {
+  std::string statistic;  // as reported
+  double total = 0;
+  uint64_t shaders = 0;  // that have it
 };
 
 // The runs in one SQLite file. Several processes may use a file at once, but a Store belongs to one thread.
@@ -46,8 +55,14 @@ class Store {
 
   // Refuses an unfinished run. The order of pipelines is unspecified, but for repeats of one key, which keep theirs.
   RunTable load(const std::string& name, bool with_durations = false) const;
+  // Kept with each finished run, so reading them costs nothing. Two runs' totals compare only if the same shaders
+  // are in both, which equal shader_set_of tells.
+  std::vector<RunTotal> totals(const std::string& name) const;
+  std::string shader_set_of(const std::string& name) const;
   // Those that did not compile, with their detail, by key.
   std::vector<StoredPipeline> failures(const std::string& name) const;
+  // With the assembly that the run kept, and no durations.
+  std::optional<StoredPipeline> pipeline(const std::string& name, const PipelineKey& key) const;
   // One text for each shader of the pipeline, or none when the run did not keep them.
   std::vector<std::string> assembly(const std::string& name, const PipelineKey& key) const;
 

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cli/command.h"
+#include "core/run_info.h"
+#include "replay/replay.h"
+
+namespace fossilstat::cli {
+
+// Each reader starts from `defaults` and lays what the user typed over it. Paths come back absolute.
+
+// --compiler, --gpu, --icd, --preload, --env, --disable and --worker. Where --gpu is repeated, the last is read.
+std::vector<Option> compiler_options(Takes gpu = Takes::One);
+CompilerSettings read_compiler_settings(const Arguments& arguments, CompilerSettings defaults = {});
+
+// -j, --timeout and --memory-limit.
+std::vector<Option> limit_options();
+ReplayLimits read_limits(const Arguments& arguments, ReplayLimits defaults = {});
+
+// --commit, --branch, --label and --date.
+std::vector<Option> tag_options();
+RunTags read_tags(const Arguments& arguments, RunTags defaults = {});
+
+}  // namespace fossilstat::cli
