@@ -1,1 +1,19 @@
-results_dep = declare_dependency(dependencies: core_dep)
+results_lib = static_library(
+  'results',
+  custom_target(input: 'schema_1.sql', output: 'schema_1.inc', command: embed),
+  'interned.cpp',
+  'load.cpp',
+  'members.cpp',
+  'merge.cpp',
+  'removal.cpp',
+  'result_rows.cpp',
+  'run_record.cpp',
+  'run_writer.cpp',
+  'schema.cpp',
+  'seal.cpp',
+  'shader_codec.cpp',
+  'sqlite.cpp',
+  'store.cpp',
+  dependencies: [core_dep, json_dep, sqlite_dep],
+)
+results_dep = declare_dependency(link_with: results_lib, dependencies: core_dep)

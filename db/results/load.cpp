@@ -1,0 +1,152 @@
+#include "db/results/load.h"
+
+#include <algorithm>
+#include <map>
+
+#include "db/results/members.h"
+#include "db/results/shader_codec.h"
+
+namespace fossilstat {
+namespace {
+
+// Decodes result rows straight into a table's columns.
+class TableFiller {
+ public:
+  TableFiller(Database& database, RunTable& table)
+      : database_(database), table_(table), archives_(database, "archive", "name"), codec_(database) {}
+
+  void add(const Statement& row) {
+    const auto pipeline = static_cast<uint32_t>(table_.pipelines.size());
+    const auto first_shader = static_cast<uint32_t>(table_.shaders.size());
+    for (NumberCursor cursor(database_, row.bytes(3)); cursor.more();) add_shader(pipeline, cursor);
+
+    PipelineRow added{.hash = static_cast<uint64_t>(row.integer(1)),
+                      .archive = archive_index(row.integer(0)),
+                      .first_shader = first_shader,
+                      .shader_count = static_cast<uint32_t>(table_.shaders.size()) - first_shader};
+    const int64_t kind = row.integer(2);
+    added.type = static_cast<PipelineType>(kind & 7);
+    added.status = static_cast<Status>(kind >> 3 & 7);
+    if (added.type > PipelineType::RayTracing || added.status > Status::TimedOut)
+      database_.damaged("a result has an unknown outcome");
+    if (added.status != Status::Compiled) {
+      const int64_t reason = row.integer(4);
+      added.reason = table_.reasons.intern(reason == 0 ? "" : codec_.phrases().text_of(reason));
+    }
+    table_.pipelines.push_back(added);
+  }
+
+  // Rows lie in the order in which workers happened to finish, which must not show in the order of columns.
+  void order_columns(std::vector<std::string> names) {
+    std::vector<const Shape*> shapes;
+    for (const auto& [id, place] : places_) shapes.push_back(place.shape);
+    std::ranges::sort(shapes, [](const Shape* a, const Shape* b) {
+      return a->fields.size() != b->fields.size() ? a->fields.size() > b->fields.size() : a->fields < b->fields;
+    });
+    for (const std::string& name : names) table_.column_index(name);
+    for (const Shape* shape : shapes) {
+      for (const Shape::Field& field : shape->fields) names.push_back(field.name);
+    }
+    std::ranges::sort(table_.columns, {},
+                      [&](const Column& column) { return std::ranges::find(names, column.name()); });
+  }
+
+ private:
+  // Where a shape's values go.
+  struct Place {
+    const Shape* shape = nullptr;
+    uint32_t executable = 0;
+    std::vector<size_t> columns;
+  };
+
+  const Place& place_of(int64_t shape_id) {
+    Place& place = places_[shape_id];
+    if (place.shape != nullptr) return place;
+    place.shape = &codec_.shape(shape_id);
+    place.executable = table_.executables.intern(place.shape->executable);
+    for (const Shape::Field& field : place.shape->fields) {
+      place.columns.push_back(table_.column_index(field.name));
+      table_.columns[place.columns.back()].reserve(table_.info.shader_count);
+    }
+    return place;
+  }
+
+  void add_shader(uint32_t pipeline, NumberCursor& cursor) {
+    const Place& place = place_of(static_cast<int64_t>(cursor.integer()));
+    const size_t row = table_.shaders.size();
+    for (size_t i = 0; i < place.columns.size(); ++i) {
+      Column& column = table_.columns[place.columns[i]];
+      const ValueType type = place.shape->fields[i].type;
+      if (type == ValueType::Unsigned) {
+        column.set_unsigned(row, cursor.integer());
+      } else {
+        column.set(row, codec_.read_value(cursor, type));
+      }
+    }
+    table_.shaders.push_back({pipeline, place.executable, place.shape->subgroup_size});
+  }
+
+  uint32_t archive_index(int64_t id) {
+    const auto [entry, added] = archive_indices_.try_emplace(id);
+    if (added) entry->second = table_.archives.intern(archives_.text_of(id));
+    return entry->second;
+  }
+
+  Database& database_;
+  RunTable& table_;
+  InternedTexts archives_;
+  ShaderCodec codec_;
+  std::map<int64_t, Place> places_;
+  std::unordered_map<int64_t, uint32_t> archive_indices_;
+};
+
+// `ids` has the result of each of the table's pipelines.
+void add_durations(RunTable& table, std::span<const int64_t> ids, const std::vector<Member>& members) {
+  Outcome timing;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    timing.shaders.resize(table.pipelines[i].shader_count);
+    unpack_timing(std::ranges::lower_bound(members, ids[i], {}, &Member::result)->timing, timing);
+    table.wall_ns.push_back(timing.wall_ns);
+    table.pipeline_ns.push_back(timing.duration_ns);
+    for (const ShaderStats& shader : timing.shaders) table.shader_ns.push_back(shader.duration_ns);
+  }
+}
+
+}  // namespace
+
+RunTable load_run(Database& database, const RunRecord& record, bool with_durations) {
+  RunTable table{.info = record.info};
+  table.pipelines.reserve(record.info.pipeline_count);
+  table.shaders.reserve(record.info.shader_count);
+  TableFiller filler(database, table);
+  std::vector<int64_t> ids;
+
+  const std::string select = "SELECT archive, hash, type | status << 3, shaders, reason, repeat, result.id FROM ";
+  std::vector<std::pair<int64_t, int64_t>> repeats;
+  Statement rows(database, select + "member CROSS JOIN result ON result.id BETWEEN last - span AND last WHERE run = ?");
+  for (rows.with(record.id); rows.next();) {
+    if (const int64_t repeat = rows.integer(5); repeat != 0) {
+      repeats.emplace_back(repeat, rows.integer(6));
+      continue;
+    }
+    filler.add(rows);
+    if (with_durations) ids.push_back(rows.integer(6));
+  }
+  // A repeat may have been stored before what it repeats, by another run.
+  std::ranges::sort(repeats);
+  Statement row(database, select + "result WHERE id = ?");
+  for (const auto& [repeat, id] : repeats) {
+    row.with(id).next();
+    filler.add(row);
+    ids.push_back(id);
+  }
+
+  if (table.pipelines.size() != record.info.pipeline_count) {
+    database.damaged("the run '" + record.info.name + "' has lost some of its results");
+  }
+  filler.order_columns(record.statistics);
+  if (with_durations) add_durations(table, ids, read_members(database, record.id));
+  return table;
+}
+
+}  // namespace fossilstat

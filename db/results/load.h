@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/run_table.h"
+#include "db/results/run_record.h"
+
+namespace fossilstat {
+
+// Reads a run whose members are packed. The caller holds a transaction.
+RunTable load_run(Database& database, const RunRecord& record, bool with_durations);
+
+}  // namespace fossilstat

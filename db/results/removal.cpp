@@ -1,0 +1,85 @@
+#include "db/results/removal.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+
+namespace fossilstat {
+namespace {
+
+// A run's results from ?2 on, as rising ranges. Only one of the two tables has any.
+constexpr std::string_view select_ranges =
+    "SELECT * FROM (SELECT last - span, last FROM member WHERE run = ?1 AND last >= ?2 ORDER BY last) UNION ALL "
+    "SELECT * FROM (SELECT result, result FROM journal WHERE run = ?1 AND result >= ?2 ORDER BY result)";
+
+}  // namespace
+
+void RunRemoval::remove(int64_t run) {
+  const auto earlier = static_cast<ptrdiff_t>(doomed_.size());
+  Statement ranges(database_, select_ranges);
+  for (ranges.with(run, 0); ranges.next();) {
+    for (int64_t id = ranges.integer(0); id <= ranges.integer(1); ++id) doomed_.push_back(id);
+  }
+  std::inplace_merge(doomed_.begin(), doomed_.begin() + earlier, doomed_.end());
+  doomed_.erase(std::unique(doomed_.begin(), doomed_.end()), doomed_.end());
+
+  for (const char* table : {"member", "journal", "timing", "total"}) {
+    Statement(database_, fmt::format("DELETE FROM {} WHERE run = ?", table)).run(run);
+  }
+  Statement(database_, "DELETE FROM run_record WHERE id = ?").run(run);
+}
+
+void RunRemoval::make_room(const std::string& name, bool replace) {
+  const std::optional<RunRecord> existing = find_run_record(database_, name);
+  if (!existing) return;
+  if (!replace)
+    throw Error("{} already has a run named '{}'; choose another name, or add --force to replace it",
+                database_.path().native(), name);
+  remove(existing->id);
+}
+
+void RunRemoval::spare_results_of(int64_t run) {
+  Statement ranges(database_, select_ranges);
+  auto kept = doomed_.begin();
+  auto next = doomed_.begin();
+  for (ranges.with(run, doomed_.front()); next != doomed_.end() && ranges.next();) {
+    const int64_t first = ranges.integer(0);
+    const int64_t last = ranges.integer(1);
+    for (; next != doomed_.end() && *next <= last; ++next) {
+      if (*next < first) *kept++ = *next;
+    }
+  }
+  doomed_.erase(kept, next);
+}
+
+void RunRemoval::sweep_names_and_listings(bool had_listings) {
+  database_.execute(
+      "DELETE FROM archive WHERE NOT EXISTS (SELECT 1 FROM result WHERE result.archive = archive.id);"
+      "DELETE FROM phrase WHERE NOT EXISTS (SELECT 1 FROM result);"
+      "DELETE FROM shape WHERE NOT EXISTS (SELECT 1 FROM result)");
+  if (!had_listings) return;
+  database_.execute(
+      "DELETE FROM listing WHERE id NOT IN "
+      "(SELECT used.value FROM result, json_each(nullif(listings, '')) AS used WHERE listings != '')");
+}
+
+void RunRemoval::sweep() {
+  Statement runs(database_, "SELECT id FROM run_record ORDER BY id DESC");
+  while (!doomed_.empty() && runs.next()) spare_results_of(runs.integer(0));
+  runs.reset();
+
+  bool had_listings = false;
+  Statement has_listings(database_, "SELECT listings != '' FROM result WHERE id = ?");
+  Statement erase(database_, "DELETE FROM result WHERE id = ?");
+  for (const int64_t id : doomed_) {
+    had_listings = had_listings || has_listings.first_integer(id) == 1;
+    erase.run(id);
+  }
+  if (!doomed_.empty()) sweep_names_and_listings(had_listings);
+  doomed_.clear();
+  release_free_pages(database_);
+}
+
+void release_free_pages(Database& database) { database.execute("PRAGMA incremental_vacuum"); }
+
+}  // namespace fossilstat

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "db/results/run_record.h"
+
+namespace fossilstat {
+
+// Removes runs in two steps, so that a run that replaces another can take over its results in between. Both steps
+// belong in one write transaction.
+class RunRemoval {
+ public:
+  explicit RunRemoval(Database& database) : database_(database) {}
+
+  // Takes the run and frees its name.
+  void remove(int64_t run);
+  // Does so for the run of this name, if any. Unless `replace`, its presence is an Error.
+  void make_room(const std::string& name, bool replace);
+  // Deletes what only the removed runs used, and shrinks the file.
+  void sweep();
+
+ private:
+  void spare_results_of(int64_t run);
+  void sweep_names_and_listings(bool had_listings);
+
+  Database& database_;
+  std::vector<int64_t> doomed_;  // results
+};
+
+// Gives the file's free pages back to the file system.
+void release_free_pages(Database& database);
+
+}  // namespace fossilstat

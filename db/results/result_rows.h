@@ -1,0 +1,37 @@
+#pragma once
+
+#include "db/results/shader_codec.h"
+#include "db/results/store.h"
+
+namespace fossilstat {
+
+// The value of result.input.
+Digest digest_from_column(std::string_view bytes);
+
+// The result table, with the assembly that its rows refer to. It must not outlive its transaction.
+class ResultRows {
+ public:
+  explicit ResultRows(Database& database);
+
+  // The id of the row that holds exactly this, durations aside. It is added when there is none.
+  int64_t put(const StoredPipeline& pipeline, uint32_t repeat = 0);
+  StoredPipeline get(int64_t id, bool with_assembly);
+
+  InternedTexts& archives() { return archives_; }
+
+ private:
+  std::string put_listings(std::span<const ShaderStats> shaders);
+  void get_listings(std::string_view ids, std::span<ShaderStats> shaders);
+
+  Database& database_;
+  InternedTexts archives_;
+  ShaderCodec codec_;
+  Statement find_;
+  Statement insert_;
+  Statement read_;
+  Statement find_listing_;
+  Statement insert_listing_;
+  Statement read_listing_;
+};
+
+}  // namespace fossilstat

@@ -1,0 +1,204 @@
+#include "db/results/run_writer.h"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_set>
+
+#include "core/error.h"
+#include "db/results/removal.h"
+#include "db/results/result_rows.h"
+#include "db/results/seal.h"
+
+namespace fossilstat {
+namespace {
+
+constexpr std::string_view insert_journal = "INSERT INTO journal (run, result, timing) VALUES (?, ?, ?)";
+
+std::string first_differing_fact(const CompilerInfo& one, const CompilerInfo& other) {
+  const auto [left, right] = std::ranges::mismatch(one.facts, other.facts);
+  if (left == one.facts.end()) return right == other.facts.end() ? "" : right->first;
+  return right == other.facts.end() ? left->first : std::min(left->first, right->first);
+}
+
+void check_replaceable(const RunInfo& old_run, const RunInfo& new_run) {
+  std::string difference = describe_difference(old_run, new_run);
+  if (difference.empty() && old_run.shard != new_run.shard) difference = "the shard differs";
+  if (difference.empty()) return;
+  throw Error("there is already a run named '{}', and {}; choose another name, or add --force to replace it",
+              old_run.name, difference);
+}
+
+// Repeating a run without its tags should not lose them.
+void inherit_tags(RunTags& tags, const RunTags& old_tags) {
+  if (tags.commit.empty()) tags.commit = old_tags.commit;
+  if (tags.branch.empty()) tags.branch = old_tags.branch;
+  if (tags.labels.empty()) tags.labels = old_tags.labels;
+}
+
+}  // namespace
+
+std::string describe_difference(const RunInfo& one, const RunInfo& other) {
+  if (one.origin != RunOrigin::Replay || other.origin != RunOrigin::Replay) return "it was imported";
+  if (one.identity != other.identity) {
+    const auto name = [](const CompilerInfo& info) {
+      return fmt::format("{} {} for {}", info.family, info.version, info.gpu);
+    };
+    if (name(one.compiler) != name(other.compiler)) {
+      return fmt::format("the compiler differs ({} against {})", name(one.compiler), name(other.compiler));
+    }
+    const std::string fact = first_differing_fact(one.compiler, other.compiler);
+    return fact.empty() ? "the compiler differs" : fmt::format("the compiler differs ({})", fact);
+  }
+  return one.corpus_digest == other.corpus_digest ? "" : "the corpus differs";
+}
+
+RunWriter::RunWriter(Store& store, RunInfo info, std::span<const std::string> archives,
+                     std::span<const PlannedPipeline> pipelines, Options options)
+    : database_(store.database()),
+      record_{.info = std::move(info)},
+      archives_(archives),
+      pipelines_(pipelines),
+      members_(pipelines.size()) {
+  Transaction transaction(database_, Transaction::Kind::Write);
+  RunInfo& run = record_.info;
+  run.pipeline_count = pipelines.size();
+  const std::optional<RunRecord> namesake = find_run_record(database_, run.name);
+  if (namesake && !options.replace) {
+    check_replaceable(namesake->info, run);
+    inherit_tags(run.tags, namesake->info.tags);
+  }
+
+  std::vector<int64_t> sources;
+  Statement alike(database_,
+                  "SELECT id FROM run_record WHERE identity = ? AND (? OR name = ? AND NOT finished) ORDER BY id DESC");
+  for (alike.with(run.identity, options.use_cache, run.name); alike.next();) sources.push_back(alike.integer(0));
+  reuse(sources, options.need_assembly);
+
+  RunRemoval removal(database_);
+  if (namesake) removal.remove(namesake->id);
+  insert_run_record(database_, record_);
+  Statement insert(database_, insert_journal);
+  for (const Member& member : members_) {
+    if (member.result != 0) insert.run(record_.id, member.result, Blob{member.timing});
+  }
+  removal.sweep();
+  transaction.commit();
+}
+
+StoredPipeline RunWriter::stored_form(size_t pipeline, Outcome outcome) const {
+  const PlannedPipeline& planned = pipelines_[pipeline];
+  return {{archives_[planned.archive], planned.hash}, planned.type, std::move(outcome), planned.input};
+}
+
+std::vector<size_t> RunWriter::by_input() const {
+  std::vector<size_t> order;
+  for (size_t i = 0; i < pipelines_.size(); ++i) {
+    if (pipelines_[i].input != Digest{}) order.push_back(i);
+  }
+  std::ranges::sort(order, {}, [&](size_t i) { return pipelines_[i].input; });
+  return order;
+}
+
+void RunWriter::reuse(const std::vector<int64_t>& runs, bool need_assembly) {
+  if (runs.empty()) return;
+  const std::vector<size_t> order = by_input();
+  size_t missing = order.size();
+  std::vector<bool> seen(database_.integer("SELECT max(id) FROM result") + 1);
+  ResultRows rows(database_);
+  // Crashes and time-outs are always tried again.
+  Statement reusable(database_,
+                     "SELECT input, archive, hash FROM result WHERE id = ? AND status < ? "
+                     "AND (NOT ? OR status != 0 OR listings != '' OR shaders = '[]')");
+  for (const int64_t run : runs) {
+    if (missing == 0) break;
+    for (const Member& member : read_members(database_, run)) {
+      if (seen.at(member.result)) continue;
+      seen[member.result] = true;
+      if (!reusable.with(member.result, static_cast<int>(Status::Crashed), need_assembly).next()) continue;
+      const Digest input = digest_from_column(reusable.bytes(0));
+      const PipelineKey key{rows.archives().text_of(reusable.integer(1)), static_cast<uint64_t>(reusable.integer(2))};
+      reusable.reset();
+
+      for (const size_t i : std::ranges::equal_range(order, input, {}, [&](size_t i) { return pipelines_[i].input; })) {
+        if (has(i)) continue;
+        const bool same_name = archives_[pipelines_[i].archive] == key.archive && pipelines_[i].hash == key.hash;
+        members_[i] = {same_name ? member.result : rows.put(stored_form(i, rows.get(member.result, true).outcome)),
+                       member.timing};
+        --missing;
+      }
+    }
+  }
+}
+
+std::vector<uint64_t> RunWriter::past_durations() {
+  const Transaction snapshot(database_, Transaction::Kind::Read);
+  std::vector<uint64_t> durations(pipelines_.size());
+  const std::optional<int64_t> run =
+      Statement(database_,
+                "SELECT id FROM run_record WHERE finished AND identity != '' AND json_extract(info, "
+                "'$.compiler.family') = ? ORDER BY json_extract(info, '$.corpus_digest') = ? DESC, id DESC")
+          .first_integer(record_.info.compiler.family, record_.info.corpus_digest);
+  if (!run) return durations;
+
+  const std::vector<size_t> order = by_input();
+  Statement read_input(database_, "SELECT input FROM result WHERE id = ?");
+  Outcome timing;
+  for (const Member& member : read_members(database_, *run)) {
+    if (!read_input.with(member.result).next()) continue;
+    unpack_timing(member.timing, timing);
+    const Digest input = digest_from_column(read_input.bytes(0));
+    for (const size_t i : std::ranges::equal_range(order, input, {}, [&](size_t i) { return pipelines_[i].input; })) {
+      durations[i] = timing.wall_ns;
+    }
+  }
+  return durations;
+}
+
+Outcome RunWriter::stored(size_t pipeline) {
+  const Transaction snapshot(database_, Transaction::Kind::Read);
+  check_still_ours();
+  return ResultRows(database_).get(members_[pipeline].result, false).outcome;
+}
+
+void RunWriter::record(size_t pipeline, Outcome outcome) {
+  pending_bytes_ += sizeof outcome + outcome.detail.size();
+  for (const ShaderStats& shader : outcome.shaders) {
+    pending_bytes_ += shader.assembly.size() + shader.statistics.size() * sizeof(Statistic);
+  }
+  pending_.emplace_back(pipeline, std::move(outcome));
+}
+
+void RunWriter::check_still_ours() {
+  if (Statement(database_, "SELECT 1 FROM run_record WHERE id = ?").first_integer(record_.id)) return;
+  throw Error("another process removed or replaced the run '{}' while this one was writing it", record_.info.name);
+}
+
+void RunWriter::flush() {
+  if (pending_.empty()) return;
+  auto batch = std::exchange(pending_, {});
+  pending_bytes_ = 0;
+  Transaction transaction(database_, Transaction::Kind::Write);
+  check_still_ours();
+  ResultRows rows(database_);
+  Statement insert(database_, insert_journal);
+  for (auto& [pipeline, outcome] : batch) {
+    Member& member = members_[pipeline];
+    member.timing = pack_timing(outcome);
+    member.result = rows.put(stored_form(pipeline, std::move(outcome)));
+    insert.run(record_.id, member.result, Blob{member.timing});
+  }
+  transaction.commit();
+}
+
+RunInfo RunWriter::finish() {
+  flush();
+  Transaction transaction(database_, Transaction::Kind::Write);
+  check_still_ours();
+  if (std::ranges::count(members_, 0, &Member::result) != 0) throw Error("a pipeline was left without an outcome");
+  seal_run(database_, record_, std::move(members_));
+  release_free_pages(database_);
+  transaction.commit();
+  return record_.info;
+}
+
+}  // namespace fossilstat

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <span>
+
+#include "db/results/members.h"
+#include "db/results/store.h"
+
+namespace fossilstat {
+
+// A pipeline that a run is to have an outcome for.
+struct PlannedPipeline {
+  uint64_t hash = 0;
+  Digest input;          // zero when it is too damaged to have one
+  uint32_t archive = 0;  // an index into the plan's archives
+  PipelineType type = PipelineType::Graphics;
+};
+
+// Stores a replay as it goes. Until finish() the run is marked unfinished, and whatever has been flushed survives
+// the death of this process.
+//
+// The store has no cache apart from its runs: a result is reused when some run with the same compiler identity has
+// it for the same input. A nightly with a new compiler thus adds no keys, and removing a run leaves nothing behind.
+class RunWriter {
+ public:
+  struct Options {
+    bool use_cache = true;  // without it, only an unfinished run of the same name is drawn on
+    bool need_assembly = false;
+    bool replace = false;
+  };
+
+  // Starts the run with every result that can be reused. A run of the same name gives way if it had the same
+  // compiler and corpus, or if options.replace; otherwise it is an Error. The spans must outlive the writer.
+  RunWriter(Store& store, RunInfo info, std::span<const std::string> archives,
+            std::span<const PlannedPipeline> pipelines, Options options);
+
+  bool has(size_t pipeline) const { return members_[pipeline].result != 0; }
+  // Of a pipeline that it has. Without assembly.
+  Outcome stored(size_t pipeline);
+  // How long each pipeline took in the latest finished run with a like compiler, or 0.
+  std::vector<uint64_t> past_durations();
+
+  void record(size_t pipeline, Outcome outcome);
+  size_t unflushed_bytes() const { return pending_bytes_; }
+  void flush();
+  RunInfo finish();
+
+ private:
+  StoredPipeline stored_form(size_t pipeline, Outcome outcome) const;
+  std::vector<size_t> by_input() const;
+  void reuse(const std::vector<int64_t>& runs, bool need_assembly);
+  void check_still_ours();
+
+  Database& database_;
+  RunRecord record_;
+  std::span<const std::string> archives_;
+  std::span<const PlannedPipeline> pipelines_;
+  std::vector<Member> members_;  // by pipeline
+  std::vector<std::pair<size_t, Outcome>> pending_;
+  size_t pending_bytes_ = 0;
+};
+
+// "the compiler's library libvulkan_radeon.so differs", or nothing when both would give the same results.
+std::string describe_difference(const RunInfo& one, const RunInfo& other);
+
+}  // namespace fossilstat

@@ -1,0 +1,66 @@
+#include "db/results/seal.h"
+
+#include <bit>
+
+#include "core/digest.h"
+#include "db/results/load.h"
+
+namespace fossilstat {
+namespace {
+
+// A sum of digests, so that order does not count.
+std::string shader_set_digest(const RunTable& table) {
+  std::vector<uint64_t> archives(table.archives.size());
+  std::vector<uint64_t> executables(table.executables.size());
+  for (size_t i = 0; i < archives.size(); ++i) archives[i] = digest_of(table.archives[i]).low;
+  for (size_t i = 0; i < executables.size(); ++i) executables[i] = digest_of(table.executables[i]).low;
+  Digest sum;
+  for (const ShaderRow& shader : table.shaders) {
+    const PipelineRow& pipeline = table.pipelines[shader.pipeline];
+    const std::array name = {archives[pipeline.archive], pipeline.hash, executables[shader.executable]};
+    const Digest digest = digest_of({reinterpret_cast<const char*>(name.data()), sizeof name});
+    sum = {sum.high + digest.high, sum.low + digest.low};
+  }
+  return sum.hex();
+}
+
+long double cell_number(ValueType type, uint64_t bits) {
+  if (type == ValueType::Real) return std::bit_cast<double>(bits);
+  return type == ValueType::Signed ? static_cast<long double>(static_cast<int64_t>(bits))
+                                   : static_cast<long double>(bits);
+}
+
+void store_totals(Database& database, int64_t run, const RunTable& table) {
+  Statement insert(database, "INSERT INTO total (run, position, statistic, sum, shaders) VALUES (?, ?, ?, ?, ?)");
+  for (size_t position = 0; position < table.columns.size(); ++position) {
+    const Column& column = table.columns[position];
+    if (column.type() == ValueType::Text) continue;
+    long double sum = 0;
+    uint64_t shaders = 0;
+    for (size_t row = 0; row < table.shaders.size(); ++row) {
+      if (!column.has(row)) continue;
+      sum += cell_number(column.type(), column.bits(row));
+      ++shaders;
+    }
+    insert.run(run, position, column.name(), static_cast<double>(sum), shaders);
+  }
+}
+
+}  // namespace
+
+void seal_run(Database& database, RunRecord& record, std::vector<Member> members, const RunTable* table) {
+  RunInfo& info = record.info;
+  pack_members(database, record.id, std::move(members));
+  RunTable loaded;
+  if (table == nullptr) table = &(loaded = load_run(database, record, false));
+
+  info.finished = true;
+  info.shader_count = table->shaders.size();
+  info.counts = {};
+  for (const PipelineRow& pipeline : table->pipelines) ++info.counts.at(static_cast<size_t>(pipeline.status));
+  record.shader_set = shader_set_digest(*table);
+  store_totals(database, record.id, *table);
+  update_run_record(database, record);
+}
+
+}  // namespace fossilstat

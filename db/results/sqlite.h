@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/file.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace fossilstat {
+
+class Database;
+
+// Bytes to bind as a blob rather than as text.
+struct Blob {
+  std::string_view bytes;
+};
+
+// A prepared statement. Values are always bound, never spliced into its text.
+class Statement {
+ public:
+  Statement(Database& database, std::string_view sql);
+
+  // Starts it over with these values for ?1, ?2 ...
+  template <class... Values>
+  Statement& with(const Values&... values) {
+    reset();
+    [[maybe_unused]] int index = 0;
+    (bind(++index, values), ...);
+    return *this;
+  }
+  template <class... Values>
+  void run(const Values&... values) {
+    with(values...).next();
+    reset();
+  }
+  // The first column of the first row.
+  template <class... Values>
+  std::optional<int64_t> first_integer(const Values&... values) {
+    const std::optional<int64_t> result = with(values...).next() ? std::optional(integer(0)) : std::nullopt;
+    reset();
+    return result;
+  }
+
+  // Steps to the next row, if there is one. Views into the last row end here.
+  bool next();
+  void reset();
+  bool is_null(int column) const;
+  int64_t integer(int column) const;
+  double real(int column) const;
+  std::string_view bytes(int column) const;  // of text or a blob; empty for null
+  std::string text(int column) const { return std::string(bytes(column)); }
+
+ private:
+  void bind(int index, std::integral auto value) { bind_integer(index, static_cast<int64_t>(value)); }
+  void bind(int index, double value);
+  void bind(int index, std::string_view text);
+  void bind(int index, Blob blob);
+  void bind_integer(int index, int64_t value);
+
+  Database* database_;
+  std::shared_ptr<sqlite3_stmt> handle_;
+};
+
+// A connection. Each failure is an Error that names the file and what the user can do.
+class Database {
+ public:
+  Database(Path path, bool create);
+
+  const Path& path() const { return path_; }
+  void execute(const std::string& sql);
+  int64_t integer(std::string_view sql) { return Statement(*this, sql).first_integer().value_or(0); }
+  int64_t last_id() const;
+  bool in_transaction() const;
+  void use_write_ahead_log();
+
+  [[noreturn]] void fail() const;
+  // The file's content contradicts itself.
+  [[noreturn]] void damaged(std::string_view what) const;
+  sqlite3* handle() const { return handle_.get(); }
+
+ private:
+  Path path_;
+  std::shared_ptr<sqlite3> handle_;
+};
+
+// Rolls back unless committed. A read sees one state of the file throughout. Inside another one, it does nothing.
+class Transaction {
+ public:
+  enum class Kind : uint8_t { Read, Write };
+
+  Transaction(Database& database, Kind kind);
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  void commit();
+
+ private:
+  Database& database_;
+  bool outermost_;
+};
+
+}  // namespace fossilstat

@@ -1,0 +1,157 @@
+#include "db/results/store.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/error.h"
+#include "db/results/load.h"
+#include "db/results/removal.h"
+#include "db/results/result_rows.h"
+#include "db/results/schema.h"
+#include "db/results/seal.h"
+
+namespace fossilstat {
+namespace {
+
+// By the index's order, which makes a large import a matter of appending.
+std::vector<uint32_t> pipelines_by_key(const RunTable& table) {
+  std::vector<std::tuple<uint32_t, int64_t, uint32_t>> keys;
+  keys.reserve(table.pipelines.size());
+  for (const PipelineRow& row : table.pipelines) keys.emplace_back(row.archive, row.hash, keys.size());
+  std::ranges::sort(keys);
+  std::vector<uint32_t> order;
+  order.reserve(keys.size());
+  for (const auto& key : keys) order.push_back(std::get<2>(key));
+  return order;
+}
+
+std::vector<Member> put_table(Database& database, const RunTable& table) {
+  ResultRows rows(database);
+  std::vector<Member> members;
+  members.reserve(table.pipelines.size());
+  const PipelineRow* previous = nullptr;
+  uint32_t repeat = 0;
+  for (const uint32_t index : pipelines_by_key(table)) {
+    const PipelineRow& row = table.pipelines[index];
+    repeat = previous != nullptr && previous->archive == row.archive && previous->hash == row.hash ? repeat + 1 : 0;
+    previous = &row;
+    const StoredPipeline pipeline{{table.archives[row.archive], row.hash}, row.type, table.outcome(index)};
+    members.push_back({rows.put(pipeline, repeat), pack_timing(pipeline.outcome)});
+  }
+  return members;
+}
+
+}  // namespace
+
+Store::Store(const Path& path, Access access) {
+  if (access != Access::Create && !std::filesystem::exists(path)) {
+    throw Error("there is no database {}; 'fossilstat run' or 'fossilstat import' makes one, and --db names another",
+                path.native());
+  }
+  if (std::filesystem::is_directory(path)) throw Error("{} is a folder; --db names a file", path.native());
+  database_ = std::make_unique<Database>(path, access == Access::Create);
+  prepare_schema(*database_, access == Access::Create);
+  if (access != Access::Read) database_->execute("PRAGMA cache_size = -32768");
+}
+
+Store::~Store() = default;
+
+const Path& Store::path() const { return database_->path(); }
+
+std::vector<RunInfo> Store::runs() const {
+  std::vector<RunInfo> infos;
+  for (RunRecord& record : all_run_records(*database_)) infos.push_back(std::move(record.info));
+  return infos;
+}
+
+std::optional<RunInfo> Store::find(const std::string& name) const {
+  std::optional<RunRecord> record = find_run_record(*database_, name);
+  return record ? std::optional(std::move(record->info)) : std::nullopt;
+}
+
+RunInfo Store::get(const std::string& name) const { return get_run_record(*database_, name).info; }
+
+RunTable Store::load(const std::string& name, bool with_durations) const {
+  const Transaction snapshot(*database_, Transaction::Kind::Read);
+  return load_run(*database_, get_finished_run_record(*database_, name), with_durations);
+}
+
+std::vector<RunTotal> Store::totals(const std::string& name) const {
+  const Transaction snapshot(*database_, Transaction::Kind::Read);
+  std::vector<RunTotal> totals;
+  Statement rows(*database_, "SELECT statistic, sum, shaders FROM total WHERE run = ? ORDER BY position");
+  for (rows.with(get_finished_run_record(*database_, name).id); rows.next();) {
+    totals.push_back({rows.text(0), rows.real(1), static_cast<uint64_t>(rows.integer(2))});
+  }
+  return totals;
+}
+
+std::string Store::shader_set_of(const std::string& name) const {
+  return get_finished_run_record(*database_, name).shader_set;
+}
+
+std::vector<StoredPipeline> Store::failures(const std::string& name) const {
+  const Transaction snapshot(*database_, Transaction::Kind::Read);
+  ResultRows rows(*database_);
+  std::vector<StoredPipeline> failures;
+  Statement ids(*database_,
+                "SELECT id FROM member CROSS JOIN result INDEXED BY result_failures "
+                "ON id BETWEEN last - span AND last WHERE run = ?1 AND status != 0 UNION ALL "
+                "SELECT id FROM journal CROSS JOIN result ON id = journal.result WHERE run = ?1 AND status != 0");
+  for (ids.with(get_run_record(*database_, name).id); ids.next();) failures.push_back(rows.get(ids.integer(0), false));
+  std::ranges::sort(failures, {}, &StoredPipeline::key);
+  return failures;
+}
+
+std::optional<StoredPipeline> Store::pipeline(const std::string& name, const PipelineKey& key) const {
+  const Transaction snapshot(*database_, Transaction::Kind::Read);
+  const int64_t run = get_run_record(*database_, name).id;
+  Statement versions(*database_,
+                     "SELECT id FROM result WHERE archive = (SELECT id FROM archive WHERE name = ?) AND hash = ? "
+                     "AND repeat = 0");
+  for (versions.with(key.archive, key.hash); versions.next();) {
+    if (is_member(*database_, run, versions.integer(0))) return ResultRows(*database_).get(versions.integer(0), true);
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> Store::assembly(const std::string& name, const PipelineKey& key) const {
+  std::vector<std::string> texts;
+  if (std::optional<StoredPipeline> stored = pipeline(name, key)) {
+    for (ShaderStats& shader : stored->outcome.shaders) texts.push_back(std::move(shader.assembly));
+  }
+  if (std::ranges::all_of(texts, &std::string::empty)) texts.clear();
+  return texts;
+}
+
+void Store::import(const RunTable& table, bool replace) {
+  Transaction transaction(*database_, Transaction::Kind::Write);
+  RunRemoval removal(*database_);
+  removal.make_room(table.info.name, replace);
+  RunRecord record{.info = table.info};
+  record.info.pipeline_count = table.pipelines.size();
+  for (const Column& column : table.columns) record.statistics.push_back(column.name());
+  insert_run_record(*database_, record);
+  seal_run(*database_, record, put_table(*database_, table), &table);
+  removal.sweep();
+  transaction.commit();
+}
+
+void Store::record_verdict(const std::string& name, bool passed_gate) {
+  Transaction transaction(*database_, Transaction::Kind::Write);
+  Statement(*database_, "UPDATE run_record SET passed_gate = ? WHERE id = ?")
+      .run(passed_gate, get_finished_run_record(*database_, name).id);
+  transaction.commit();
+}
+
+void Store::remove(std::span<const std::string> names) {
+  Transaction transaction(*database_, Transaction::Kind::Write);
+  std::vector<int64_t> ids;
+  for (const std::string& name : names) ids.push_back(get_run_record(*database_, name).id);
+  RunRemoval removal(*database_);
+  for (const int64_t id : ids) removal.remove(id);
+  removal.sweep();
+  transaction.commit();
+}
+
+}  // namespace fossilstat
