@@ -59,10 +59,18 @@ unsigned result_dwords(const Instruction& instruction) {
 
 unsigned source_dwords(const Instruction& instruction, unsigned source) {
   const OpInfo& op = info(instruction.op);
+  if (op.format == Format::Exp) return exports_source(instruction.mods, source);
   if (op.sources[source] != Type::Varies) return dwords(op.sources[source]);
   if (op.format == Format::Mimg) return image_data_dwords(instruction);
   if (op.format == Format::Global) return instruction.src[1].present() ? 1 : 2;
   return instruction.mods.idxen + instruction.mods.offen;
+}
+
+bool has_scattered_address(const Instruction& instruction) {
+  for (unsigned i = 1; i < instruction.address_count; ++i)
+    if (instruction.address[i] != instruction.address[0] + i) return true;
+  // The assembler can name no tuple of 9 to 15 registers.
+  return instruction.address_count > 8;
 }
 
 ImageAddress image_address(Op op, Dim dim) {

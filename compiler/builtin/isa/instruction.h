@@ -31,6 +31,11 @@ inline constexpr Reg zero{128}, scc{253}, literal{255};
 // half, so `bits` is that half, and op_sel_hi must be clear to have it in both.
 std::optional<Reg> inline_constant(uint64_t bits, Type type);
 uint64_t inline_value(Reg constant, Type type);
+// What a source of this type reads from a literal: the high half of an F64, and an I64 extends its sign.
+constexpr uint64_t literal_value(uint32_t bits, Type type) {
+  if (type == Type::I64) return static_cast<int64_t>(static_cast<int32_t>(bits));
+  return type == Type::F64 ? uint64_t{bits} << 32 : bits;
+}
 
 // Native is the opcode's own format. The rest are for Vop1, Vop2 and Vopc opcodes.
 enum class Encoding : uint8_t { Native, Vop3, Sdwa, Dpp, Dpp8 };
@@ -114,6 +119,12 @@ struct ImageAddress {
   constexpr unsigned total() const { return offset + bias + compare + gradients + coordinates + lod + clamp; }
 };
 ImageAddress image_address(Op op, Dim dim);
+bool has_scattered_address(const Instruction& instruction);  // so that it takes the NSA form
+
+// Whether an export reads src[source]. A compressed one has two bits of its mask for each.
+constexpr bool exports_source(const Modifiers& mods, unsigned source) {
+  return (mods.compressed ? mods.mask >> 2 * source & 3 : mods.mask >> source & 1) != 0;
+}
 
 // The operand of s_waitcnt: how many operations may still be outstanding. The defaults wait for nothing.
 struct WaitCounts {
