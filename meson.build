@@ -37,6 +37,7 @@ boost_dep = dependency('boost')
 deflate_dep = dependency('libdeflate')
 dl_dep = dependency('dl')
 fmt_dep = dependency('fmt')
+jemalloc_dep = dependency('jemalloc', required: get_option('jemalloc').disable_auto_if(get_option('b_sanitize') != 'none'))
 json_dep = dependency('nlohmann_json')
 options_dep = dependency('boost', modules: ['program_options'])
 simdjson_dep = dependency('simdjson')
@@ -69,7 +70,7 @@ subdir('report')
 subdir('ci')
 subdir('cli')
 
-fossilstat = executable('fossilstat', 'cli/main.cpp', dependencies: cli_dep, install: true)
+fossilstat = executable('fossilstat', 'cli/main.cpp', dependencies: [jemalloc_dep, cli_dep], install: true)
 
 subdir('samples')
 

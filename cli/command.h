@@ -20,6 +20,7 @@ enum class Takes : uint8_t {
   One,       // --db FILE
   Repeated,  // --env A=1 --env B=2
   Several,   // --stats Instrs VGPRs
+  Any,       // as Several, or with no value at all
 };
 
 // One table of these drives parsing, --help, the manual page and shell completion.

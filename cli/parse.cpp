@@ -23,7 +23,9 @@ po::options_description description_of(const Subcommand& command) {
       description.add_options()(name, po::value<std::string>()->value_name(option.value_name), help);
     } else {
       auto* value = po::value<std::vector<std::string>>()->value_name(option.value_name);
-      description.add_options()(name, option.takes == Takes::Several ? value->multitoken() : value, help);
+      if (option.takes != Takes::Repeated) value->multitoken();
+      if (option.takes == Takes::Any) value->zero_tokens();
+      description.add_options()(name, value, help);
     }
   }
   description.add_options()("help,h", "print this help");

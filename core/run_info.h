@@ -69,6 +69,7 @@ struct RunInfo {
   uint64_t pipeline_count = 0;                         // planned
   std::array<uint64_t, all_statuses.size()> counts{};  // pipelines so far, by Status
   uint64_t shader_count = 0;
+  double cpu_seconds = 0;  // what a log says its threads took; for a replay, the sum of the compiler's calls
 };
 
 }  // namespace fossilstat

@@ -34,6 +34,7 @@ void visit_info_fields(Info& info, Visit visit) {
   visit("pipelines", info.pipeline_count);
   visit("outcomes", info.counts);
   visit("shaders", info.shader_count);
+  visit("cpu_seconds", info.cpu_seconds);
 }
 
 std::string dumped(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
@@ -118,6 +119,9 @@ RunRecord get_finished_run_record(Database& database, const std::string& name) {
 void insert_run_record(Database& database, RunRecord& record) {
   RunInfo& info = record.info;
   if (trim(info.name).empty()) throw Error("a run needs a name");
+  if (info.name.starts_with("passed:") || info.name.starts_with("latest:")) {
+    throw Error("a run cannot be named '{}': names that begin so stand for a branch's baseline", info.name);
+  }
   if (info.tags.date == 0) info.tags.date = std::time(nullptr);
   info.finished = false;
   info.passed_gate.reset();

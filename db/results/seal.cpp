@@ -24,6 +24,16 @@ std::string shader_set_digest(const RunTable& table) {
   return sum.hex();
 }
 
+double seconds_of(const std::vector<Member>& members) {
+  uint64_t nanoseconds = 0;
+  Outcome timing;
+  for (const Member& member : members) {
+    unpack_timing(member.timing, timing);
+    nanoseconds += timing.wall_ns;
+  }
+  return static_cast<double>(nanoseconds) * 1e-9;
+}
+
 long double cell_number(ValueType type, uint64_t bits) {
   if (type == ValueType::Real) return std::bit_cast<double>(bits);
   return type == ValueType::Signed ? static_cast<long double>(static_cast<int64_t>(bits))
@@ -50,6 +60,7 @@ void store_totals(Database& database, int64_t run, const RunTable& table) {
 
 void seal_run(Database& database, RunRecord& record, std::vector<Member> members, const RunTable* table) {
   RunInfo& info = record.info;
+  if (info.origin == RunOrigin::Replay) info.cpu_seconds = seconds_of(members);
   pack_members(database, record.id, std::move(members));
   RunTable loaded;
   if (table == nullptr) table = &(loaded = load_run(database, record, false));
