@@ -22,6 +22,8 @@ class Builder {
  public:
   explicit Builder(Shader& shader, BuilderOptions options = {});
 
+  void reserve(size_t instructions);
+
   Shader& shader() const { return shader_; }
   Instr operator[](Value value) const { return shader_[value]; }
   Type type(Value value) const { return shader_[value].type; }
@@ -82,12 +84,16 @@ class Builder {
     Value marker = no_value;
     uint32_t outer_loop = 0;
     std::vector<Value> values;  // The first arm's, or those of a loop's first Break.
+    std::vector<bool> breaks_agree;
   };
 
+  Value emit_arithmetic(Op op, Type type, Values given, uint8_t flags);
   Value append(Op op, Type type, Values operands, Attributes attributes);
   Value intern(Op op, Type type, Values operands, Attributes attributes);
-  void grow_table();
+  void resize_table(size_t size);
+  void open_scope();
   void close_scope();
+  bool is_visible_at(Value value, Value marker) const;
   std::vector<Value> close_branch(const Frame& frame, Values else_values);
   std::vector<Value> append_phis(Values like);
   void jump(Op op, Values values);

@@ -18,6 +18,13 @@ const OpInfo op_table[] = {
 #undef OP
 };
 
+std::optional<Op> find_op(std::string_view name) {
+  for (size_t op = 0; op < static_cast<size_t>(Op::Count); ++op) {
+    if (op_table[op].name == name) return static_cast<Op>(op);
+  }
+  return std::nullopt;
+}
+
 bool Instr::needs_quad() const {
   if (op == Op::ImageSample || op == Op::ImageGather) {
     return (ImageMode::unpack(imm).parts & (ImageGradient | ImageLevel | ImageLevelZero)) == 0;
@@ -37,6 +44,18 @@ std::vector<uint32_t> count_uses(const Shader& shader) {
     for (const Value operand : shader.operands(value)) ++uses[operand];
   }
   return uses;
+}
+
+std::vector<Value> find_scope_ends(const Shader& shader) {
+  std::vector<Value> ends(shader.size());
+  std::vector<Value> open = {shader.size()};
+  for (Value value = 0; value < shader.size(); ++value) {
+    const Op op = shader[value].op;
+    if (op == Op::Else || op == Op::EndIf || op == Op::EndLoop) open.pop_back();
+    ends[value] = op == Op::Const || op == Op::Undef ? shader.size() : open.back();
+    if (op == Op::If || op == Op::Else || op == Op::Loop) open.push_back(shader[value].imm);
+  }
+  return ends;
 }
 
 }  // namespace fossilstat::builtin::ir

@@ -91,4 +91,7 @@ struct Shader {
 // How many operands name each value.
 std::vector<uint32_t> count_uses(const Shader& shader);
 
+// For each value, the last place that can see it: the marker that ends its arm or loop, or the shader's size.
+std::vector<Value> find_scope_ends(const Shader& shader);
+
 }  // namespace fossilstat::builtin::ir

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace fossilstat::builtin::ir {
@@ -41,6 +42,7 @@ extern const OpInfo op_table[];
 
 inline const OpInfo& info(Op op) { return op_table[static_cast<size_t>(op)]; }
 inline bool has_trait(Op op, uint16_t traits) { return (info(op).traits & traits) != 0; }
+std::optional<Op> find_op(std::string_view name);
 
 // Instr::flags.
 namespace flag {

@@ -35,7 +35,7 @@ class Rewriter {
   void rewrite_range(Value begin, Value end);
   Value copy(Value old);
 
-  Value mapped(Value old);
+  Value mapped(Value old) { return map_[old] != no_value ? map_[old] : map_leaf(old); }
   void map(Value old, Value now) { map_[old] = now; }
   Value operand(Value old, unsigned index) { return mapped(in.operand(old, index)); }
   // The new values that a marker or jump passes to the kept phis after `merge`.
@@ -47,6 +47,8 @@ class Rewriter {
   Builder b;
 
  private:
+  Value map_leaf(Value old);
+
   std::vector<Value> map_;
   std::vector<Value> scratch_;
 };
