@@ -1,1 +1,36 @@
-vulkan_compiler_dep = declare_dependency(dependencies: core_dep)
+vulkan_registry = custom_target(
+  input: [
+    'registry.py',
+    dependency('vulkan').get_variable('prefix') / 'share/vulkan/registry/vk.xml',
+    dependency('SPIRV-Headers').get_variable('includedir') / 'spirv/unified1/spirv.core.grammar.json',
+    'needs.txt',
+  ],
+  output: 'registry.inc',
+  command: [python, '@INPUT@', '@OUTPUT@'],
+)
+
+vulkan_compiler_lib = static_library(
+  'vulkan-compiler',
+  'amd_gpus.cpp',
+  'check_chain.cpp',
+  'check_layouts.cpp',
+  'check_pipelines.cpp',
+  'check_render_pass.cpp',
+  'check_shaders.cpp',
+  'configuration.cpp',
+  'device.cpp',
+  'driver_files.cpp',
+  'environment.cpp',
+  'feature_choice.cpp',
+  'identity.cpp',
+  'instance.cpp',
+  'objects.cpp',
+  'pipeline_info.cpp',
+  'registry.cpp',
+  'statistics.cpp',
+  'support.cpp',
+  'vulkan.cpp',
+  vulkan_registry,
+  dependencies: [core_dep, dl_dep, simdjson_dep, dependency('SPIRV-Headers')],
+)
+vulkan_compiler_dep = declare_dependency(link_with: vulkan_compiler_lib, dependencies: core_dep)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "compiler/compiler.h"
@@ -10,9 +11,13 @@ namespace fossilstat {
 
 // For the parent; it loads no driver. `settings.compiler` is "radv" or "vulkan", and `environment` is the user's with
 // --env applied. Returns the workers' whole environment, with alternatives after it: use the first in which a worker's
-// describe() succeeds, and when none does, report the last one's error. Throws Error for a driver or library that is
-// not there.
+// describe() succeeds. Throws Error for a driver or library that is not there.
 std::vector<Environment> vulkan_environments(const CompilerSettings& settings, const Environment& environment);
+
+// The message for the user when no alternative worked. `failures` has, for each one `tried`, the worker's error, or
+// how it died and what it printed: drivers abort on a GPU that they do not know.
+std::string explain_vulkan_failure(const CompilerSettings& settings, const std::vector<Environment>& tried,
+                                   const std::vector<std::string>& failures);
 
 // For a worker that was started in one of those environments. It, or describe(), throws Error when there is no
 // loader, no driver, no statistics, or a device other than the GPU that was asked for.

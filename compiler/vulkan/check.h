@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+
+#include "compiler/vulkan/support.h"
+#include "core/pipeline.h"
+
+// A driver may crash on what it does not support, so it sees only objects that have passed these checks. Each throws
+// Unsupported, or Damaged for an object that no device could take.
+namespace fossilstat::vulkan {
+
+// Checks the object itself, whose handles must still lead to Objects, and not the objects that it refers to.
+void check_object(const Support& support, const Object& object);
+
+// The parts of that check.
+void check_chain(const Support& support, const void* next);
+void check_view_mask(const Support& support, uint32_t mask);
+void check_sampler(const Support& support, const VkSamplerCreateInfo& info);
+void check_set_layout(const Support& support, const VkDescriptorSetLayoutCreateInfo& info);
+void check_pipeline_layout(const Support& support, const VkPipelineLayoutCreateInfo& info);
+void check_render_pass(const Support& support, const VkRenderPassCreateInfo& info);
+void check_render_pass(const Support& support, const VkRenderPassCreateInfo2& info);
+void check_module(const Support& support, const VkShaderModuleCreateInfo& info);
+void check_stage(const Support& support, const VkPipelineShaderStageCreateInfo& stage);
+
+// An array of a create-info structure. One that Vulkan ignores may be null whatever its count.
+template <class Element>
+std::span<const Element> elements(const Element* first, uint32_t count) {
+  return {first, first != nullptr ? count : 0};
+}
+
+}  // namespace fossilstat::vulkan

@@ -1,0 +1,159 @@
+#include <algorithm>
+
+#include "compiler/vulkan/check.h"
+#include "compiler/vulkan/pipeline_info.h"
+#include "core/error.h"
+
+namespace fossilstat::vulkan {
+namespace {
+
+// A value that is set when drawing means nothing in the create-info.
+bool is_static(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) {
+  if (info.pDynamicState == nullptr) return true;
+  return std::ranges::count(elements(info.pDynamicState->pDynamicStates, info.pDynamicState->dynamicStateCount),
+                            state) == 0;
+}
+
+void check_state(const Support& support, const VkPipelineDynamicStateCreateInfo& state) {
+  for (const VkDynamicState dynamic : elements(state.pDynamicStates, state.dynamicStateCount)) {
+    support.require(Kind::DynamicState, dynamic);
+  }
+}
+
+void check_state(const Support& support, const VkPipelineVertexInputStateCreateInfo& state) {
+  const VkPhysicalDeviceLimits& limits = support.limits.core;
+  for (const auto& binding : elements(state.pVertexBindingDescriptions, state.vertexBindingDescriptionCount)) {
+    require_at_most(binding.binding + uint64_t{1}, limits.maxVertexInputBindings, "maxVertexInputBindings");
+  }
+  for (const auto& attribute : elements(state.pVertexAttributeDescriptions, state.vertexAttributeDescriptionCount)) {
+    require_at_most(attribute.binding + uint64_t{1}, limits.maxVertexInputBindings, "maxVertexInputBindings");
+    require_at_most(attribute.location + uint64_t{1}, limits.maxVertexInputAttributes, "maxVertexInputAttributes");
+    support.require_format(attribute.format, VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT);
+  }
+}
+
+void check_blending(const Support& support, const VkGraphicsPipelineCreateInfo& info) {
+  const VkPipelineColorBlendStateCreateInfo& state = *info.pColorBlendState;
+  support.require_flags(Kind::BlendFlag, state.flags);
+  require_at_most(state.attachmentCount, support.limits.core.maxColorAttachments, "maxColorAttachments");
+  if (state.logicOpEnable != VK_FALSE && is_static(info, VK_DYNAMIC_STATE_LOGIC_OP_ENABLE_EXT)) {
+    support.require_feature("logicOp");
+  }
+  if (!is_static(info, VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT)) return;
+  for (const auto& blend : elements(state.pAttachments, state.attachmentCount)) {
+    if (blend.blendEnable == VK_FALSE) continue;
+    for (const VkBlendOp op : {blend.colorBlendOp, blend.alphaBlendOp}) support.require(Kind::BlendOp, op);
+    for (const VkBlendFactor factor :
+         {blend.srcColorBlendFactor, blend.dstColorBlendFactor, blend.srcAlphaBlendFactor, blend.dstAlphaBlendFactor}) {
+      support.require(Kind::BlendFactor, factor);
+    }
+  }
+}
+
+void check_rasterization(const Support& support, const VkGraphicsPipelineCreateInfo& info) {
+  const VkPhysicalDeviceLimits& limits = support.limits.core;
+  if (const auto* state = info.pRasterizationState) {
+    if (is_static(info, VK_DYNAMIC_STATE_POLYGON_MODE_EXT)) support.require(Kind::PolygonMode, state->polygonMode);
+    if (state->depthClampEnable != VK_FALSE && is_static(info, VK_DYNAMIC_STATE_DEPTH_CLAMP_ENABLE_EXT)) {
+      support.require_feature("depthClamp");
+    }
+  }
+  if (const auto* state = info.pViewportState) {
+    require_at_most(std::max(state->viewportCount, state->scissorCount), limits.maxViewports, "maxViewports");
+  }
+  if (info.pMultisampleState != nullptr && is_static(info, VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT)) {
+    const uint32_t samples = info.pMultisampleState->rasterizationSamples;
+    const uint32_t offered = limits.framebufferColorSampleCounts | limits.framebufferDepthSampleCounts |
+                             limits.framebufferNoAttachmentsSampleCounts;
+    if ((samples & ~offered) != 0) throw Unsupported("the device lacks {} samples per pixel", samples);
+  }
+}
+
+void check_target(const Support& support, const VkGraphicsPipelineCreateInfo& info, bool is_part) {
+  const Object* pass = object_of(info.renderPass);
+  if (pass == nullptr) {
+    if (!is_part) support.require_feature("dynamicRendering");
+    return;
+  }
+  const uint32_t subpasses = pass->kind == ObjectKind::RenderPass ? pass->as<VkRenderPassCreateInfo>().subpassCount
+                                                                  : pass->as<VkRenderPassCreateInfo2>().subpassCount;
+  if (info.subpass >= subpasses) throw Damaged("the pipeline names a subpass that its render pass does not have");
+}
+
+template <class... State>
+void check_state_chains(const Support& support, const State*... states) {
+  (check_chain(support, states != nullptr ? states->pNext : nullptr), ...);
+}
+
+void check_pipeline(const Support& support, const VkGraphicsPipelineCreateInfo& info, uint64_t flags) {
+  const bool uses_libraries =
+      (flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0 ||
+      find_in_chain<VkPipelineLibraryCreateInfoKHR>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+  if (uses_libraries) support.require_feature("graphicsPipelineLibrary");
+  if (!uses_libraries && info.layout == VK_NULL_HANDLE) throw Damaged("the pipeline has no layout");
+  check_target(support, info, uses_libraries);
+  if (info.pDynamicState != nullptr) check_state(support, *info.pDynamicState);
+  if (info.pVertexInputState != nullptr) check_state(support, *info.pVertexInputState);
+  if (info.pInputAssemblyState != nullptr) support.require(Kind::Topology, info.pInputAssemblyState->topology);
+  if (info.pTessellationState != nullptr && is_static(info, VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT)) {
+    require_at_most(info.pTessellationState->patchControlPoints, support.limits.core.maxTessellationPatchSize,
+                    "maxTessellationPatchSize");
+  }
+  check_rasterization(support, info);
+  if (info.pDepthStencilState != nullptr) support.require_flags(Kind::DepthStencilFlag, info.pDepthStencilState->flags);
+  if (info.pColorBlendState != nullptr) check_blending(support, info);
+  check_state_chains(support, info.pVertexInputState, info.pInputAssemblyState, info.pTessellationState,
+                     info.pViewportState, info.pRasterizationState, info.pMultisampleState, info.pDepthStencilState,
+                     info.pColorBlendState, info.pDynamicState);
+}
+
+void check_pipeline(const Support&, const VkComputePipelineCreateInfo& info, uint64_t) {
+  if (info.layout == VK_NULL_HANDLE) throw Damaged("the pipeline has no layout");
+}
+
+void check_pipeline(const Support& support, const VkRayTracingPipelineCreateInfoKHR& info, uint64_t) {
+  const auto& limits = support.limits.ray_tracing;
+  support.require_feature("rayTracingPipeline");
+  if (info.layout == VK_NULL_HANDLE) throw Damaged("the pipeline has no layout");
+  require_at_most(info.maxPipelineRayRecursionDepth, limits.maxRayRecursionDepth, "maxRayRecursionDepth");
+  if (info.pLibraryInfo != nullptr) support.require_feature("VK_KHR_pipeline_library");
+  if (info.pLibraryInterface != nullptr) {
+    require_at_most(info.pLibraryInterface->maxPipelineRayHitAttributeSize, limits.maxRayHitAttributeSize,
+                    "maxRayHitAttributeSize");
+  }
+  if (info.pDynamicState != nullptr) check_state(support, *info.pDynamicState);
+  for (const auto& group : elements(info.pGroups, info.groupCount)) {
+    for (const uint32_t stage :
+         {group.generalShader, group.closestHitShader, group.anyHitShader, group.intersectionShader}) {
+      if (stage != VK_SHADER_UNUSED_KHR && stage >= info.stageCount) {
+        throw Damaged("a shader group names a stage that its pipeline does not have");
+      }
+    }
+  }
+}
+
+void check_any_pipeline(const Support& support, const Object& pipeline) {
+  const uint64_t flags = flags_of(pipeline);
+  visit_pipeline(pipeline, [&](const auto& info) {
+    check_pipeline(support, info, flags);
+    check_chain(support, info.pNext);
+  });
+  support.require_flags(Kind::PipelineFlag, flags);
+  for (const auto& stage : stages_of(pipeline)) check_stage(support, stage);
+}
+
+}  // namespace
+
+void check_object(const Support& support, const Object& object) {
+  switch (object.kind) {
+    case ObjectKind::Sampler: return check_sampler(support, object.as<VkSamplerCreateInfo>());
+    case ObjectKind::SetLayout: return check_set_layout(support, object.as<VkDescriptorSetLayoutCreateInfo>());
+    case ObjectKind::PipelineLayout: return check_pipeline_layout(support, object.as<VkPipelineLayoutCreateInfo>());
+    case ObjectKind::ShaderModule: return check_module(support, object.as<VkShaderModuleCreateInfo>());
+    case ObjectKind::RenderPass: return check_render_pass(support, object.as<VkRenderPassCreateInfo>());
+    case ObjectKind::RenderPass2: return check_render_pass(support, object.as<VkRenderPassCreateInfo2>());
+    default: return check_any_pipeline(support, object);
+  }
+}
+
+}  // namespace fossilstat::vulkan

@@ -1,0 +1,145 @@
+#include <algorithm>
+
+#include "compiler/vulkan/amd_gpus.h"
+#include "compiler/vulkan/driver_files.h"
+#include "compiler/vulkan/vulkan.h"
+#include "core/error.h"
+#include "core/text.h"
+
+namespace fossilstat::vulkan {
+namespace {
+
+// The first is the loader's present name for the second, and wins over it.
+constexpr const char* manifest_variables[] = {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"};
+
+constexpr std::string_view how_to_get_the_shim =
+    "Install mesa-drm-shim, or build Mesa with -Dtools=drm-shim, and if it is still not found, name it with --preload.";
+
+void append_to_list(Environment& environment, const std::string& variable, std::string_view entry, char separator) {
+  std::string& list = environment[variable];
+  if (std::ranges::count(split(list, separator), entry) != 0) return;
+  if (!list.empty()) list += separator;
+  list += entry;
+}
+
+// Empty when the choice is left to the loader.
+std::vector<Path> chosen_manifests(const CompilerSettings& settings, const Environment& environment) {
+  if (!settings.icd.empty()) return {absolute(Path(settings.icd))};
+  for (const Environment* source : {&settings.environment, &environment}) {
+    for (const char* variable : manifest_variables) {
+      if (auto listed = paths_in(*source, variable); !listed.empty()) return listed;
+    }
+  }
+  if (settings.compiler != "radv") return {};
+  if (auto added = paths_in(environment, "VK_ADD_DRIVER_FILES"); !added.empty()) return added;
+  auto installed = system_radv_manifests(environment);
+  if (installed.empty()) {
+    throw Error("RADV is not installed. Install it (mesa-vulkan-drivers on Debian), or name its manifest with --icd");
+  }
+  return installed;
+}
+
+// Returns the drivers' libraries, as far as they are known.
+std::vector<Path> select_drivers(const CompilerSettings& settings, Environment& environment) {
+  const std::vector<Path> manifests = chosen_manifests(settings, environment);
+  if (manifests.empty()) return {};
+  std::vector<Path> libraries;
+  for (const char* variable : manifest_variables) environment.erase(variable);
+  for (const Path& manifest : manifests) {
+    for (const char* variable : manifest_variables) append_to_list(environment, variable, manifest.string(), ':');
+    // The loader's own lists may hold folders, and names that it looks up.
+    std::error_code absent;
+    if (settings.icd.empty() && !is_regular_file(manifest, absent)) continue;
+    const DriverLibrary library = library_of(manifest, environment);
+    if (!library.path.empty()) libraries.push_back(library.path);
+    if (library.needs_search_path) {
+      append_to_list(environment, "LD_LIBRARY_PATH", library.path.parent_path().string(), ':');
+    }
+  }
+  return libraries;
+}
+
+void add_preload(Environment& environment, const Path& library) {
+  std::error_code absent;
+  const bool is_here = is_regular_file(library, absent);
+  if (!is_here && library.has_parent_path()) throw Error("cannot preload {}: no such file", library.string());
+  const std::string entry = is_here ? absolute(library) : library;
+  if (entry.find_first_of(": ") != std::string::npos) {
+    throw Error("cannot preload {}: the dynamic linker takes no space or colon in its path", entry);
+  }
+  append_to_list(environment, "LD_PRELOAD", entry, ':');
+}
+
+void switch_off_caches_and_layers(Environment& environment) {
+  environment["MESA_SHADER_CACHE_DISABLE"] = "true";
+  environment["__GL_SHADER_DISK_CACHE"] = "0";
+  environment["AMD_VK_USE_PIPELINE_CACHE"] = "0";
+  append_to_list(environment, "RADV_DEBUG", "nocache", ',');
+  append_to_list(environment, "VK_LOADER_LAYERS_DISABLE", "~implicit~", ',');
+  // Loaders before 1.3.234 ignore that, and this layer would record the replay.
+  environment["DISABLE_VK_LAYER_VALVE_steam_fossilize_1"] = "1";
+  if (environment.contains("MESA_VK_DEVICE_SELECT") || environment.contains("DRI_PRIME")) {
+    append_to_list(environment, "VK_LOADER_LAYERS_ENABLE", "VK_LAYER_MESA_device_select", ',');
+  }
+}
+
+bool preloads_amd_shim(const Environment& environment) {
+  return value_in(environment, "LD_PRELOAD").find(amd_shim_name) != std::string::npos;
+}
+
+std::vector<Environment> with_absent_gpu(Environment base, const std::string& gpu, const std::vector<Path>& drivers) {
+  base.erase(force_family_variable);
+  base.erase(shim_gpu_variable);
+  std::vector<Environment> alternatives;
+  const auto add_spellings = [&](const char* variable) {
+    for (const std::string& name : spellings_of(gpu)) alternatives.emplace_back(base)[variable] = name;
+  };
+  if (!preloads_amd_shim(base)) {
+    add_spellings(force_family_variable);
+    const std::optional<Path> shim = find_amd_shim(drivers, base);
+    if (!shim || shim->string().find_first_of(": ") != std::string::npos) return alternatives;
+    add_preload(base, *shim);
+  }
+  add_spellings(shim_gpu_variable);
+  return alternatives;
+}
+
+}  // namespace
+}  // namespace fossilstat::vulkan
+
+namespace fossilstat {
+
+std::vector<Environment> vulkan_environments(const CompilerSettings& settings, const Environment& environment) {
+  Environment base = environment;
+  const std::vector<Path> drivers = vulkan::select_drivers(settings, base);
+  for (const std::string& library : settings.preloads) vulkan::add_preload(base, library);
+  vulkan::switch_off_caches_and_layers(base);
+  if (settings.compiler != "radv") return {base};
+  return vulkan::with_absent_gpu(base, vulkan::wanted_amd_gpu(settings, environment), drivers);
+}
+
+std::string explain_vulkan_failure(const CompilerSettings& settings, const std::vector<Environment>& tried,
+                                   const std::vector<std::string>& failures) {
+  if (settings.compiler != "radv") return failures.back();
+  const auto any_says = [&](std::string_view words) {
+    return std::ranges::any_of(failures,
+                               [&](const std::string& text) { return text.find(words) != std::string::npos; });
+  };
+  const std::string gpu = vulkan::wanted_amd_gpu(settings, tried.front());
+  const std::vector<std::string> known = vulkan::known_amd_gpus();
+  const bool driver_refused = any_says("Unknown family");
+  if (driver_refused || any_says("Failed to find amdgpu GPU")) {
+    const std::string_view who = driver_refused ? "this RADV" : vulkan::amd_shim_name;
+    if (std::ranges::count(known, gpu) != 0) {
+      return fmt::format("{} does not have the GPU '{}'; another version of Mesa may", who, gpu);
+    }
+    const std::string guess = suggestion(gpu, known);
+    return fmt::format("{} knows no GPU called '{}'{}", who, printable(gpu),
+                       guess.empty() ? "; name a family such as polaris10, vega10, navi10, navi21 or navi31" : guess);
+  }
+  if (vulkan::preloads_amd_shim(tried.back()) || !any_says(vulkan::no_such_radv_device)) return failures.back();
+  return fmt::format("{}\nFrom Mesa 26, RADV compiles for an absent GPU only through {}, which was not found. {}",
+                     failures.front(), vulkan::amd_shim_name, vulkan::how_to_get_the_shim);
+}
+
+}  // namespace fossilstat

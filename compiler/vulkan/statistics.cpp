@@ -1,0 +1,85 @@
+#include "compiler/vulkan/statistics.h"
+
+#include <cstring>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace fossilstat::vulkan {
+namespace {
+
+using Representation = VkPipelineExecutableInternalRepresentationKHR;
+
+// The elements that one of the extension's three queries gives for `subject`.
+template <class Element, class Subject>
+std::vector<Element> ask_driver(const Device& device, VkResult (*query)(VkDevice, const Subject*, uint32_t*, Element*),
+                                const Subject& subject, VkStructureType type) {
+  return enumerate(Element{type}, [&](uint32_t* count, Element* found) {
+    const VkResult result = query(device.handle(), &subject, count, found);
+    if (result < 0) throw CompileError("the driver gave no statistics: {}", item_name(Kind::Result, result));
+  });
+}
+
+Value value_of(const VkPipelineExecutableStatisticKHR& statistic) {
+  switch (statistic.format) {
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_BOOL32_KHR: return statistic.value.b32 != VK_FALSE;
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR: return statistic.value.i64;
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR: return statistic.value.u64;
+    case VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_FLOAT64_KHR: return statistic.value.f64;
+    default: throw CompileError("the driver's statistic '{}' has an unknown format", statistic.name);
+  }
+}
+
+// Drivers list their forms of a shader from first to last, and most call the machine code's "assembly".
+const Representation* closest_to_machine_code(const std::vector<Representation>& forms) {
+  const Representation* best = nullptr;
+  for (const Representation& form : forms) {
+    if (form.isText == VK_FALSE || form.dataSize <= 1) continue;
+    best = &form;
+    if (to_lower(form.name).find("assembly") != std::string::npos) break;
+  }
+  return best;
+}
+
+std::string read_assembly(const Device& device, const VkPipelineExecutableInfoKHR& executable) {
+  const auto query = VULKAN_FUNCTION(device, vkGetPipelineExecutableInternalRepresentationsKHR);
+  auto forms = ask_driver(device, query, executable, VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INTERNAL_REPRESENTATION_KHR);
+  const Representation* chosen = closest_to_machine_code(forms);
+  if (chosen == nullptr) return {};
+  std::string text(chosen->dataSize, '\0');
+  forms[chosen - forms.data()].pData = text.data();
+  auto count = static_cast<uint32_t>(forms.size());
+  query(device.handle(), &executable, &count, forms.data());
+  text.resize(std::strlen(text.c_str()));
+  return text;
+}
+
+}  // namespace
+
+Outcome collect_statistics(const DriverObject& pipeline, bool keep_assembly) {
+  const Device& device = pipeline.device();
+  const CompileTimes& times = pipeline.times();
+  Outcome outcome{.wall_ns = times.wall_ns, .duration_ns = times.duration_ns};
+  const VkPipelineInfoKHR whole{.sType = VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR,
+                                .pipeline = static_cast<VkPipeline>(pipeline.handle())};
+  for (const auto& properties : ask_driver(device, VULKAN_FUNCTION(device, vkGetPipelineExecutablePropertiesKHR), whole,
+                                           VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR)) {
+    const VkPipelineExecutableInfoKHR executable{.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
+                                                 .pipeline = whole.pipeline,
+                                                 .executableIndex = static_cast<uint32_t>(outcome.shaders.size())};
+    ShaderStats& shader = outcome.shaders.emplace_back();
+    shader.executable = properties.name;
+    shader.subgroup_size = properties.subgroupSize;
+    const auto statistics = ask_driver(device, VULKAN_FUNCTION(device, vkGetPipelineExecutableStatisticsKHR),
+                                       executable, VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR);
+    shader.statistics.reserve(statistics.size());
+    for (const auto& statistic : statistics) shader.statistics.push_back({statistic.name, value_of(statistic)});
+    for (const CompileTimes::Stage& stage : times.stages) {
+      if ((stage.stage & properties.stages) != 0) shader.duration_ns += stage.duration_ns;
+    }
+    if (keep_assembly) shader.assembly = read_assembly(device, executable);
+  }
+  return outcome;
+}
+
+}  // namespace fossilstat::vulkan

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compiler/vulkan/objects.h"
+#include "core/outcome.h"
+
+namespace fossilstat::vulkan {
+
+// Every statistic of every executable of a pipeline. Throws CompileError when the driver does not give them.
+Outcome collect_statistics(const DriverObject& pipeline, bool keep_assembly);
+
+}  // namespace fossilstat::vulkan

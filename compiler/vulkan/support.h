@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <functional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "compiler/vulkan/registry.h"
+
+namespace fossilstat::vulkan {
+
+// Names of versions ("VK_VERSION_1_2"), extensions, features and true properties, as Vulkan spells them.
+using Abilities = std::set<std::string, std::less<>>;
+
+// The limits of an extension that the device lacks are zero.
+struct Limits {
+  VkPhysicalDeviceLimits core{};
+  VkPhysicalDeviceDescriptorIndexingProperties indexing{};
+  VkPhysicalDeviceInlineUniformBlockProperties inline_uniforms{};
+  VkPhysicalDeviceMeshShaderPropertiesEXT mesh{};
+  VkPhysicalDeviceMultiviewProperties multiview{};
+  VkPhysicalDevicePushDescriptorPropertiesKHR push_descriptors{};
+  VkPhysicalDeviceRayTracingPipelinePropertiesKHR ray_tracing{};
+  VkPhysicalDeviceSubgroupSizeControlProperties subgroup_sizes{};
+  VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT divisors{};
+};
+
+// What a device, as it was created, can compile. Each `require` throws Unsupported, naming what is missing.
+struct Support {
+  Abilities enabled;
+  Abilities offered;  // `enabled`, and what the application record kept from being so
+  Limits limits;
+  std::function<VkFormatFeatureFlags(VkFormat)> format_features;
+
+  // `needs` is alternatives separated by spaces, each of them one ability or several joined by '+'.
+  bool has(std::string_view needs) const;
+
+  void require(std::string_view needs, std::string_view what) const;
+  void require_feature(std::string_view feature) const { require(feature, feature); }
+  void require(Kind kind, int64_t value) const;
+  void require_flags(Kind kind, uint64_t flags) const;
+  // `use` is one of the attachment bits, or the sampled image or vertex buffer bit.
+  void require_format(VkFormat format, VkFormatFeatureFlagBits use) const;
+};
+
+void require_at_most(uint64_t amount, uint64_t limit, std::string_view limit_name);
+
+}  // namespace fossilstat::vulkan

@@ -1,0 +1,132 @@
+#include "compiler/vulkan/vulkan.h"
+
+#include <dlfcn.h>
+
+#include <cstring>
+#include <unordered_set>
+
+#include "compiler/vulkan/identity.h"
+#include "compiler/vulkan/pipeline_info.h"
+#include "compiler/vulkan/recent.h"
+#include "compiler/vulkan/statistics.h"
+#include "core/error.h"
+
+namespace fossilstat::vulkan {
+namespace {
+
+constexpr size_t kept_devices = 24;
+constexpr size_t kept_libraries = 512;
+
+Object& target_of(const void* handle_slot) {
+  Object* object = nullptr;
+  std::memcpy(static_cast<void*>(&object), handle_slot, sizeof(void*));
+  return *object;
+}
+
+// Takes one pipeline, and what it refers to, into the driver.
+class Compilation {
+ public:
+  Compilation(Pipeline& pipeline, bool keep_assembly, std::shared_ptr<const Device> device,
+              Recent<DriverObject>& libraries)
+      : pipeline_(pipeline), keep_assembly_(keep_assembly), device_(std::move(device)), libraries_(libraries) {}
+
+  // The pipeline itself is always compiled, even when it is a library that is still alive.
+  Outcome run() {
+    check(pipeline_.root());
+    return collect_statistics(*create(pipeline_.root()), keep_assembly_);
+  }
+
+ private:
+  // A library holds its device alive, so no other device can come to have that address.
+  Digest key_of(const Object& library) const {
+    return Digester().add(library.digest).add(reinterpret_cast<uintptr_t>(device_.get())).add(keep_assembly_).finish();
+  }
+
+  void check(Object& object) {
+    if (!checked_.insert(&object).second) return;
+    if (is_pipeline(object.kind)) {
+      if (&object != &pipeline_.root()) {
+        if ((flags_of(object) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) == 0 || object.kind != pipeline_.root().kind) {
+          throw Damaged("it links a pipeline that is no library of its kind");
+        }
+        created_[&object] = libraries_.find(key_of(object));
+        if (created_[&object] != nullptr) return;
+      }
+      prepare_for_statistics(object, keep_assembly_);
+    }
+    for (const void* slot : object.handle_slots) check(target_of(slot));
+    check_object(device_->support(), object);
+  }
+
+  std::shared_ptr<DriverObject> create(Object& object) {
+    std::shared_ptr<DriverObject>& result = created_[&object];
+    if (result != nullptr) return result;
+    DriverObject::Parts parts;
+    parts.reserve(object.handle_slots.size());
+    for (const void* slot : object.handle_slots) parts.push_back(create(target_of(slot)));
+    result = std::make_shared<DriverObject>(device_, object, std::move(parts), pipeline_.storage);
+    if (is_pipeline(object.kind) && (flags_of(object) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0) {
+      libraries_.keep(key_of(object), result);
+    }
+    return result;
+  }
+
+  Pipeline& pipeline_;
+  bool keep_assembly_;
+  std::shared_ptr<const Device> device_;
+  Recent<DriverObject>& libraries_;
+  std::unordered_set<const Object*> checked_;
+  std::unordered_map<const Object*, std::shared_ptr<DriverObject>> created_;
+};
+
+// The dynamic linker only warns of one that it cannot load, and the numbers would then be another setup's.
+void expect_preloaded(const Path& library) {
+  std::error_code absent;
+  const Path name = is_regular_file(library, absent) ? absolute(library) : library;
+  void* handle = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (handle == nullptr) {
+    const char* cause = dlerror();
+    throw Error("{} could not be preloaded: {}", library.string(), cause != nullptr ? cause : "it is not loaded");
+  }
+  dlclose(handle);
+}
+
+class VulkanCompiler : public Compiler {
+ public:
+  explicit VulkanCompiler(CompilerSettings settings) : settings_(std::move(settings)) {}
+
+  CompilerInfo describe() override { return describe_device(choose(anchor_), environment_); }
+
+  Outcome compile(Pipeline& pipeline, bool keep_assembly) override {
+    return Compilation(pipeline, keep_assembly, device_for(pipeline.application), libraries_).run();
+  }
+
+ private:
+  PhysicalDevice choose(const Instance& instance) const { return choose_device(instance, settings_, environment_); }
+
+  std::shared_ptr<const Device> device_for(const Application& application) {
+    auto device = devices_.find(application.digest);
+    if (device != nullptr) return device;
+    device = std::make_shared<Device>(application, [this](const Instance& instance) { return choose(instance); });
+    devices_.keep(application.digest, device);
+    return device;
+  }
+
+  CompilerSettings settings_;
+  Environment environment_ = current_environment();
+  Instance anchor_{nullptr};  // keeps the very driver that was described loaded
+  Recent<const Device> devices_{kept_devices};
+  Recent<DriverObject> libraries_{kept_libraries};
+};
+
+}  // namespace
+}  // namespace fossilstat::vulkan
+
+namespace fossilstat {
+
+std::unique_ptr<Compiler> make_vulkan_compiler(const CompilerSettings& settings) {
+  for (const std::string& library : settings.preloads) vulkan::expect_preloaded(library);
+  return std::make_unique<vulkan::VulkanCompiler>(settings);
+}
+
+}  // namespace fossilstat
