@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "core/digest.h"
@@ -44,6 +45,11 @@ const Object* object_of(Handle handle) {
   return reinterpret_cast<const Object*>(handle);
 }
 
+template <class Handle>
+Handle handle_of(const Object& object) {
+  return reinterpret_cast<Handle>(const_cast<Object*>(&object));
+}
+
 // The application that created a pipeline. Drivers compile differently by its names and features.
 struct Application {
   Digest digest;
@@ -57,6 +63,7 @@ struct Pipeline {
   Application application;
   std::vector<Object*> objects;   // each once, after those it refers to; the pipeline itself is last
   std::shared_ptr<void> storage;  // owns all that the members above point to
+  std::string label;              // the name of the files that `pack` made it from; empty for a capture
 
   Object& root() const { return *objects.back(); }
 };

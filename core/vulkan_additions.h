@@ -39,4 +39,26 @@ struct VkRenderingInputAttachmentIndexInfoKHR {
 };
 #endif
 
+#ifndef VK_EXT_shader_object
+inline constexpr auto VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT =
+    static_cast<VkStructureType>(1000482000);
+
+struct VkPhysicalDeviceShaderObjectFeaturesEXT {
+  VkStructureType sType;
+  void* pNext;
+  VkBool32 shaderObject;
+};
+#endif
+
+#ifndef VK_KHR_maintenance8
+inline constexpr auto VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_8_FEATURES_KHR =
+    static_cast<VkStructureType>(1000574000);
+
+struct VkPhysicalDeviceMaintenance8FeaturesKHR {
+  VkStructureType sType;
+  void* pNext;
+  VkBool32 maintenance8;
+};
+#endif
+
 // NOLINTEND(readability-identifier-naming)

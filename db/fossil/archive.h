@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,8 +45,8 @@ class Archive {
   const std::vector<std::string>& problems() const;
   // Each once, sorted.
   const std::vector<PipelineId>& pipelines() const;
-  // The hashes of the entries with this tag, sorted.
-  std::vector<uint64_t> hashes(Tag tag) const;
+  // How many distinct entries have this tag. Application links are not kept, and count as none.
+  size_t count(Tag tag) const;
 
   // For pipelines()[index]. Damage is reported in the result and not thrown.
   Resolution resolve(size_t index);

@@ -1,1 +1,27 @@
-fossil_dep = declare_dependency(dependencies: core_dep)
+fossil_sources = files(
+  'archive.cpp',
+  'bytes.cpp',
+  'consistency.cpp',
+  'container.cpp',
+  'decode.cpp',
+  'encode.cpp',
+  'entry.cpp',
+  'find.cpp',
+  'graph.cpp',
+  'json.cpp',
+  'load.cpp',
+  'references.cpp',
+  'schema_chains.cpp',
+  'schema_objects.cpp',
+  'writer.cpp',
+)
+fossil_deps = [core_dep, boost_dep, deflate_dep, simdjson_dep]
+fossil_dep = declare_dependency(
+  link_with: static_library('fossil', fossil_sources, dependencies: fossil_deps),
+  dependencies: core_dep,
+)
+
+synthetic_dep = declare_dependency(
+  link_with: static_library('synthetic', 'tests/synthetic.cpp', dependencies: fossil_dep, build_by_default: false),
+  dependencies: fossil_dep,
+)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+
+// Input past these is refused as damaged before memory is spent on it. docs/archives.md lists them.
+namespace fossilstat::archive_limits {
+
+inline constexpr size_t mebibyte = size_t{1} << 20;
+
+inline constexpr size_t entry_bytes = 96 * mebibyte;  // stored or inflated
+inline constexpr size_t spirv_bytes = 64 * mebibyte;
+inline constexpr size_t json_bytes = 16 * mebibyte;
+inline constexpr size_t pipeline_bytes = 256 * mebibyte;  // with all it refers to, inflated or decoded
+inline constexpr size_t json_depth = 32;
+inline constexpr size_t library_depth = 16;
+
+}  // namespace fossilstat::archive_limits

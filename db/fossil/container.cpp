@@ -1,0 +1,284 @@
+#include "db/fossil/container.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "core/compression.h"
+#include "core/error.h"
+#include "core/text.h"
+
+namespace fossilstat {
+namespace {
+
+constexpr std::string_view zstd_magic = "\x28\xb5\x2f\xfd";
+// pzstd starts its files with a frame that decoders skip.
+constexpr std::string_view zstd_skippable_magic = "\x50\x2a\x4d\x18";
+
+// Copies from a mapped file and lets go of its pages, so that they do not count as our memory.
+std::string copy_and_release(char* mapping, uint64_t mapping_size, uint64_t offset, size_t size) {
+  std::string bytes(mapping + offset, size);
+  constexpr uint64_t largest_fault = 2 << 20;
+  const uint64_t begin = offset / largest_fault * largest_fault;
+  const uint64_t end = std::min(mapping_size, ((offset + size) / largest_fault + 1) * largest_fault);
+  madvise(mapping + begin, end - begin, MADV_DONTNEED);
+  return bytes;
+}
+
+}  // namespace
+
+std::optional<EntryKey> key_of_file_name(std::string_view name) {
+  const std::vector<std::string_view> parts = split(name, '.');
+  if (parts.size() != 3 || parts[1].size() != 16 || to_lower(parts[2]) != "json") return std::nullopt;
+  const auto tag = parse_number<unsigned>(parts[0], 16);
+  const auto hash = parse_number<uint64_t>(parts[1], 16);
+  if (!tag || *tag >= tag_count || !hash) return std::nullopt;
+  return EntryKey{static_cast<Tag>(*tag), *hash};
+}
+
+// Walks the headers of a file. Where a size leads astray, it searches for the next header and goes on from there.
+class Container::Scanner {
+ public:
+  explicit Scanner(Container& container) : container_(container), reader_(container), end_(container.size_) {}
+
+  void run() {
+    for (uint64_t offset = archive_header_size; offset < end_;) offset = step(offset);
+    if (foreign_ > 0 && container_.entries_.empty()) {
+      throw Error("{}: holds no pipelines; it looks like a Mesa disk cache, which also ends in .foz",
+                  container_.path_.string());
+    }
+    if (foreign_ + unknown_ > 0) {
+      container_.add_problem(fmt::format("ignored {} of unknown kind", counted(foreign_ + unknown_, "record")));
+    }
+    if (breaks_ > 0) {
+      container_.add_problem(fmt::format("a wrong size or a corrupt header breaks the file in {}, first at byte {}",
+                                         counted(breaks_, "place"), first_break_));
+    }
+  }
+
+ private:
+  static constexpr size_t window_size = 8192;
+
+  // Takes the entry at `offset` and returns where to go on.
+  uint64_t step(uint64_t offset) {
+    const std::string_view bytes = window_at(offset);
+    const bool whole = bytes.size() >= entry_header_size;
+    const ParsedHeader parsed = whole ? parse_entry_header(bytes) : ParsedHeader{};
+    if (parsed.meaning == ParsedHeader::Meaning::Garbage) {
+      const uint64_t next = search(last_payload_);
+      if (whole || next != end_) {
+        note_break(offset);
+      } else {
+        container_.add_problem(fmt::format("cut short inside the header of the entry at byte {}", offset));
+      }
+      return next;
+    }
+
+    last_payload_ = offset + entry_header_size;
+    const bool is_cut = parsed.header.stored_size > end_ - last_payload_;
+    const uint64_t next = is_cut ? search(last_payload_) : last_payload_ + parsed.header.stored_size;
+    if (is_cut && next == end_) {
+      container_.add_problem(fmt::format("cut short inside the payload of the entry at byte {}", offset));
+    } else if (is_cut) {
+      note_break(offset);
+    }
+    foreign_ += parsed.meaning == ParsedHeader::Meaning::Foreign;
+    unknown_ += parsed.meaning == ParsedHeader::Meaning::UnknownTag;
+    if (parsed.meaning == ParsedHeader::Meaning::Entry && parsed.header.tag != Tag::ApplicationLink) {
+      container_.entries_.push_back({parsed.header, last_payload_, is_cut});
+    }
+    return next;
+  }
+
+  // The offset of the first header from `offset` on, or the end of the file.
+  uint64_t search(uint64_t offset) {
+    constexpr std::string_view tag_start = "00000000000000000000000";
+    while (offset + entry_header_size <= end_) {
+      const std::string_view bytes = window_at(offset);
+      if (bytes.size() < entry_header_size) break;
+      const size_t found = bytes.find(tag_start);
+      if (found != 0) {
+        offset += std::min(found, bytes.size() - tag_start.size());
+        continue;
+      }
+      const auto [meaning, header] = parse_entry_header(bytes);
+      const bool known_storage = header.storage == Storage::Raw || header.storage == Storage::Deflated;
+      if (meaning == ParsedHeader::Meaning::Entry && known_storage) return offset;
+      ++offset;
+    }
+    return end_;
+  }
+
+  // At least a header's worth of bytes, unless the file ends first.
+  std::string_view window_at(uint64_t offset) {
+    if (offset < window_start_ || offset + entry_header_size > window_start_ + window_.size()) {
+      window_ = reader_.bytes_at(offset, window_size);
+      window_start_ = offset;
+    }
+    return std::string_view(window_).substr(offset - window_start_);
+  }
+
+  void note_break(uint64_t offset) {
+    if (breaks_++ == 0) first_break_ = offset;
+  }
+
+  Container& container_;
+  Reader reader_;
+  uint64_t end_;
+  std::string window_;
+  uint64_t window_start_ = 0;
+  uint64_t last_payload_ = archive_header_size;
+  uint64_t foreign_ = 0;
+  uint64_t unknown_ = 0;
+  uint64_t breaks_ = 0;
+  uint64_t first_break_ = 0;
+};
+
+Container::Container(const Path& path) : path_(path) {
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::status(path, error);
+  if (error) throw Error("cannot read {}: {}", path.string(), error.message());
+  absolute_path_ = std::filesystem::absolute(path);
+
+  if (std::filesystem::is_directory(status)) {
+    list_folder();
+  } else {
+    std::string start(archive_header_size, '\0');
+    const bool regular = std::filesystem::is_regular_file(status);
+    if (regular) start.resize(read_up_to(open_for_reading(path).get(), start.data(), start.size(), path.string()));
+    if (!regular || start.starts_with(zstd_magic) || start.starts_with(zstd_skippable_magic)) {
+      spool();
+    } else {
+      check_start(start);
+      size_ = std::filesystem::file_size(path);
+    }
+    Scanner(*this).run();
+  }
+
+  const auto rank = [](const Entry& entry) {
+    return std::tuple<Tag, uint64_t, bool, uint64_t>(entry.header.tag, entry.header.hash, entry.is_cut, entry.offset);
+  };
+  std::sort(entries_.begin(), entries_.end(), [&](const Entry& a, const Entry& b) { return rank(a) < rank(b); });
+  const auto same_key = [](const Entry& a, const Entry& b) { return a.header.key() == b.header.key(); };
+  entries_.erase(std::unique(entries_.begin(), entries_.end(), same_key), entries_.end());
+  entries_.shrink_to_fit();
+}
+
+void Container::check_start(std::string_view start) const {
+  const std::string name = path_.string();
+  if (start.empty()) throw Error("{}: the file is empty", name);
+  if (start.starts_with("version https://")) throw Error("{}: this is a Git LFS pointer; run `git lfs pull`", name);
+  if (!archive_magic.starts_with(start.substr(0, archive_magic.size()))) {
+    throw Error("{}: not a Fossilize archive", name);
+  }
+  if (start.size() < archive_header_size) throw Error("{}: cut short inside the file's header", name);
+  const unsigned version = static_cast<uint8_t>(start[archive_magic.size()]);
+  if (version < oldest_archive_version || version > newest_archive_version) {
+    throw Error("{}: archive version {}, but only versions {} and {} can be read", name, version,
+                oldest_archive_version, newest_archive_version);
+  }
+}
+
+void Container::list_folder() {
+  std::error_code error;
+  for (std::filesystem::directory_iterator file(path_, error), end; !error && file != end; file.increment(error)) {
+    std::string name = file->path().filename();
+    const std::optional<EntryKey> key = key_of_file_name(name);
+    if (key && key->tag != Tag::ApplicationLink) file_names_.push_back(std::move(name));
+  }
+  if (error) throw Error("cannot read {}: {}", path_.string(), error.message());
+  if (file_names_.empty()) throw Error("{}: the folder holds no TAG.HASH.json files", path_.string());
+
+  std::sort(file_names_.begin(), file_names_.end());
+  for (size_t number = 0; number < file_names_.size(); ++number) {
+    const uint64_t file_size = std::filesystem::file_size(path_ / file_names_[number], error);
+    if (error) add_problem(fmt::format("cannot read {}: {}", file_names_[number], error.message()));
+    const auto size = static_cast<uint32_t>(error ? 0 : std::min<uint64_t>(file_size, UINT32_MAX));
+    const EntryKey key = *key_of_file_name(file_names_[number]);
+    entries_.push_back({{.hash = key.hash, .stored_size = size, .size = size, .tag = key.tag}, number, bool(error)});
+  }
+}
+
+// The copy has no name and is kept alive by a mapping alone, so any number of them cost no file descriptors.
+void Container::spool() {
+  const std::string copy_name =
+      fmt::format("the inflated copy of {} in {}", path_.string(), std::filesystem::temp_directory_path().string());
+  const FileDescriptor copy(open((TemporaryFolder() / "copy").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (copy.get() < 0) throw_system_error("cannot create " + copy_name);
+
+  InputStream input(path_);
+  std::string start;
+  std::string buffer(size_t{1} << 18, '\0');
+  const auto read_more = [&]() -> size_t {
+    try {
+      return input.read(buffer.data(), buffer.size());
+    } catch (const Error& error) {
+      if (size_ < archive_header_size) throw;
+      problems_.emplace_back(error.what());
+      return 0;
+    }
+  };
+  while (const size_t size = read_more()) {
+    start.append(buffer, 0, std::min(size, archive_header_size - start.size()));
+    if (start.size() == archive_header_size) check_start(start);
+    write_all(copy.get(), {buffer.data(), size}, copy_name);
+    size_ += size;
+  }
+  check_start(start);
+
+  void* mapping = mmap(nullptr, size_, PROT_READ, MAP_SHARED, copy.get(), 0);
+  if (mapping == MAP_FAILED) throw_system_error("cannot map " + copy_name);
+  spooled_.reset(static_cast<char*>(mapping), [size = size_](char* address) { munmap(address, size); });
+}
+
+size_t Container::lower_bound(EntryKey key) const {
+  const auto precedes = [&](const Entry& entry) { return entry.header.key() < key; };
+  return std::partition_point(entries_.begin(), entries_.end(), precedes) - entries_.begin();
+}
+
+std::optional<size_t> Container::find(EntryKey key) const {
+  const size_t index = lower_bound(key);
+  if (index == entries_.size() || entries_[index].header.key() != key) return std::nullopt;
+  return index;
+}
+
+void Container::add_problem(std::string_view cause) {
+  problems_.push_back(fmt::format("{}: {}", path_.string(), cause));
+}
+
+std::string Container::Reader::bytes_at(uint64_t offset, size_t size) {
+  size = std::min<uint64_t>(size, container_.size_ - offset);
+  if (container_.spooled_) return copy_and_release(container_.spooled_.get(), container_.size_, offset, size);
+
+  if (file_.get() < 0) file_ = open_for_reading(container_.absolute_path_);
+  std::string bytes(size, '\0');
+  size_t filled = 0;
+  while (filled < size) {
+    const ssize_t got = pread(file_.get(), bytes.data() + filled, size - filled, static_cast<off_t>(offset + filled));
+    if (got == 0) break;
+    if (got < 0 && errno != EINTR) throw_system_error("cannot read " + container_.path_.string());
+    if (got > 0) filled += got;
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+std::string Container::Reader::stored_bytes(const Entry& entry) {
+  if (entry.is_cut) throw Damaged("{}: cut short by the end of the file", name_of(entry.header.tag));
+  check_sizes(entry.header);
+  std::string bytes;
+  try {
+    bytes = container_.file_names_.empty()
+                ? bytes_at(entry.offset, entry.header.stored_size)
+                : read_file(container_.absolute_path_ / container_.file_names_[entry.offset]);
+  } catch (const Error& error) {
+    throw Damaged("{}", error.what());
+  }
+  if (bytes.size() != entry.header.stored_size) throw Damaged("the archive changed while it was being read");
+  return bytes;
+}
+
+}  // namespace fossilstat

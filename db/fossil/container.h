@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/file.h"
+#include "db/fossil/entry.h"
+
+namespace fossilstat {
+
+// The key that a file name of the form TAG.HASH.json spells.
+std::optional<EntryKey> key_of_file_name(std::string_view name);
+
+// The entries of a .foz file, a .foz.zst file or a folder, with no regard to what they mean.
+class Container {
+ public:
+  struct Entry {
+    EntryHeader header;
+    uint64_t offset : 63;  // of its payload; in a folder, the number of its file
+    uint64_t is_cut : 1;   // the file ends before its payload does
+  };
+
+  // Holds the file open for a series of reads.
+  class Reader {
+   public:
+    explicit Reader(const Container& container) : container_(container) {}
+
+    // Throws Damaged when the entry is cut, its sizes are impossible or the file can no longer be read.
+    std::string stored_bytes(const Entry& entry);
+    // Fewer than `size` at the end of the file. Not for folders.
+    std::string bytes_at(uint64_t offset, size_t size);
+
+   private:
+    const Container& container_;
+    FileDescriptor file_;
+  };
+
+  // Throws Error when nothing can be read.
+  explicit Container(const Path& path);
+
+  const Path& path() const { return path_; }
+  // Sorted by key. Of entries with one key only the first is kept, as in Fossilize. Application links are left out.
+  const std::vector<Entry>& entries() const { return entries_; }
+  // The index of the first entry whose key is not less than `key`.
+  size_t lower_bound(EntryKey key) const;
+  std::optional<size_t> find(EntryKey key) const;
+
+  const std::vector<std::string>& problems() const { return problems_; }
+  void add_problem(std::string_view cause);
+
+ private:
+  class Scanner;
+
+  void list_folder();
+  void spool();
+  void check_start(std::string_view start) const;
+
+  Path path_;
+  Path absolute_path_;
+  uint64_t size_ = 0;
+  std::shared_ptr<char> spooled_;        // the inflated copy of a .zst file or a pipe
+  std::vector<std::string> file_names_;  // of a folder
+  std::vector<Entry> entries_;
+  std::vector<std::string> problems_;
+};
+
+}  // namespace fossilstat

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/digest.h"
+#include "core/run_table.h"
+#include "db/fossil/container.h"
+
+namespace fossilstat::fossil {
+
+// Which entries of a container refer to which, explored on demand and remembered. Entries go by their index.
+class Graph {
+ public:
+  explicit Graph(const Container& container) : container_(container), nodes_(container.entries().size()) {
+    reasons_.intern("");
+  }
+
+  // Reads `entry` and all it refers to, where that has not been done. The other members need this first.
+  void explore(uint32_t entry, Container::Reader& reader);
+
+  // Why the entry or something it needs is unusable; empty when all is well.
+  const std::string& damage(uint32_t entry) const { return reasons_[nodes_[entry].damage]; }
+  // Of the entry's own bytes: the inflated ones, but the stored ones of a module.
+  const Digest& digest(uint32_t entry) const { return nodes_[entry].digest; }
+  // A sound entry and all it needs, each once and after what it refers to.
+  std::vector<uint32_t> closure(uint32_t entry);
+  // Whether `stored` are still the bytes that were explored.
+  bool is_unchanged(uint32_t entry, std::string_view stored) const;
+
+ private:
+  enum class State : uint8_t { Unread, Open, Done };
+  static constexpr uint32_t none = UINT32_MAX;
+
+  struct Node {
+    Digest digest;
+    uint32_t stored_check = 0;
+    uint32_t first_edge = 0;
+    uint32_t edge_count = 0;
+    uint32_t base = none;
+    uint32_t damage = 0;        // in reasons_
+    uint8_t library_depth = 0;  // 0 when it links none
+    State state = State::Unread;
+    bool in_cycle = false;  // or leads to one
+    bool collected = false;
+  };
+
+  std::span<const uint32_t> edges(const Node& node) const { return {edges_.data() + node.first_edge, node.edge_count}; }
+  void read(uint32_t entry, Container::Reader& reader);
+  void finish(uint32_t entry);
+  void collect(uint32_t entry, std::vector<uint32_t>& closure);
+
+  const Container& container_;
+  std::vector<Node> nodes_;
+  std::vector<uint32_t> edges_;
+  StringPool reasons_;
+};
+
+}  // namespace fossilstat::fossil
