@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "ci/config.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -55,8 +56,10 @@ std::vector<Option> database_options() {
 }
 
 Path database_path(const Arguments& arguments) {
-  const char* variable = std::getenv("FOSSILSTAT_DB");
-  return arguments.text("db").value_or(variable != nullptr && *variable != '\0' ? variable : "fossilstat.db");
+  if (const std::optional<std::string> typed = arguments.text("db")) return *typed;
+  if (const char* variable = std::getenv("FOSSILSTAT_DB"); variable != nullptr && *variable != '\0') return variable;
+  const Path configured = ci::find_config().database;
+  return configured.empty() ? "fossilstat.db" : configured;
 }
 
 }  // namespace fossilstat::cli

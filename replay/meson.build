@@ -1,1 +1,29 @@
-replay_dep = declare_dependency(dependencies: core_dep)
+# What a worker needs, with no compiler in it, so that tests can serve their own.
+worker_lib = static_library(
+  'worker',
+  'identity.cpp',
+  'libraries.cpp',
+  'protocol.cpp',
+  'serve.cpp',
+  dependencies: [core_dep, fossil_dep],
+)
+worker_dep = declare_dependency(link_with: worker_lib, dependencies: [core_dep, fossil_dep])
+
+replay_deps = [worker_dep, results_dep, builtin_dep, vulkan_compiler_dep]
+replay_lib = static_library(
+  'replay',
+  'assembly.cpp',
+  'batch.cpp',
+  'compilers.cpp',
+  'launcher.cpp',
+  'plan.cpp',
+  'pool.cpp',
+  'progress.cpp',
+  'replay.cpp',
+  'schedule.cpp',
+  'shards.cpp',
+  'summary.cpp',
+  'worker_process.cpp',
+  dependencies: replay_deps,
+)
+replay_dep = declare_dependency(link_with: replay_lib, dependencies: replay_deps)

@@ -31,6 +31,7 @@ struct ReplayRequest {
   bool keep_assembly = false;
   bool replace = false;       // a run of this name with another compiler or corpus
   double verify_percent = 0;  // how many of the results to compile again and compare
+  bool verbose = false;       // pass on what the compiler prints
   bool quiet = false;         // no progress bar and no warnings
 };
 
@@ -41,6 +42,7 @@ struct ReplaySummary {
   uint64_t verified = 0;
   std::vector<PipelineKey> unstable;     // verified, with another result
   std::vector<StoredPipeline> failures;  // every pipeline that did not compile
+  std::map<std::string, Path> archive_paths;  // by name
   double seconds = 0;
 };
 

@@ -57,7 +57,11 @@ std::vector<Option> compiler_options(Takes gpu) {
 
 CompilerSettings read_compiler_settings(const Arguments& arguments, CompilerSettings defaults) {
   CompilerSettings settings = std::move(defaults);
-  if (const auto compiler = arguments.text("compiler")) settings.compiler = to_lower(*compiler);
+  if (const auto compiler = arguments.text("compiler")) {
+    // One compiler's driver and passes mean nothing to another.
+    if (!settings.compiler.empty() && settings.compiler != to_lower(*compiler)) settings = {.gpu = settings.gpu};
+    settings.compiler = to_lower(*compiler);
+  }
   if (const auto gpu = arguments.text("gpu")) settings.gpu = to_lower(*gpu);
   if (const auto icd = arguments.text("icd")) settings.icd = std::filesystem::absolute(*icd).lexically_normal();
   if (const auto worker = arguments.text("worker")) settings.worker = anchored_path(*worker);
@@ -70,6 +74,7 @@ CompilerSettings read_compiler_settings(const Arguments& arguments, CompilerSett
     if (equals == 0 || equals == std::string::npos) throw Error("--env takes KEY=VALUE, not '{}'", assignment);
     settings.environment[assignment.substr(0, equals)] = assignment.substr(equals + 1);
   }
+  if (settings.compiler.empty() && (!settings.icd.empty() || !settings.preloads.empty())) settings.compiler = "vulkan";
   return settings;
 }
 
@@ -86,6 +91,20 @@ ReplayLimits read_limits(const Arguments& arguments, ReplayLimits defaults) {
   defaults.timeout_seconds = arguments.real("timeout", 0.01, 1e7).value_or(defaults.timeout_seconds);
   if (const auto size = arguments.text("memory-limit")) defaults.memory_bytes = parse_memory_size(*size);
   return defaults;
+}
+
+ReplayLimits default_limits(const ci::Config& config) {
+  ReplayLimits limits;
+  limits.jobs = config.jobs.value_or(limits.jobs);
+  limits.timeout_seconds = config.timeout_seconds.value_or(limits.timeout_seconds);
+  if (!config.memory_limit.empty()) limits.memory_bytes = parse_memory_size(config.memory_limit);
+  return limits;
+}
+
+std::vector<Path> read_corpus(const std::vector<std::string>& typed, const ci::Config& config) {
+  if (!typed.empty()) return {typed.begin(), typed.end()};
+  if (config.corpus.empty()) throw Error("name the archives or folders to replay, or set corpus in fossilstat.toml");
+  return config.corpus;
 }
 
 std::vector<Option> tag_options() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ci/config.h"
 #include "cli/command.h"
 #include "core/run_info.h"
 #include "replay/replay.h"
@@ -15,6 +16,10 @@ CompilerSettings read_compiler_settings(const Arguments& arguments, CompilerSett
 // -j, --timeout and --memory-limit.
 std::vector<Option> limit_options();
 ReplayLimits read_limits(const Arguments& arguments, ReplayLimits defaults = {});
+ReplayLimits default_limits(const ci::Config& config);
+
+// The paths that were typed, or else the configuration's. Throws Error when there are none.
+std::vector<Path> read_corpus(const std::vector<std::string>& typed, const ci::Config& config);
 
 // --commit, --branch, --label and --date.
 std::vector<Option> tag_options();

@@ -154,12 +154,6 @@ std::vector<uint64_t> RunWriter::past_durations() {
   return durations;
 }
 
-Outcome RunWriter::stored(size_t pipeline) {
-  const Transaction snapshot(database_, Transaction::Kind::Read);
-  check_still_ours();
-  return ResultRows(database_).get(members_[pipeline].result, false).outcome;
-}
-
 void RunWriter::record(size_t pipeline, Outcome outcome) {
   pending_bytes_ += sizeof outcome + outcome.detail.size();
   for (const ShaderStats& shader : outcome.shaders) {

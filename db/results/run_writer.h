@@ -34,8 +34,6 @@ class RunWriter {
             std::span<const PlannedPipeline> pipelines, Options options);
 
   bool has(size_t pipeline) const { return members_[pipeline].result != 0; }
-  // Of a pipeline that it has. Without assembly.
-  Outcome stored(size_t pipeline);
   // How long each pipeline took in the latest finished run with a like compiler, or 0.
   std::vector<uint64_t> past_durations();
 

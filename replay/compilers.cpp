@@ -1,0 +1,49 @@
+#include "replay/compilers.h"
+
+#include <algorithm>
+
+#include "compiler/builtin/builtin_compiler.h"
+#include "compiler/vulkan/vulkan.h"
+#include "core/error.h"
+#include "core/text.h"
+#include "replay/identity.h"
+
+namespace fossilstat {
+namespace {
+
+bool is_builtin(const CompilerSettings& settings) {
+  const std::vector<std::string> names = {"builtin", "radv", "vulkan"};
+  if (settings.compiler.empty() || settings.compiler == names.front()) return true;
+  if (std::ranges::count(names, settings.compiler) != 0) return false;
+  throw Error("there is no compiler '{}', only {}{}", settings.compiler, join(names, ", "), suggestion(settings.compiler, names));
+}
+
+Environment with_settings(const CompilerSettings& settings) {
+  Environment environment = settings.environment;
+  environment.merge(current_environment());
+  return environment;
+}
+
+}  // namespace
+
+std::vector<Environment> worker_environments(const CompilerSettings& settings) {
+  // The builtin compiler checks its settings in the worker, which may be another build with other passes.
+  if (is_builtin(settings)) return {with_settings(settings)};
+  if (!settings.disabled_passes.empty()) {
+    throw Error("--disable is for the builtin compiler; a driver has its own switches, such as --env ACO_DEBUG=nosched");
+  }
+  return vulkan_environments(settings, with_settings(settings));
+}
+
+std::unique_ptr<Compiler> make_compiler(const CompilerSettings& settings) {
+  return is_builtin(settings) ? make_builtin_compiler(settings) : make_vulkan_compiler(settings);
+}
+
+std::string driver_variable_in_use(const CompilerSettings& settings) {
+  for (const auto& [name, value] : with_settings(settings)) {
+    if (is_driver_variable(name)) return name;
+  }
+  return "";
+}
+
+}  // namespace fossilstat

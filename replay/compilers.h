@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+
+#include "compiler/compiler.h"
+#include "core/process.h"
+
+// The one place that knows which compilers there are.
+namespace fossilstat {
+
+// For the parent: the environments in which to try the workers, in order. Throws Error for settings that cannot work.
+std::vector<Environment> worker_environments(const CompilerSettings& settings);
+
+// For a worker.
+std::unique_ptr<Compiler> make_compiler(const CompilerSettings& settings);
+
+// The name of a variable that is set and that only a Vulkan driver would read, or nothing.
+std::string driver_variable_in_use(const CompilerSettings& settings);
+
+}  // namespace fossilstat

@@ -1,0 +1,84 @@
+#include "replay/identity.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/digest.h"
+#include "core/text.h"
+#include "replay/libraries.h"
+
+namespace fossilstat {
+namespace {
+
+constexpr std::string_view variable_fact = "variable ";
+
+// A driver may put such a name together at run time, and then no string of it shows.
+constexpr std::string_view driver_prefixes[] = {
+    "ACO_", "AGX_", "AMD_",  "AMDGPU_", "AMDVLK_", "ANV_",     "ASAHI_", "BIFROST_", "DRI_",  "DRIRC_", "FD_",  "GALLIUM_",
+    "HK_",  "INTEL_", "IR3_", "LP_",    "LVP_",    "MESA_",    "MIDGARD_", "NAK_",   "NIR_",  "NOUVEAU_", "NVK_", "PAN_",
+    "PANVK_", "PCO_", "PVR_", "RADV_",  "TU_",     "V3D_",     "V3DV_",  "VK_",      "__GL_", "__NV",   "__VK_"};
+
+// These describe the login or the job. Libraries name many of them, to find files whose content counts by itself.
+constexpr std::string_view session_variables[] = {
+    "COLUMNS", "DISPLAY", "HOME", "HOSTNAME", "LANG", "LANGUAGE", "LINES", "LOGNAME", "NO_COLOR", "OLDPWD", "PATH", "PWD",
+    "SHELL", "SHLVL", "TEMP", "TERM", "TMP", "TMPDIR", "USER", "WAYLAND_DISPLAY", "XAUTHORITY", "MALLOC_PERTURB_"};
+constexpr std::string_view session_prefixes[] = {"CI_", "DBUS_", "FOSSILSTAT_", "GITHUB_", "GITLAB_", "LC_", "PARALLEL_",
+                                                 "RUNNER_", "SLURM_", "SSH_", "XDG_"};
+
+bool starts_with_any(std::string_view name, std::span<const std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+bool is_session_variable(std::string_view name) {
+  return name.size() < 3 || starts_with_any(name, session_prefixes) || std::ranges::count(session_variables, name) != 0;
+}
+
+}  // namespace
+
+bool is_driver_variable(std::string_view name) { return starts_with_any(name, driver_prefixes); }
+
+void add_build_facts(CompilerInfo& info, const CompilerSettings& settings) {
+  const std::set<std::string> passes(settings.disabled_passes.begin(), settings.disabled_passes.end());
+  if (!passes.empty()) info.facts["option --disable"] = join(std::vector(passes.begin(), passes.end()), ",");
+  // Two folders may each hold a library of one name.
+  for (const LoadedLibrary& library : loaded_libraries()) info.facts["library " + library.name] += fingerprint(library);
+}
+
+void add_variable_facts(CompilerInfo& info, const CompilerSettings& settings) {
+  const Environment environment = current_environment();
+  std::set<std::string> reaching;
+  std::vector<std::string> undecided;
+  for (const auto& [name, value] : environment) {
+    if (settings.environment.contains(name) || is_driver_variable(name)) {
+      reaching.insert(name);
+    } else if (!is_session_variable(name)) {
+      undecided.push_back(name);
+    }
+  }
+  if (!undecided.empty()) {
+    for (const LoadedLibrary& library : loaded_libraries()) reaching.merge(words_in(library, undecided));
+  }
+  for (const std::string& name : reaching) info.facts[std::string(variable_fact) + name] = environment.at(name);
+}
+
+Environment variables_of(const CompilerInfo& info) {
+  Environment variables;
+  for (const auto& [fact, value] : info.facts) {
+    if (fact.starts_with(variable_fact)) variables[fact.substr(variable_fact.size())] = value;
+  }
+  return variables;
+}
+
+CompilerInfo without_variables(CompilerInfo info) {
+  std::erase_if(info.facts, [](const auto& fact) { return fact.first.starts_with(variable_fact); });
+  return info;
+}
+
+std::string identity_of(const CompilerInfo& info) {
+  Digester digester;
+  digester.add(info.family).add(info.version).add(info.device).add(info.gpu);
+  for (const auto& [fact, value] : info.facts) digester.add(fact).add(value);
+  return digester.finish().hex();
+}
+
+}  // namespace fossilstat

@@ -1,0 +1,73 @@
+#include "replay/launcher.h"
+
+#include "core/interrupt.h"
+#include "replay/identity.h"
+
+namespace fossilstat {
+namespace {
+
+std::string with_output(const std::string& message, const WorkerProcess& worker) {
+  const std::string output = worker.output();
+  return output.empty() ? message : fmt::format("{}\nIt printed:\n{}", message, output);
+}
+
+CompilerInfo compiler_in_greeting(std::string_view message, const WorkerProcess& worker) {
+  protocol::Greeting greeting = protocol::decode_greeting(message);
+  if (!greeting.error.empty()) throw Error("{}", with_output(greeting.error, worker));
+  return std::move(greeting.compiler);
+}
+
+}  // namespace
+
+Launcher::Launcher(protocol::Setup setup, std::vector<Environment> environments, double patience_seconds)
+    : setup_(std::move(setup)), environments_(std::move(environments)), patience_seconds_(std::max(patience_seconds, 60.0)) {
+  setup_.find_variables = true;
+  first_ = std::make_unique<WorkerProcess>(setup_, environments_.at(0));
+}
+
+void Launcher::fail_to_start(WorkerProcess& worker, bool hung) {
+  const std::string ending = worker.end();
+  throw Error("{}", with_output(hung ? "the compiler hung while starting" : "the compiler ended while starting, with " + ending, worker));
+}
+
+CompilerInfo Launcher::await_first() {
+  constexpr int step_ms = 50;
+  for (int steps = 0; steps * step_ms < patience_seconds_ * 1000; ++steps) {
+    pollfd request = first_->poll_request();
+    poll(&request, 1, step_ms);
+    check_interrupt();
+    first_->transmit();
+    const bool connected = first_->receive();
+    if (const auto message = first_->next_message()) return compiler_in_greeting(*message, *first_);
+    if (!connected) fail_to_start(*first_, false);
+  }
+  fail_to_start(*first_, true);
+}
+
+const CompilerInfo& Launcher::compiler() {
+  while (!compiler_) {
+    try {
+      compiler_ = await_first();
+      setup_.find_variables = false;
+    } catch (const Error&) {
+      if (environments_.size() == 1 || pending_interrupt() != 0) throw;
+      environments_.erase(environments_.begin());
+      first_ = std::make_unique<WorkerProcess>(setup_, environments_.front());
+    }
+  }
+  return *compiler_;
+}
+
+Launcher::Launched Launcher::launch() {
+  compiler();
+  if (first_) return {std::move(first_), true};
+  return {std::make_unique<WorkerProcess>(setup_, environments_.front()), false};
+}
+
+void Launcher::check_greeting(std::string_view message, const WorkerProcess& worker) const {
+  if (identity_of(compiler_in_greeting(message, worker)) != identity_of(without_variables(*compiler_))) {
+    throw Error("the compiler changed while the run was going; was it rebuilt? Start the run again with --force");
+  }
+}
+
+}  // namespace fossilstat

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+
+#include "replay/worker_process.h"
+
+namespace fossilstat {
+
+// Starts the workers of one run, and makes sure that they all hold the same compiler.
+class Launcher {
+ public:
+  // Starts a first worker, which loads the compiler while the caller does other things. Starting may take
+  // `patience_seconds`, or a minute if that is more.
+  Launcher(protocol::Setup setup, std::vector<Environment> environments, double patience_seconds);
+
+  // Waits for the first worker, trying each environment in turn. Throws Error when the compiler starts in none.
+  const CompilerInfo& compiler();
+
+  struct Launched {
+    std::unique_ptr<WorkerProcess> process;
+    bool greeted = false;  // if not, its first message goes to check_greeting
+  };
+  Launched launch();
+  // Throws Error when the worker has no compiler, or another one than the first had.
+  void check_greeting(std::string_view message, const WorkerProcess& worker) const;
+  // For a worker that ended or hung before it greeted us.
+  [[noreturn]] static void fail_to_start(WorkerProcess& worker, bool hung);
+
+  double patience_seconds() const { return patience_seconds_; }
+
+ private:
+  CompilerInfo await_first();
+
+  protocol::Setup setup_;
+  std::vector<Environment> environments_;  // the one in use is first
+  double patience_seconds_;
+  std::unique_ptr<WorkerProcess> first_;
+  std::optional<CompilerInfo> compiler_;
+};
+
+}  // namespace fossilstat

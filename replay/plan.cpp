@@ -1,0 +1,137 @@
+#include "replay/plan.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <numeric>
+
+#include "core/interrupt.h"
+#include "core/text.h"
+#include "db/fossil/find.h"
+#include "replay/shards.h"
+
+namespace fossilstat {
+namespace {
+
+// What one archive adds to a plan.
+struct ArchivePart {
+  std::vector<PlannedPipeline> pipelines;
+  std::vector<PipelineSource> sources;
+  std::vector<std::pair<uint32_t, std::string>> damage;
+  std::vector<std::string> problems;
+};
+
+uint32_t family_of(std::vector<PipelineSource>& sources, uint32_t index) {
+  while (sources[index].family != index) index = sources[index].family = sources[sources[index].family].family;
+  return index;
+}
+
+// `links` are pairs of a pipeline and a library of it.
+void relate(std::vector<PipelineSource>& sources, const std::vector<std::pair<uint32_t, uint32_t>>& links) {
+  for (const auto& [user, library] : links) {
+    // A library without shaders costs nothing to make again, and often half an archive shares it.
+    if (sources[library].cost == 0) continue;
+    uint32_t& anchor = sources[user].anchor;
+    if (anchor == user || sources[library].cost > sources[anchor].cost) anchor = library;
+    const uint32_t family = family_of(sources, library);
+    sources[family_of(sources, user)].family = family;
+  }
+  for (uint32_t i = 0; i < sources.size(); ++i) sources[i].family = family_of(sources, i);
+}
+
+ArchivePart survey(Archive& archive, uint32_t archive_index) {
+  ArchivePart part;
+  std::vector<std::pair<uint32_t, uint32_t>> links;
+  for (uint32_t i = 0; i < archive.pipelines().size(); ++i) {
+    check_interrupt();
+    Resolution resolution = archive.resolve(i);
+    const PipelineId& id = archive.pipelines()[i];
+    part.pipelines.push_back({id.hash, resolution.digest, archive_index, id.type});
+    part.sources.push_back({.cost = resolution.size, .index = i, .anchor = i, .family = i});
+    if (!resolution.damage.empty()) part.damage.emplace_back(i, std::move(resolution.damage));
+    for (const size_t library : resolution.libraries) links.emplace_back(i, library);
+  }
+  relate(part.sources, links);
+  part.problems = archive.problems();
+  return part;
+}
+
+std::vector<ArchivePart> survey_all(const std::vector<ArchiveLocation>& locations, Plan& plan, unsigned threads) {
+  std::vector<ArchivePart> parts(locations.size());
+  plan.archives.resize(locations.size());
+  std::atomic<uint32_t> next = 0;
+  const auto work = [&] {
+    for (uint32_t i = next++; i < locations.size(); i = next++) {
+      try {
+        parts[i] = survey(plan.archives[i].emplace(locations[i].path), i);
+      } catch (const Error& error) {
+        parts[i].problems.emplace_back(error.what());
+      }
+    }
+  };
+  std::vector<std::future<void>> others;
+  for (size_t i = 1; i < std::min<size_t>(threads, locations.size()); ++i) others.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& other : others) other.get();
+  check_interrupt();
+  return parts;
+}
+
+std::string corpus_digest_of(const Plan& plan) {
+  Digester digester;
+  uint32_t archive = UINT32_MAX;
+  for (const PlannedPipeline& pipeline : plan.pipelines) {
+    if (std::exchange(archive, pipeline.archive) != pipeline.archive) digester.add(plan.archive_names[archive]);
+    digester.add(pipeline.hash).add(pipeline.input);
+  }
+  return digester.finish().hex();
+}
+
+void keep_only(Plan& plan, const std::function<bool(size_t)>& wanted) {
+  size_t kept = 0;
+  for (size_t i = 0; i < plan.pipelines.size(); ++i) {
+    if (!wanted(i)) continue;
+    plan.pipelines[kept] = plan.pipelines[i];
+    plan.sources[kept++] = plan.sources[i];
+  }
+  plan.pipelines.resize(kept);
+  plan.sources.resize(kept);
+}
+
+[[noreturn]] void refuse_empty_corpus(const ReplayRequest& request, std::vector<std::string> lines) {
+  const std::vector<std::string> paths(request.corpus.begin(), request.corpus.end());
+  lines.insert(lines.begin(), fmt::format("found no pipeline in {}", join(paths, ", ")));
+  throw Error("{}", join(lines, "\n"));
+}
+
+}  // namespace
+
+Plan make_plan(const ReplayRequest& request, unsigned threads) {
+  FoundArchives found = find_archives(request.corpus);
+  if (!found.all_paths_exist) throw Error("{}", join(found.problems, "\n"));
+
+  Plan plan{.problems = std::move(found.problems)};
+  plan.damage.intern("");
+  for (const ArchiveLocation& location : found.archives) plan.archive_names.push_back(location.name);
+  for (ArchivePart& part : survey_all(found.archives, plan, threads)) {
+    for (const auto& [index, reason] : part.damage) part.sources[index].damage = plan.damage.intern(reason);
+    plan.pipelines.insert(plan.pipelines.end(), part.pipelines.begin(), part.pipelines.end());
+    plan.sources.insert(plan.sources.end(), part.sources.begin(), part.sources.end());
+    plan.problems.insert(plan.problems.end(), part.problems.begin(), part.problems.end());
+    part = {};
+  }
+  if (plan.pipelines.empty()) refuse_empty_corpus(request, plan.problems);
+  plan.corpus_digest = corpus_digest_of(plan);
+
+  if (request.select) {
+    keep_only(plan, [&](size_t i) { return request.select(plan.key(i)); });
+    plan.partial = true;
+  }
+  if (request.shard.count > 1) {
+    const std::vector<uint32_t> shards = assign_shards(plan, request.shard.count);
+    keep_only(plan, [&](size_t i) { return shards[i] == request.shard.index; });
+  }
+  return plan;
+}
+
+}  // namespace fossilstat

@@ -1,0 +1,207 @@
+#include "replay/pool.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <deque>
+
+#include "core/interrupt.h"
+
+namespace fossilstat {
+namespace {
+
+constexpr int watch_interval_ms = 50;
+// Tasks wait at the worker, so that it never idles while the parent writes to the store.
+constexpr size_t queue_depth = 4;
+
+struct Seat {
+  std::unique_ptr<WorkerProcess> process;
+  bool greeted = false;
+  bool has_compiled = false;
+  std::deque<size_t> tasks;  // the first is being compiled
+  size_t sent = 0;           // how many of them this process has
+  double seconds = 0;        // spent on the first, or on starting
+};
+
+class Pool {
+ public:
+  Pool(Launcher& launcher, const ReplayLimits& limits, PoolWork& work)
+      : launcher_(launcher), limits_(limits), work_(work), seats_(limits.jobs), requests_(limits.jobs) {}
+
+  void run() {
+    for (size_t i = 0; i < seats_.size(); ++i) feed(i);
+    auto last_watch = std::chrono::steady_clock::now();
+    while (std::ranges::any_of(seats_, [](const Seat& seat) { return !seat.tasks.empty(); })) {
+      exchange_messages();
+      check_interrupt();
+      const auto now = std::chrono::steady_clock::now();
+      const double elapsed = std::chrono::duration<double>(now - last_watch).count();
+      if (elapsed * 1000 < watch_interval_ms) continue;
+      last_watch = now;
+      // Time in which we were suspended or kept waiting is not the compiler's fault.
+      for (size_t i = 0; i < seats_.size(); ++i) watch(i, std::min(elapsed, 1.0));
+      work_.tick();
+    }
+  }
+
+ private:
+  void feed(size_t index) {
+    Seat& seat = seats_[index];
+    while (true) {
+      if (seat.sent == seat.tasks.size()) {
+        const auto task = seat.sent < queue_depth ? work_.next(index, seat.sent != 0) : std::nullopt;
+        if (!task) break;
+        seat.tasks.push_back(*task);
+      }
+      send_next(seat);
+    }
+    if (seat.process) seat.process->transmit();
+  }
+
+  void send_next(Seat& seat) {
+    const size_t task = seat.tasks[seat.sent];
+    std::string bundle;
+    try {
+      bundle = work_.bundle(task);
+    } catch (const Damaged& error) {
+      seat.tasks.erase(seat.tasks.begin() + static_cast<ptrdiff_t>(seat.sent));
+      return work_.done(task, {Status::Damaged, error.what()});
+    }
+    if (!seat.process) {
+      Launcher::Launched launched = launcher_.launch();
+      seat.process = std::move(launched.process);
+      seat.greeted = launched.greeted;
+    }
+    seat.process->queue(bundle);
+    ++seat.sent;
+  }
+
+  void exchange_messages() {
+    for (size_t i = 0; i < seats_.size(); ++i) {
+      requests_[i] = seats_[i].tasks.empty() ? pollfd{.fd = -1} : seats_[i].process->poll_request();
+    }
+    if (poll(requests_.data(), requests_.size(), watch_interval_ms) <= 0) return;
+    for (size_t i = 0; i < seats_.size(); ++i) {
+      if (requests_[i].revents == 0) continue;
+      if (!take_messages(seats_[i])) bury(seats_[i]);
+      feed(i);
+    }
+  }
+
+  // False when the worker has hung up.
+  bool take_messages(Seat& seat) {
+    const bool connected = seat.process->receive();
+    while (const std::optional<std::string_view> message = seat.process->next_message()) {
+      seat.seconds = 0;
+      if (!std::exchange(seat.greeted, true)) {
+        launcher_.check_greeting(*message, *seat.process);
+        continue;
+      }
+      Outcome outcome = outcome_in(*message);
+      const bool gave_up = outcome.status == Status::Crashed;
+      finish_first(seat, std::move(outcome));
+      if (gave_up) {
+        dismiss(seat);
+        return true;
+      }
+      seat.has_compiled = true;
+    }
+    return connected;
+  }
+
+  static Outcome outcome_in(std::string_view message) {
+    try {
+      return protocol::decode_outcome(message);
+    } catch (const Error& error) {
+      return {Status::Crashed, fmt::format("the worker's answer is garbled: {}", error.what())};
+    }
+  }
+
+  void finish_first(Seat& seat, Outcome outcome) {
+    if (seat.sent == 0) return;
+    const size_t task = seat.tasks.front();
+    seat.tasks.pop_front();
+    --seat.sent;
+    work_.done(task, std::move(outcome));
+  }
+
+  // Its remaining tasks go to the next worker in this seat.
+  static void dismiss(Seat& seat) { seat = {.tasks = std::move(seat.tasks)}; }
+
+  void blame_first(Seat& seat, Status status, std::string reason) {
+    const auto nanoseconds = static_cast<uint64_t>(seat.seconds * 1e9);
+    finish_first(seat, {.status = status, .reason = std::move(reason), .detail = seat.process->output(), .wall_ns = nanoseconds});
+    dismiss(seat);
+  }
+
+  void bury(Seat& seat) {
+    if (!seat.greeted) Launcher::fail_to_start(*seat.process, false);
+    blame_first(seat, Status::Crashed, seat.process->end());
+  }
+
+  void watch(size_t index, double elapsed) {
+    Seat& seat = seats_[index];
+    if (seat.tasks.empty()) return;
+    seat.seconds += elapsed;
+    if (!is_in_trouble(seat)) return;
+    // It may have moved on to another task since we last listened.
+    const size_t waiting = seat.tasks.size();
+    if (!take_messages(seat)) {
+      bury(seat);
+    } else if (seat.process && seat.tasks.size() == waiting) {
+      intervene(seat);
+    }
+    feed(index);
+  }
+
+  bool is_in_trouble(const Seat& seat) const {
+    return is_late(seat) || seat.process->state() != WorkerProcess::State::Running || is_too_large(seat);
+  }
+  bool is_late(const Seat& seat) const {
+    return seat.seconds > (seat.greeted ? limits_.timeout_seconds + watch_interval_ms * 1e-3 : launcher_.patience_seconds());
+  }
+  bool is_too_large(const Seat& seat) const { return seat.greeted && seat.process->memory_bytes() > limits_.memory_bytes; }
+
+  void intervene(Seat& seat) {
+    const WorkerProcess::State state = seat.process->state();
+    if (state == WorkerProcess::State::Gone) return bury(seat);
+    if (!seat.greeted) Launcher::fail_to_start(*seat.process, true);
+    if (state == WorkerProcess::State::Stopped) return blame_first(seat, Status::Crashed, "the worker was stopped by a signal");
+    if (is_late(seat)) {
+      return blame_first(seat, Status::TimedOut, fmt::format("no result within {} s (--timeout)", limits_.timeout_seconds));
+    }
+    if (!is_too_large(seat)) return;
+    // What earlier pipelines leaked is not this one's fault, so it gets a fresh worker before it gets the blame.
+    if (seat.has_compiled) return dismiss(seat);
+    blame_first(seat, Status::Crashed, fmt::format("killed for using more than {} MiB (--memory-limit)", limits_.memory_bytes >> 20));
+  }
+
+  Launcher& launcher_;
+  const ReplayLimits& limits_;
+  PoolWork& work_;
+  std::vector<Seat> seats_;
+  std::vector<pollfd> requests_;
+};
+
+}  // namespace
+
+ReplayLimits settled(ReplayLimits limits) {
+  if (limits.jobs == 0) {
+    cpu_set_t cores;
+    const bool known = sched_getaffinity(0, sizeof cores, &cores) == 0;
+    limits.jobs = known ? CPU_COUNT(&cores) : static_cast<unsigned>(sysconf(_SC_NPROCESSORS_ONLN));
+  }
+  if (limits.memory_bytes == 0) {
+    // Few pipelines are huge at one time, so a worker may take more than its share.
+    constexpr uint64_t least = uint64_t{4} << 30;
+    const uint64_t usable = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 4 * 3;
+    limits.memory_bytes = std::min(usable, std::max(least, usable / limits.jobs));
+  }
+  return limits;
+}
+
+void run_pool(Launcher& launcher, const ReplayLimits& limits, PoolWork& work) { Pool(launcher, limits, work).run(); }
+
+}  // namespace fossilstat

@@ -1,0 +1,40 @@
+#include "replay/progress.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/terminal.h"
+
+namespace fossilstat {
+
+std::string progress_line(const Progress& progress, unsigned width) {
+  std::string figures = fmt::format(" {}/{}", progress.done, progress.total);
+  if (progress.share > 0 && progress.seconds > 0) {
+    const auto left = static_cast<uint64_t>(progress.seconds * std::max(0.0, 1 / progress.share - 1) + 0.5);
+    figures += fmt::format("  {:.0f}/s  {}:{:02} left", static_cast<double>(progress.done) / progress.seconds, left / 60, left % 60);
+  }
+  if (progress.faults != 0) figures += fmt::format("  {} failed", progress.faults);
+
+  const size_t room = width > figures.size() + 2 ? std::min<size_t>(width - figures.size() - 2, 40) : 0;
+  const auto filled = static_cast<size_t>(std::clamp(progress.share, 0.0, 1.0) * static_cast<double>(room));
+  return ("[" + std::string(filled, '=') + std::string(room - filled, ' ') + "]" + figures).substr(0, width);
+}
+
+ProgressBar::ProgressBar(bool wanted) : enabled_(wanted && is_terminal(stderr)) {}
+
+void ProgressBar::show(Progress progress) {
+  progress.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  if (!enabled_ || progress.seconds - shown_at_ < 0.1) return;
+  const unsigned columns = terminal_width(stderr);
+  fmt::print(stderr, "\r{}\x1b[K", progress_line(progress, columns > 1 ? columns - 1 : 79));
+  shown_ = true;
+  shown_at_ = progress.seconds;
+}
+
+void ProgressBar::clear() {
+  if (shown_) std::fputs("\r\x1b[K", stderr);
+  shown_ = false;
+}
+
+}  // namespace fossilstat

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+namespace fossilstat {
+
+struct Progress {
+  uint64_t done = 0;
+  uint64_t total = 0;
+  uint64_t faults = 0;
+  double share = 0;  // of the estimated work that is done
+  double seconds = 0;
+};
+
+// "[=====>    ] 120/2400  310/s  0:07 left", at most `width` wide.
+std::string progress_line(const Progress& progress, unsigned width);
+
+// Keeps that line on standard error, if it is a terminal, and takes it away at the end.
+class ProgressBar {
+ public:
+  explicit ProgressBar(bool wanted);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { clear(); }
+
+  // Fills in `seconds`.
+  void show(Progress progress);
+  void clear();
+
+ private:
+  bool enabled_;
+  bool shown_ = false;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double shown_at_ = 0;
+};
+
+}  // namespace fossilstat

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/outcome.h"
+#include "core/run_info.h"
+
+// What a parent and a worker say to each other. The worker may be another build of fossilstat, as in a bisection,
+// so a change here needs a new version.
+namespace fossilstat::protocol {
+
+inline constexpr uint64_t version = 1;
+inline constexpr int socket_descriptor = 3;
+
+// Each message is a 32-bit length and that many bytes. The encoders include the length; the decoders take the rest.
+using Length = uint32_t;
+
+// The parent's first message.
+struct Setup {
+  CompilerSettings settings;
+  bool find_variables = false;  // slow, and alike in all workers, so only the first does it
+  bool keep_assembly = false;
+  bool send_output = false;  // put all that the compiler prints into each outcome's detail
+};
+
+// The worker's answer. From then on, it answers each bundle with an Outcome.
+struct Greeting {
+  std::string error;  // why there is no compiler, or empty
+  CompilerInfo compiler;
+};
+
+std::string encode(const Setup& setup);
+std::string encode(const Greeting& greeting);
+std::string encode(const Outcome& outcome);
+void append_message(std::string& stream, std::string_view bytes);
+
+// These throw Error for what is not such a message, or is of another version.
+Setup decode_setup(std::string_view message);
+Greeting decode_greeting(std::string_view message);
+Outcome decode_outcome(std::string_view message);
+
+// A worker's standard output and error are one file in memory, which it empties before each pipeline. This reads
+// its last lines, up to `limit` bytes.
+inline constexpr size_t kept_output = 4096;
+std::string output_tail(int descriptor, size_t limit = kept_output);
+
+}  // namespace fossilstat::protocol

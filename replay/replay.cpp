@@ -1,0 +1,132 @@
+#include "replay/replay.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include "core/interrupt.h"
+#include "core/terminal.h"
+#include "replay/batch.h"
+#include "replay/compilers.h"
+#include "replay/identity.h"
+#include "replay/pool.h"
+
+namespace fossilstat {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+RunInfo run_info_for(const ReplayRequest& request, const Plan& plan, const CompilerInfo& compiler) {
+  RunInfo info{.name = request.name,
+               .tags = request.tags,
+               .settings = request.settings,
+               .compiler = compiler,
+               .identity = identity_of(compiler),
+               .corpus_digest = plan.corpus_digest,
+               .problems = plan.problems,
+               .shard = request.shard,
+               .partial = plan.partial};
+  for (const Path& path : request.corpus) info.corpus.push_back(std::filesystem::absolute(path));
+  return info;
+}
+
+// Records what is known without compiling, and returns the rest.
+std::vector<size_t> sort_out(const Plan& plan, RunWriter& writer, ReplaySummary& summary) {
+  std::vector<size_t> missing;
+  for (size_t i = 0; i < plan.pipelines.size(); ++i) {
+    if (plan.sources[i].damage != 0) {
+      writer.record(i, {Status::Damaged, plan.damage[plan.sources[i].damage]});
+    } else if (writer.has(i)) {
+      ++summary.reused;
+    } else {
+      missing.push_back(i);
+    }
+  }
+  return missing;
+}
+
+void compile_missing(Launcher& launcher, Plan& plan, const ReplayRequest& request, RunWriter& writer, ReplaySummary& summary) {
+  // The most that a SIGKILL can lose.
+  constexpr auto flush_interval = std::chrono::milliseconds(500);
+  constexpr size_t most_unflushed_bytes = 4 << 20;
+  Batch batch{.pipelines = sort_out(plan, writer, summary)};
+  if (batch.pipelines.empty()) return;
+
+  batch.past_durations = writer.past_durations();
+  batch.on_outcome = [&](size_t pipeline, Outcome outcome) {
+    writer.record(pipeline, std::move(outcome));
+    if (writer.unflushed_bytes() > most_unflushed_bytes) writer.flush();
+  };
+  batch.on_tick = [&writer, flush_interval, last_flush = Clock::now()]() mutable {
+    if (Clock::now() - last_flush < flush_interval) return;
+    writer.flush();
+    last_flush = Clock::now();
+  };
+  try {
+    summary.compiled_now = compile_batch(launcher, plan, request, std::move(batch));
+  } catch (const Interrupted&) {
+    writer.flush();
+    throw Interrupted("interrupted; the run '{}' is unfinished, and the same command resumes it", request.name);
+  } catch (const Error&) {
+    writer.flush();
+    throw;
+  }
+}
+
+// Another compiler picks another sample, so that nightlies cover the corpus over time.
+std::vector<size_t> verification_sample(const Plan& plan, const RunInfo& run, double percent) {
+  std::vector<std::pair<Digest, size_t>> shuffled;
+  for (size_t i = 0; i < plan.pipelines.size(); ++i) {
+    if (plan.sources[i].damage == 0) shuffled.emplace_back(Digester().add(run.identity).add(plan.pipelines[i].input).finish(), i);
+  }
+  std::ranges::sort(shuffled);
+  std::vector<size_t> sample(static_cast<size_t>(std::ceil(static_cast<double>(shuffled.size()) * percent / 100)));
+  for (size_t i = 0; i < sample.size(); ++i) sample[i] = shuffled[i].second;
+  return sample;
+}
+
+void verify(const Store& store, Launcher& launcher, Plan& plan, const ReplayRequest& request, ReplaySummary& summary) {
+  Batch batch{.pipelines = verification_sample(plan, summary.run, request.verify_percent)};
+  summary.verified = batch.pipelines.size();
+  batch.on_outcome = [&](size_t pipeline, const Outcome& outcome) {
+    const std::optional<StoredPipeline> stored = store.pipeline(request.name, plan.key(pipeline));
+    if (!stored || !same_result(stored->outcome, outcome)) summary.unstable.push_back(plan.key(pipeline));
+  };
+  compile_batch(launcher, plan, request, std::move(batch));
+  std::ranges::sort(summary.unstable);
+}
+
+}  // namespace
+
+ReplaySummary replay(Store& store, const ReplayRequest& given) {
+  const auto start = Clock::now();
+  const InterruptGuard guard;
+  ReplayRequest request = given;
+  request.limits = settled(request.limits);
+  if (request.settings.compiler.empty()) request.settings.compiler = "builtin";
+
+  Launcher launcher({.settings = request.settings, .keep_assembly = request.keep_assembly, .send_output = request.verbose},
+                    worker_environments(request.settings), request.limits.timeout_seconds);
+  Plan plan = make_plan(request, request.limits.jobs);
+  const RunInfo info = run_info_for(request, plan, launcher.compiler());
+  if (!request.quiet) {
+    for (const std::string& problem : plan.problems) print_warning(problem);
+  }
+
+  ReplaySummary summary;
+  RunWriter writer(store, info, plan.archive_names, plan.pipelines,
+                   {.use_cache = request.use_cache, .need_assembly = request.keep_assembly, .replace = request.replace});
+  compile_missing(launcher, plan, request, writer, summary);
+  summary.run = writer.finish();
+  summary.failures = store.failures(request.name);
+  if (request.verify_percent > 0) verify(store, launcher, plan, request, summary);
+  check_interrupt();
+
+  for (size_t i = 0; i < plan.archives.size(); ++i) {
+    if (plan.archives[i]) summary.archive_paths[plan.archive_names[i]] = plan.archives[i]->path();
+  }
+  summary.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  return summary;
+}
+
+}  // namespace fossilstat

@@ -1,0 +1,105 @@
+#include "replay/serve.h"
+
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <fstream>
+
+#include "core/error.h"
+#include "db/fossil/load.h"
+#include "replay/identity.h"
+#include "replay/protocol.h"
+
+namespace fossilstat {
+namespace {
+
+constexpr std::string_view parent_name = "the connection to the parent";
+
+bool receive_message(std::string& message) {
+  protocol::Length length = 0;
+  const auto fill = [](void* buffer, size_t size) {
+    return read_up_to(protocol::socket_descriptor, static_cast<char*>(buffer), size, parent_name) == size;
+  };
+  if (!fill(&length, sizeof length)) return false;
+  message.resize(length);
+  return fill(message.data(), length);
+}
+
+void send_message(const auto& message) { write_all(protocol::socket_descriptor, protocol::encode(message), parent_name); }
+
+void prepare_process() {
+  struct stat status {};
+  if (fstat(protocol::socket_descriptor, &status) != 0 || !S_ISSOCK(status.st_mode)) {
+    throw Error("'worker' is started by 'fossilstat run', not by hand");
+  }
+  // The parent has done so already, unless a script stands between us.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "fossilstat");
+  // When memory runs out, the kernel should take a worker and not the run.
+  std::ofstream("/proc/self/oom_score_adj") << 1000;
+  // What a driver printed before a crash must not die in a buffer.
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+}
+
+void forget_output() {
+  if (lseek(STDERR_FILENO, 0, SEEK_CUR) > 0 && ftruncate(STDERR_FILENO, 0) == 0) lseek(STDERR_FILENO, 0, SEEK_SET);
+}
+
+Outcome compile_bundle(Compiler& compiler, std::string_view bundle, bool keep_assembly) {
+  try {
+    Pipeline pipeline = load_pipeline(bundle);
+    const auto start = std::chrono::steady_clock::now();
+    Outcome outcome = compiler.compile(pipeline, keep_assembly);
+    if (outcome.wall_ns == 0) outcome.wall_ns = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+    return outcome;
+  } catch (const Unsupported& error) {
+    return {Status::Unsupported, error.what()};
+  } catch (const Damaged& error) {
+    return {Status::Damaged, error.what()};
+  } catch (const CompileError& error) {
+    return {Status::Failed, error.what()};
+  } catch (const std::exception& error) {
+    return {Status::Crashed, fmt::format("the compiler gave up: {}", error.what())};
+  }
+}
+
+}  // namespace
+
+void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::string>& more_disabled) {
+  prepare_process();
+  std::string message;
+  if (!receive_message(message)) return;
+
+  protocol::Setup setup;
+  protocol::Greeting greeting;
+  std::unique_ptr<Compiler> compiler;
+  try {
+    setup = protocol::decode_setup(message);
+    std::vector<std::string>& disabled = setup.settings.disabled_passes;
+    disabled.insert(disabled.end(), more_disabled.begin(), more_disabled.end());
+    compiler = make_compiler(setup.settings);
+    greeting.compiler = compiler->describe();
+    add_build_facts(greeting.compiler, setup.settings);
+    if (setup.find_variables) add_variable_facts(greeting.compiler, setup.settings);
+  } catch (const std::exception& error) {
+    greeting.error = error.what();
+  }
+  send_message(greeting);
+
+  constexpr size_t most_sent_output = 64 << 20;
+  while (greeting.error.empty() && receive_message(message)) {
+    forget_output();
+    Outcome outcome = compile_bundle(*compiler, message, setup.keep_assembly);
+    if (setup.send_output || is_compiler_fault(outcome.status)) {
+      outcome.detail += protocol::output_tail(STDERR_FILENO, setup.send_output ? most_sent_output : protocol::kept_output);
+    }
+    send_message(outcome);
+    if (outcome.status == Status::Crashed) break;
+  }
+}
+
+}  // namespace fossilstat

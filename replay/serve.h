@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "compiler/compiler.h"
+
+namespace fossilstat {
+
+using CompilerFactory = std::function<std::unique_ptr<Compiler>(const CompilerSettings&)>;
+
+// The whole life of a worker process: makes the compiler that the parent asks for, with `more_disabled` passes off
+// too, and compiles what the parent sends until it hangs up.
+void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::string>& more_disabled = {});
+
+}  // namespace fossilstat

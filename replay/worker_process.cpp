@@ -1,0 +1,124 @@
+#include "replay/worker_process.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+
+#include "core/error.h"
+
+namespace fossilstat {
+namespace {
+
+// Between fork and exec, so it allocates nothing.
+[[noreturn]] void become_worker(const char* program, const ExecArrays& arrays, pid_t parent, int socket, int output) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  // In a group of its own, Ctrl-C does not look like a crash.
+  setpgid(0, 0);
+  const int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  const std::array sources = {fcntl(null, F_DUPFD_CLOEXEC, 4), fcntl(output, F_DUPFD_CLOEXEC, 4), fcntl(socket, F_DUPFD_CLOEXEC, 4)};
+  dup2(sources[0], STDIN_FILENO);
+  dup2(sources[1], STDOUT_FILENO);
+  dup2(sources[1], STDERR_FILENO);
+  dup2(sources[2], protocol::socket_descriptor);
+  execvpe(program, arrays.argv(), arrays.envp());
+  for (const char* part : {"cannot run ", program, ": ", strerrordesc_np(errno)}) {
+    if (write(STDERR_FILENO, part, std::strlen(part)) < 0) break;
+  }
+  _exit(127);
+}
+
+}  // namespace
+
+WorkerProcess::WorkerProcess(const protocol::Setup& setup, const Environment& environment)
+    : output_(memfd_create("worker output", MFD_CLOEXEC)), outgoing_(protocol::encode(setup)) {
+  std::array<int, 2> ends{};
+  if (output_.get() < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw_system_error("cannot start a worker");
+  }
+  socket_ = FileDescriptor(ends[0]);
+  const FileDescriptor far_end(ends[1]);
+
+  const std::string& other = setup.settings.worker;
+  const ExecArrays arrays({other.empty() ? "fossilstat" : other, "worker"}, environment);
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child < 0) throw_system_error("cannot start a worker");
+  // This name still means our own code after a rebuild has replaced the file.
+  if (child == 0) become_worker(other.empty() ? "/proc/self/exe" : other.c_str(), arrays, parent, far_end.get(), output_.get());
+  pid_ = child;
+  transmit();
+}
+
+void WorkerProcess::transmit() {
+  if (outgoing_.empty()) return;
+  // A worker that is gone shows in receive().
+  const ssize_t count = send(socket_.get(), outgoing_.data() + sent_, outgoing_.size() - sent_, MSG_DONTWAIT | MSG_NOSIGNAL);
+  sent_ += std::max<ssize_t>(count, 0);
+  if (sent_ * 2 >= outgoing_.size()) outgoing_.erase(0, std::exchange(sent_, 0));
+}
+
+pollfd WorkerProcess::poll_request() const {
+  return {.fd = socket_.get(), .events = static_cast<short>(POLLIN | (outgoing_.empty() ? 0 : POLLOUT))};
+}
+
+bool WorkerProcess::receive() {
+  incoming_.erase(0, std::exchange(taken_, 0));
+  std::array<char, 65536> buffer;
+  while (true) {
+    const ssize_t count = recv(socket_.get(), buffer.data(), buffer.size(), MSG_DONTWAIT);
+    if (count <= 0) return count < 0 && (errno == EAGAIN || errno == EINTR);
+    incoming_.append(buffer.data(), count);
+    if (static_cast<size_t>(count) < buffer.size()) return true;
+  }
+}
+
+std::optional<std::string_view> WorkerProcess::next_message() {
+  const std::string_view rest = std::string_view(incoming_).substr(taken_);
+  protocol::Length length = 0;
+  if (rest.size() < sizeof length) return std::nullopt;
+  std::memcpy(&length, rest.data(), sizeof length);
+  if (rest.size() - sizeof length < length) return std::nullopt;
+  taken_ += sizeof length + length;
+  return rest.substr(sizeof length, length);
+}
+
+WorkerProcess::State WorkerProcess::state() const {
+  siginfo_t info{};
+  if (waitid(P_PID, pid_, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) != 0) return State::Gone;
+  if (info.si_pid == 0) return State::Running;
+  return info.si_code == CLD_STOPPED ? State::Stopped : State::Gone;
+}
+
+uint64_t WorkerProcess::memory_bytes() const {
+  uint64_t mapped_pages = 0;
+  uint64_t resident_pages = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", pid_)) >> mapped_pages >> resident_pages;
+  struct stat output {};
+  fstat(output_.get(), &output);
+  return resident_pages * sysconf(_SC_PAGESIZE) + output.st_size;
+}
+
+std::string WorkerProcess::end() {
+  const pid_t pid = std::exchange(pid_, 0);
+  if (pid == 0) return "";
+  kill(-pid, SIGKILL);
+  kill(pid, SIGKILL);  // in case it has no group yet
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+  if (WIFEXITED(status)) return fmt::format("exit status {}", WEXITSTATUS(status));
+  const char* name = sigabbrev_np(WTERMSIG(status));
+  return fmt::format("SIG{} ({})", name != nullptr ? name : "?", strsignal(WTERMSIG(status)));
+}
+
+}  // namespace fossilstat

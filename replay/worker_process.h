@@ -1,0 +1,52 @@
+#pragma once
+
+#include <poll.h>
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+
+#include "core/process.h"
+#include "replay/protocol.h"
+
+namespace fossilstat {
+
+// A running worker, seen from the parent. Nothing here blocks but end(). The process dies with this object, or
+// with the thread that made it.
+class WorkerProcess {
+ public:
+  // Starts it and sends it `setup`.
+  WorkerProcess(const protocol::Setup& setup, const Environment& environment);
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+  ~WorkerProcess() { end(); }
+
+  void queue(std::string_view bundle) { protocol::append_message(outgoing_, bundle); }
+  void transmit();
+
+  pollfd poll_request() const;
+  // Takes in what has arrived. False once the worker has hung up.
+  bool receive();
+  // The next whole message, valid until receive() is called again.
+  std::optional<std::string_view> next_message();
+
+  enum class State : uint8_t { Running, Stopped, Gone };
+  State state() const;
+  // Resident memory, and what it has printed.
+  uint64_t memory_bytes() const;
+  std::string output() const { return protocol::output_tail(output_.get()); }
+
+  // Kills it with all that it started, and tells how it ended: "SIGSEGV (Segmentation fault)", "exit status 3".
+  std::string end();
+
+ private:
+  pid_t pid_ = 0;
+  FileDescriptor socket_;
+  FileDescriptor output_;
+  std::string outgoing_;
+  size_t sent_ = 0;
+  std::string incoming_;
+  size_t taken_ = 0;
+};
+
+}  // namespace fossilstat
