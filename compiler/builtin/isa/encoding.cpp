@@ -199,7 +199,7 @@ class Layout {
   }
 
   void long_operands() {
-    has_result() ? vector_result(0) : f_.constant(exec.code, 0, 8);
+    if (has_result()) vector_result(0);
     for (unsigned i = 0; i < op_.source_count; ++i) f_.reg(src_[i], 32 + 9 * i, 9);
     f_.bits(mods_.clamp, 15);
     f_.bits(mods_.neg, 61, 3);

@@ -52,7 +52,8 @@ Rule check_scalar(const Instruction& in, const OpInfo& op) {
     if (in.dst.present() && in.dst.code >= m0.code) return "a scalar load cannot write M0 or exec";
     return within(offset, op.sources[0] == Type::B128 ? 0 : -0x100000, 0xfffff) ? "" : "the offset is out of range";
   }
-  if (op.format == Format::Sopk && is_constant(in.src[0])) return "the source must be a register";
+  if ((op.format == Format::Sopk || in.op == Op::s_setpc_b64) && is_constant(in.src[0]))
+    return "the source must be a register";
   if (op.has(flag::jumps)) return within(offset, -0x8000, 0x7fff) ? "" : "the jump is too far";
   return within(offset, -0x8000, 0xffff) ? "" : "the immediate needs more than 16 bits";
 }
@@ -77,7 +78,11 @@ bool has_selects(const Modifiers& mods) {
 Rule check_modifiers(const Instruction& in, const OpInfo& op) {
   const Modifiers& mods = in.mods;
   for (unsigned i = 0; i < 3; ++i) {
-    if (((mods.neg | mods.abs) >> i & 1) != 0 && !is_float(op.sources[i])) return "neg and abs are for float sources";
+    const bool modified = ((mods.neg | mods.abs) >> i & 1) != 0;
+    if (modified && !is_float(op.sources[i])) return "neg and abs are for float sources";
+    // The hardware takes these two, but LLVM's assembler does not.
+    if (modified && op.sources[i] == Type::F64 && in.src[i] == literal) return "a double literal has no neg or abs";
+    if (modified && in.op == Op::v_cndmask_b32 && in.encoding != Encoding::Vop3) return "neg and abs need VOP3 here";
     if ((mods.sign_extend >> i & 1) != 0 && is_float(op.sources[i])) return "sext is for integer sources";
   }
   if (mods.clamp && !op.has(flag::clamp)) return "the opcode has no clamp";
@@ -121,9 +126,11 @@ Rule check_lane_access(const Instruction& in) {
     case Op::v_swap_b32:
     case Op::v_permlane16_b32:
     case Op::v_permlanex16_b32:
-      if (in.op == Op::v_readlane_b32 && in.src[1] == literal) return "the lane cannot be a literal";
+      if (in.src[1] == literal || in.src[2] == literal) return "the lane cannot be a literal";
       return vector0 && !vector1 && !vector2 ? "" : "the first source must be a VGPR, and no other";
-    case Op::v_writelane_b32: return vector0 || vector1 ? "the sources must be scalar" : "";
+    case Op::v_writelane_b32:
+      if (in.src[1] == literal) return "the lane cannot be a literal";
+      return vector0 || vector1 ? "the sources must be scalar" : "";
     default: return {};
   }
 }
@@ -156,6 +163,7 @@ Rule check_memory(const Instruction& in, const OpInfo& op) {
     return "an atomic returns into its data";
   if (op.format == Format::Scratch && in.src[0].present() && in.src[1].present()) return "it has two addresses";
   if (op.format == Format::Mimg) {
+    if (in.mods.dim >= Dim::D2Msaa && op.name.ends_with("_mip")) return "a multisampled image has no levels";
     if (in.address_count != image_address(in.op, in.mods.dim).total()) return "the address has the wrong length";
     return in.mods.mask == 0 ? "dmask is empty" : "";
   }
