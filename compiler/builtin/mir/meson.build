@@ -1,3 +1,13 @@
 builtin_mir_deps = [builtin_abi_dep, builtin_isa_dep]
-builtin_mir_lib = static_library('builtin-mir', 'builder.cpp', 'mir.cpp', dependencies: builtin_mir_deps)
+builtin_mir_lib = static_library(
+  'builtin-mir',
+  'builder.cpp',
+  'fields.cpp',
+  'hardware.cpp',
+  'mir.cpp',
+  'parse.cpp',
+  'print.cpp',
+  'validate.cpp',
+  dependencies: builtin_mir_deps,
+)
 builtin_mir_dep = declare_dependency(link_with: builtin_mir_lib, dependencies: builtin_mir_deps)

@@ -102,7 +102,7 @@ struct Instruction {
   bool whole_quads = false;  // reads other lanes of its quad; implied by isa::flag::derivatives
   bool no_helpers = false;   // must not count helper lanes; implied for exports and for writes to memory
   bool full_exec = false;    // If, Loop: every lane of the wave is known to be active here
-  bool fused = false;        // If: the comparison just before it has no other use
+  bool fused = false;        // If, Discard, Demote: the comparison just before it has no other use
   Reduction reduction = Reduction::IAdd;
   uint8_t reduction_bits = 32;  // 16 for floats only, 32 or 64
   uint8_t cluster_size = 64;
