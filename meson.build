@@ -76,6 +76,7 @@ subdir('samples')
 
 # These run the program itself, on the packed samples.
 command_test_depends = [fossilstat, sample_archives]
+subdir('compiler/vulkan/tests')
 subdir('cli/runs/tests')
 subdir('cli/reports/tests')
 subdir('cli/automation/tests')

@@ -39,7 +39,9 @@ Launcher launch_as_then(const RunInfo& run) {
   std::vector<Environment> environments = worker_environments(with_variables);
   const auto launch = [&](const Environment& unwanted) {
     for (Environment& environment : environments) {
-      std::erase_if(environment, [&](const auto& entry) { return is_driver_variable(entry.first) || unwanted.contains(entry.first); });
+      std::erase_if(environment, [&](const auto& entry) {
+        return is_driver_variable(entry.first) || unwanted.contains(entry.first);
+      });
       for (const auto& [name, value] : then) environment[name] = value;
     }
     return Launcher({.settings = run.settings, .keep_assembly = true}, environments, ReplayLimits().timeout_seconds);
@@ -60,8 +62,9 @@ std::vector<std::string> compile_again(const RunInfo& run, const StoredPipeline&
   Plan plan = plan_of_one(run, stored);
   Launcher launcher = launch_as_then(run);
   Outcome outcome;
-  compile_batch(launcher, plan, {.limits = settled({.jobs = 1}), .quiet = true},
-                {.pipelines = {0}, .on_outcome = [&](size_t /*pipeline*/, Outcome result) { outcome = std::move(result); }});
+  compile_batch(
+      launcher, plan, {.limits = settled({.jobs = 1}), .quiet = true},
+      {.pipelines = {0}, .on_outcome = [&](size_t /*pipeline*/, Outcome result) { outcome = std::move(result); }});
   if (!same_result(outcome, stored.outcome)) throw Error("compiling it again gave another result");
   std::vector<std::string> texts;
   texts.reserve(outcome.shaders.size());
@@ -74,7 +77,10 @@ std::vector<std::string> compile_again(const RunInfo& run, const StoredPipeline&
 std::vector<std::string> assembly_of(const Store& store, const RunInfo& run, const PipelineKey& key) {
   if (std::vector<std::string> kept = store.assembly(run.name, key); !kept.empty()) return kept;
   if (run.origin != RunOrigin::Replay) {
-    throw Error("'{}' came from a file, which has no assembly; replay the captures with 'fossilstat run NAME PATH... --keep-asm'", run.name);
+    throw Error(
+        "'{}' came from a file, which has no assembly; replay the captures with 'fossilstat run NAME PATH... "
+        "--keep-asm'",
+        run.name);
   }
   const std::optional<StoredPipeline> stored = store.pipeline(run.name, key);
   if (!stored) throw Error("the run '{}' has no pipeline {:016x} in {}", run.name, key.hash, key.archive);
@@ -83,8 +89,10 @@ std::vector<std::string> assembly_of(const Store& store, const RunInfo& run, con
   } catch (const Interrupted&) {
     throw;
   } catch (const Error& error) {
-    throw Error("the run '{}' kept no assembly, and it cannot be made now: {}\nWith that compiler and corpus in place, run:\n  {} --keep-asm",
-                run.name, error.what(), run_command_line(run));
+    throw Error(
+        "the run '{}' kept no assembly, and it cannot be made now: {}\nWith that compiler and corpus in place, run:\n  "
+        "{} --keep-asm",
+        run.name, error.what(), run_command_line(run));
   }
 }
 

@@ -78,7 +78,8 @@ class BatchWork final : public PoolWork {
 
   double cost_of(size_t pipeline) const {
     const uint64_t past = batch_.past_durations[pipeline];
-    return past != 0 ? static_cast<double>(past) : static_cast<double>(plan_.sources[pipeline].cost + 1) * nanoseconds_per_byte_;
+    return past != 0 ? static_cast<double>(past)
+                     : static_cast<double>(plan_.sources[pipeline].cost + 1) * nanoseconds_per_byte_;
   }
 
   std::vector<ScheduledTask> distinct_tasks() const {
@@ -110,7 +111,9 @@ class BatchWork final : public PoolWork {
 };
 
 bool same_statistic(const Statistic& one, const Statistic& other) {
-  const auto is_nan = [](const Value& value) { return type_of(value) == ValueType::Real && std::isnan(std::get<double>(value)); };
+  const auto is_nan = [](const Value& value) {
+    return type_of(value) == ValueType::Real && std::isnan(std::get<double>(value));
+  };
   return one == other || (one.name == other.name && is_nan(one.value) && is_nan(other.value));
 }
 

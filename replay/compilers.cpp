@@ -15,7 +15,8 @@ bool is_builtin(const CompilerSettings& settings) {
   const std::vector<std::string> names = {"builtin", "radv", "vulkan"};
   if (settings.compiler.empty() || settings.compiler == names.front()) return true;
   if (std::ranges::count(names, settings.compiler) != 0) return false;
-  throw Error("there is no compiler '{}', only {}{}", settings.compiler, join(names, ", "), suggestion(settings.compiler, names));
+  throw Error("there is no compiler '{}', only {}{}", settings.compiler, join(names, ", "),
+              suggestion(settings.compiler, names));
 }
 
 Environment with_settings(const CompilerSettings& settings) {
@@ -30,13 +31,20 @@ std::vector<Environment> worker_environments(const CompilerSettings& settings) {
   // The builtin compiler checks its settings in the worker, which may be another build with other passes.
   if (is_builtin(settings)) return {with_settings(settings)};
   if (!settings.disabled_passes.empty()) {
-    throw Error("--disable is for the builtin compiler; a driver has its own switches, such as --env ACO_DEBUG=nosched");
+    throw Error(
+        "--disable is for the builtin compiler; a driver has its own switches, such as --env ACO_DEBUG=nosched");
   }
   return vulkan_environments(settings, with_settings(settings));
 }
 
+std::string explain_failed_start(const CompilerSettings& settings, const std::vector<Environment>& tried,
+                                 const std::vector<std::string>& failures) {
+  return is_builtin(settings) ? failures.back() : explain_vulkan_failure(settings, tried, failures);
+}
+
 std::unique_ptr<Compiler> make_compiler(const CompilerSettings& settings) {
-  return is_builtin(settings) ? make_builtin_compiler(settings) : make_vulkan_compiler(settings);
+  if (is_builtin(settings)) throw Error("this build has no builtin compiler");
+  return make_vulkan_compiler(settings);
 }
 
 std::string driver_variable_in_use(const CompilerSettings& settings) {

@@ -13,17 +13,20 @@ namespace {
 constexpr std::string_view variable_fact = "variable ";
 
 // A driver may put such a name together at run time, and then no string of it shows.
-constexpr std::string_view driver_prefixes[] = {
-    "ACO_", "AGX_", "AMD_",  "AMDGPU_", "AMDVLK_", "ANV_",     "ASAHI_", "BIFROST_", "DRI_",  "DRIRC_", "FD_",  "GALLIUM_",
-    "HK_",  "INTEL_", "IR3_", "LP_",    "LVP_",    "MESA_",    "MIDGARD_", "NAK_",   "NIR_",  "NOUVEAU_", "NVK_", "PAN_",
-    "PANVK_", "PCO_", "PVR_", "RADV_",  "TU_",     "V3D_",     "V3DV_",  "VK_",      "__GL_", "__NV",   "__VK_"};
+constexpr std::string_view driver_prefixes[] = {"ACO_",     "AGX_", "AMD_",   "AMDGPU_", "AMDVLK_",  "ANV_", "ASAHI_",
+                                                "BIFROST_", "DRI_", "DRIRC_", "FD_",     "GALLIUM_", "HK_",  "INTEL_",
+                                                "IR3_",     "LP_",  "LVP_",   "MESA_",   "MIDGARD_", "NAK_", "NIR_",
+                                                "NOUVEAU_", "NVK_", "PAN_",   "PANVK_",  "PCO_",     "PVR_", "RADV_",
+                                                "TU_",      "V3D_", "V3DV_",  "VK_",     "__GL_",    "__NV", "__VK_"};
 
 // These describe the login or the job. Libraries name many of them, to find files whose content counts by itself.
 constexpr std::string_view session_variables[] = {
-    "COLUMNS", "DISPLAY", "HOME", "HOSTNAME", "LANG", "LANGUAGE", "LINES", "LOGNAME", "NO_COLOR", "OLDPWD", "PATH", "PWD",
-    "SHELL", "SHLVL", "TEMP", "TERM", "TMP", "TMPDIR", "USER", "WAYLAND_DISPLAY", "XAUTHORITY", "MALLOC_PERTURB_"};
-constexpr std::string_view session_prefixes[] = {"CI_", "DBUS_", "FOSSILSTAT_", "GITHUB_", "GITLAB_", "LC_", "PARALLEL_",
-                                                 "RUNNER_", "SLURM_", "SSH_", "XDG_"};
+    "COLUMNS", "DISPLAY",         "HOME",       "HOSTNAME",       "LANG", "LANGUAGE",
+    "LINES",   "LOGNAME",         "NO_COLOR",   "OLDPWD",         "PATH", "PWD",
+    "SHELL",   "SHLVL",           "TEMP",       "TERM",           "TMP",  "TMPDIR",
+    "USER",    "WAYLAND_DISPLAY", "XAUTHORITY", "MALLOC_PERTURB_"};
+constexpr std::string_view session_prefixes[] = {"CI_",       "DBUS_",   "FOSSILSTAT_", "GITHUB_", "GITLAB_", "LC_",
+                                                 "PARALLEL_", "RUNNER_", "SLURM_",      "SSH_",    "XDG_"};
 
 bool starts_with_any(std::string_view name, std::span<const std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });

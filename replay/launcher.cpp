@@ -1,6 +1,7 @@
 #include "replay/launcher.h"
 
 #include "core/interrupt.h"
+#include "replay/compilers.h"
 #include "replay/identity.h"
 
 namespace fossilstat {
@@ -20,14 +21,18 @@ CompilerInfo compiler_in_greeting(std::string_view message, const WorkerProcess&
 }  // namespace
 
 Launcher::Launcher(protocol::Setup setup, std::vector<Environment> environments, double patience_seconds)
-    : setup_(std::move(setup)), environments_(std::move(environments)), patience_seconds_(std::max(patience_seconds, 60.0)) {
+    : setup_(std::move(setup)),
+      environments_(std::move(environments)),
+      patience_seconds_(std::max(patience_seconds, 60.0)) {
   setup_.find_variables = true;
   first_ = std::make_unique<WorkerProcess>(setup_, environments_.at(0));
 }
 
 void Launcher::fail_to_start(WorkerProcess& worker, bool hung) {
   const std::string ending = worker.end();
-  throw Error("{}", with_output(hung ? "the compiler hung while starting" : "the compiler ended while starting, with " + ending, worker));
+  throw Error(
+      "{}", with_output(hung ? "the compiler hung while starting" : "the compiler ended while starting, with " + ending,
+                        worker));
 }
 
 CompilerInfo Launcher::await_first() {
@@ -45,14 +50,18 @@ CompilerInfo Launcher::await_first() {
 }
 
 const CompilerInfo& Launcher::compiler() {
+  std::vector<std::string> failures;
   while (!compiler_) {
     try {
       compiler_ = await_first();
       setup_.find_variables = false;
-    } catch (const Error&) {
-      if (environments_.size() == 1 || pending_interrupt() != 0) throw;
-      environments_.erase(environments_.begin());
-      first_ = std::make_unique<WorkerProcess>(setup_, environments_.front());
+      environments_ = {environments_[failures.size()]};
+    } catch (const Error& error) {
+      check_interrupt();
+      failures.emplace_back(error.what());
+      if (failures.size() == environments_.size())
+        throw Error("{}", explain_failed_start(setup_.settings, environments_, failures));
+      first_ = std::make_unique<WorkerProcess>(setup_, environments_[failures.size()]);
     }
   }
   return *compiler_;

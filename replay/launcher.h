@@ -32,7 +32,7 @@ class Launcher {
   CompilerInfo await_first();
 
   protocol::Setup setup_;
-  std::vector<Environment> environments_;  // the one in use is first
+  std::vector<Environment> environments_;  // only the one that worked, once that is known
   double patience_seconds_;
   std::unique_ptr<WorkerProcess> first_;
   std::optional<CompilerInfo> compiler_;

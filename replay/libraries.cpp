@@ -122,7 +122,8 @@ std::set<std::string> words_in(const LoadedLibrary& library, const std::vector<s
 
   const std::string_view constants = file.section(".rodata");
   for (size_t end = 3; end < constants.size(); ++end) {
-    if (is_ending[ending_hash(constants.data() + end - 3)] == 0 || constants[end] != '\0') [[likely]] continue;
+    if (is_ending[ending_hash(constants.data() + end - 3)] == 0 || constants[end] != '\0') [[likely]]
+      continue;
     for (const std::string& word : words) {
       if (constants.substr(0, end).ends_with(word)) found.insert(word);
     }

@@ -70,7 +70,8 @@ std::vector<ArchivePart> survey_all(const std::vector<ArchiveLocation>& location
     }
   };
   std::vector<std::future<void>> others;
-  for (size_t i = 1; i < std::min<size_t>(threads, locations.size()); ++i) others.push_back(std::async(std::launch::async, work));
+  for (size_t i = 1; i < std::min<size_t>(threads, locations.size()); ++i)
+    others.push_back(std::async(std::launch::async, work));
   work();
   for (std::future<void>& other : others) other.get();
   check_interrupt();

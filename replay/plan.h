@@ -28,7 +28,9 @@ struct Plan {
   std::string corpus_digest;  // before any shard or selection was taken
   bool partial = false;
 
-  PipelineKey key(size_t pipeline) const { return {archive_names[pipelines[pipeline].archive], pipelines[pipeline].hash}; }
+  PipelineKey key(size_t pipeline) const {
+    return {archive_names[pipelines[pipeline].archive], pipelines[pipeline].hash};
+  }
   std::string bundle(size_t pipeline) { return archives[pipelines[pipeline].archive]->bundle(sources[pipeline].index); }
 };
 

@@ -132,7 +132,9 @@ class Pool {
 
   void blame_first(Seat& seat, Status status, std::string reason) {
     const auto nanoseconds = static_cast<uint64_t>(seat.seconds * 1e9);
-    finish_first(seat, {.status = status, .reason = std::move(reason), .detail = seat.process->output(), .wall_ns = nanoseconds});
+    finish_first(
+        seat,
+        {.status = status, .reason = std::move(reason), .detail = seat.process->output(), .wall_ns = nanoseconds});
     dismiss(seat);
   }
 
@@ -160,22 +162,28 @@ class Pool {
     return is_late(seat) || seat.process->state() != WorkerProcess::State::Running || is_too_large(seat);
   }
   bool is_late(const Seat& seat) const {
-    return seat.seconds > (seat.greeted ? limits_.timeout_seconds + watch_interval_ms * 1e-3 : launcher_.patience_seconds());
+    return seat.seconds >
+           (seat.greeted ? limits_.timeout_seconds + watch_interval_ms * 1e-3 : launcher_.patience_seconds());
   }
-  bool is_too_large(const Seat& seat) const { return seat.greeted && seat.process->memory_bytes() > limits_.memory_bytes; }
+  bool is_too_large(const Seat& seat) const {
+    return seat.greeted && seat.process->memory_bytes() > limits_.memory_bytes;
+  }
 
   void intervene(Seat& seat) {
     const WorkerProcess::State state = seat.process->state();
     if (state == WorkerProcess::State::Gone) return bury(seat);
     if (!seat.greeted) Launcher::fail_to_start(*seat.process, true);
-    if (state == WorkerProcess::State::Stopped) return blame_first(seat, Status::Crashed, "the worker was stopped by a signal");
+    if (state == WorkerProcess::State::Stopped)
+      return blame_first(seat, Status::Crashed, "the worker was stopped by a signal");
     if (is_late(seat)) {
-      return blame_first(seat, Status::TimedOut, fmt::format("no result within {} s (--timeout)", limits_.timeout_seconds));
+      return blame_first(seat, Status::TimedOut,
+                         fmt::format("no result within {} s (--timeout)", limits_.timeout_seconds));
     }
     if (!is_too_large(seat)) return;
     // What earlier pipelines leaked is not this one's fault, so it gets a fresh worker before it gets the blame.
     if (seat.has_compiled) return dismiss(seat);
-    blame_first(seat, Status::Crashed, fmt::format("killed for using more than {} MiB (--memory-limit)", limits_.memory_bytes >> 20));
+    blame_first(seat, Status::Crashed,
+                fmt::format("killed for using more than {} MiB (--memory-limit)", limits_.memory_bytes >> 20));
   }
 
   Launcher& launcher_;

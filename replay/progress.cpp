@@ -12,7 +12,8 @@ std::string progress_line(const Progress& progress, unsigned width) {
   std::string figures = fmt::format(" {}/{}", progress.done, progress.total);
   if (progress.share > 0 && progress.seconds > 0) {
     const auto left = static_cast<uint64_t>(progress.seconds * std::max(0.0, 1 / progress.share - 1) + 0.5);
-    figures += fmt::format("  {:.0f}/s  {}:{:02} left", static_cast<double>(progress.done) / progress.seconds, left / 60, left % 60);
+    figures += fmt::format("  {:.0f}/s  {}:{:02} left", static_cast<double>(progress.done) / progress.seconds,
+                           left / 60, left % 60);
   }
   if (progress.faults != 0) figures += fmt::format("  {} failed", progress.faults);
 

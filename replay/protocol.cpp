@@ -14,10 +14,13 @@ namespace {
 // One list of fields for each message serves both directions: `wire` is a Packer or an Unpacker.
 
 void fields(auto& wire, CompilerSettings& settings) {
-  wire(settings.compiler, settings.gpu, settings.icd, settings.preloads, settings.environment, settings.disabled_passes);
+  wire(settings.compiler, settings.gpu, settings.icd, settings.preloads, settings.environment,
+       settings.disabled_passes);
 }
 void fields(auto& wire, CompilerInfo& info) { wire(info.family, info.version, info.device, info.gpu, info.facts); }
-void fields(auto& wire, Setup& setup) { wire(setup.settings, setup.find_variables, setup.keep_assembly, setup.send_output); }
+void fields(auto& wire, Setup& setup) {
+  wire(setup.settings, setup.find_variables, setup.keep_assembly, setup.send_output);
+}
 void fields(auto& wire, Greeting& greeting) { wire(greeting.error, greeting.compiler); }
 void fields(auto& wire, Statistic& statistic) { wire(statistic.name, statistic.value); }
 void fields(auto& wire, ShaderStats& shader) {
@@ -82,7 +85,8 @@ class Unpacker {
   }
   void check_version() {
     const uint64_t spoken = reader_.number();
-    if (spoken != version) throw Error("the other fossilstat speaks version {} of the worker protocol, and this one {}", spoken, version);
+    if (spoken != version)
+      throw Error("the other fossilstat speaks version {} of the worker protocol, and this one {}", spoken, version);
   }
 
  private:

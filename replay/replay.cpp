@@ -45,7 +45,8 @@ std::vector<size_t> sort_out(const Plan& plan, RunWriter& writer, ReplaySummary&
   return missing;
 }
 
-void compile_missing(Launcher& launcher, Plan& plan, const ReplayRequest& request, RunWriter& writer, ReplaySummary& summary) {
+void compile_missing(Launcher& launcher, Plan& plan, const ReplayRequest& request, RunWriter& writer,
+                     ReplaySummary& summary) {
   // The most that a SIGKILL can lose.
   constexpr auto flush_interval = std::chrono::milliseconds(500);
   constexpr size_t most_unflushed_bytes = 4 << 20;
@@ -77,7 +78,8 @@ void compile_missing(Launcher& launcher, Plan& plan, const ReplayRequest& reques
 std::vector<size_t> verification_sample(const Plan& plan, const RunInfo& run, double percent) {
   std::vector<std::pair<Digest, size_t>> shuffled;
   for (size_t i = 0; i < plan.pipelines.size(); ++i) {
-    if (plan.sources[i].damage == 0) shuffled.emplace_back(Digester().add(run.identity).add(plan.pipelines[i].input).finish(), i);
+    if (plan.sources[i].damage == 0)
+      shuffled.emplace_back(Digester().add(run.identity).add(plan.pipelines[i].input).finish(), i);
   }
   std::ranges::sort(shuffled);
   std::vector<size_t> sample(static_cast<size_t>(std::ceil(static_cast<double>(shuffled.size()) * percent / 100)));
@@ -105,8 +107,9 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
   request.limits = settled(request.limits);
   if (request.settings.compiler.empty()) request.settings.compiler = "builtin";
 
-  Launcher launcher({.settings = request.settings, .keep_assembly = request.keep_assembly, .send_output = request.verbose},
-                    worker_environments(request.settings), request.limits.timeout_seconds);
+  Launcher launcher(
+      {.settings = request.settings, .keep_assembly = request.keep_assembly, .send_output = request.verbose},
+      worker_environments(request.settings), request.limits.timeout_seconds);
   Plan plan = make_plan(request, request.limits.jobs);
   const RunInfo info = run_info_for(request, plan, launcher.compiler());
   if (!request.quiet) {
@@ -114,8 +117,9 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
   }
 
   ReplaySummary summary;
-  RunWriter writer(store, info, plan.archive_names, plan.pipelines,
-                   {.use_cache = request.use_cache, .need_assembly = request.keep_assembly, .replace = request.replace});
+  RunWriter writer(
+      store, info, plan.archive_names, plan.pipelines,
+      {.use_cache = request.use_cache, .need_assembly = request.keep_assembly, .replace = request.replace});
   compile_missing(launcher, plan, request, writer, summary);
   summary.run = writer.finish();
   summary.failures = store.failures(request.name);

@@ -40,8 +40,8 @@ struct ReplaySummary {
   uint64_t compiled_now = 0;  // pipelines that went to a worker
   uint64_t reused = 0;
   uint64_t verified = 0;
-  std::vector<PipelineKey> unstable;     // verified, with another result
-  std::vector<StoredPipeline> failures;  // every pipeline that did not compile
+  std::vector<PipelineKey> unstable;          // verified, with another result
+  std::vector<StoredPipeline> failures;       // every pipeline that did not compile
   std::map<std::string, Path> archive_paths;  // by name
   double seconds = 0;
 };

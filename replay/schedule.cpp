@@ -19,7 +19,8 @@ void order_tasks(std::vector<ScheduledTask>& tasks) {
   std::vector<std::tuple<double, uint32_t, double, uint32_t, size_t>> ranks;
   ranks.reserve(tasks.size());
   for (const ScheduledTask& task : tasks) {
-    ranks.emplace_back(-archive_costs[task.archive], task.archive, -longest_in_group[group_of(task)], task.anchor, ranks.size());
+    ranks.emplace_back(-archive_costs[task.archive], task.archive, -longest_in_group[group_of(task)], task.anchor,
+                       ranks.size());
   }
   std::ranges::sort(ranks);
   std::vector<ScheduledTask> ordered;

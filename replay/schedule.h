@@ -39,7 +39,7 @@ class Schedule {
   std::vector<ScheduledTask> tasks_;
   std::vector<double> cost_before_;
   size_t first_fresh_ = 0;
-  std::vector<Range> ranges_;     // by seat
+  std::vector<Range> ranges_;      // by seat
   std::vector<double> last_cost_;  // by seat
 };
 

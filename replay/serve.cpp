@@ -29,7 +29,9 @@ bool receive_message(std::string& message) {
   return fill(message.data(), length);
 }
 
-void send_message(const auto& message) { write_all(protocol::socket_descriptor, protocol::encode(message), parent_name); }
+void send_message(const auto& message) {
+  write_all(protocol::socket_descriptor, protocol::encode(message), parent_name);
+}
 
 void prepare_process() {
   struct stat status {};
@@ -54,7 +56,8 @@ Outcome compile_bundle(Compiler& compiler, std::string_view bundle, bool keep_as
     Pipeline pipeline = load_pipeline(bundle);
     const auto start = std::chrono::steady_clock::now();
     Outcome outcome = compiler.compile(pipeline, keep_assembly);
-    if (outcome.wall_ns == 0) outcome.wall_ns = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+    if (outcome.wall_ns == 0)
+      outcome.wall_ns = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
     return outcome;
   } catch (const Unsupported& error) {
     return {Status::Unsupported, error.what()};
@@ -95,7 +98,8 @@ void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::s
     forget_output();
     Outcome outcome = compile_bundle(*compiler, message, setup.keep_assembly);
     if (setup.send_output || is_compiler_fault(outcome.status)) {
-      outcome.detail += protocol::output_tail(STDERR_FILENO, setup.send_output ? most_sent_output : protocol::kept_output);
+      outcome.detail +=
+          protocol::output_tail(STDERR_FILENO, setup.send_output ? most_sent_output : protocol::kept_output);
     }
     send_message(outcome);
     if (outcome.status == Status::Crashed) break;

@@ -14,7 +14,8 @@ namespace {
 constexpr size_t most_listed = 10;
 
 std::string describe_work(const ReplaySummary& summary) {
-  return fmt::format("{:.1f} s; {} sent to the compiler, {} reused", summary.seconds, summary.compiled_now, summary.reused);
+  return fmt::format("{:.1f} s; {} sent to the compiler, {} reused", summary.seconds, summary.compiled_now,
+                     summary.reused);
 }
 
 std::string describe_reasons(const ReplaySummary& summary) {
@@ -33,19 +34,22 @@ std::string describe_crashes(const ReplaySummary& summary) {
   size_t count = 0;
   for (const StoredPipeline& pipeline : summary.failures) {
     if (pipeline.outcome.status < Status::Crashed || ++count > most_listed) continue;
-    text += fmt::format("{}, {}; to get it alone:\n  {}\n", name_of(pipeline.outcome.status), printable(pipeline.outcome.reason),
-                        printable(extract_command_line(summary.archive_paths.at(pipeline.key.archive), pipeline.key.hash)));
+    text += fmt::format(
+        "{}, {}; to get it alone:\n  {}\n", name_of(pipeline.outcome.status), printable(pipeline.outcome.reason),
+        printable(extract_command_line(summary.archive_paths.at(pipeline.key.archive), pipeline.key.hash)));
   }
   if (count == 0) return text;
   return text + fmt::format("For {} with the compiler's last output: fossilstat failures {}\n",
-                            count > most_listed ? fmt::format("all {}", count) : "each", printable(shell_quote(summary.run.name)));
+                            count > most_listed ? fmt::format("all {}", count) : "each",
+                            printable(shell_quote(summary.run.name)));
 }
 
 std::string describe_verification(const ReplaySummary& summary) {
   if (summary.verified == 0) return "";
   std::string text = fmt::format("Compiled {} again: {} gave another result\n", counted(summary.verified, "pipeline"),
                                  summary.unstable.empty() ? "none" : std::to_string(summary.unstable.size()));
-  for (const PipelineKey& key : summary.unstable) text += fmt::format("  {} {:016x}\n", printable(key.archive), key.hash);
+  for (const PipelineKey& key : summary.unstable)
+    text += fmt::format("  {} {:016x}\n", printable(key.archive), key.hash);
   return text;
 }
 
@@ -69,7 +73,9 @@ std::string describe_counts(const RunInfo& run) {
 }
 
 bool has_compiler_faults(const RunInfo& run) {
-  return std::ranges::any_of(all_statuses, [&](Status status) { return is_compiler_fault(status) && run.counts[static_cast<size_t>(status)] != 0; });
+  return std::ranges::any_of(all_statuses, [&](Status status) {
+    return is_compiler_fault(status) && run.counts[static_cast<size_t>(status)] != 0;
+  });
 }
 
 void refuse_if_nothing_compiled(const RunInfo& run) {
@@ -79,7 +85,8 @@ void refuse_if_nothing_compiled(const RunInfo& run) {
 
 std::vector<FailureGroup> group_failures(std::span<const StoredPipeline> failures) {
   std::map<std::pair<Status, std::string>, std::vector<const StoredPipeline*>> by_cause;
-  for (const StoredPipeline& pipeline : failures) by_cause[{pipeline.outcome.status, pipeline.outcome.reason}].push_back(&pipeline);
+  for (const StoredPipeline& pipeline : failures)
+    by_cause[{pipeline.outcome.status, pipeline.outcome.reason}].push_back(&pipeline);
   std::vector<FailureGroup> groups;
   groups.reserve(by_cause.size());
   for (auto& [cause, pipelines] : by_cause) groups.push_back({cause.first, cause.second, std::move(pipelines)});
@@ -92,7 +99,8 @@ std::vector<FailureGroup> group_failures(std::span<const StoredPipeline> failure
 std::string describe(const FailureGroup& group) {
   std::set<std::string_view> archives;
   for (const StoredPipeline* pipeline : group.pipelines) archives.insert(pipeline->key.archive);
-  return printable(fmt::format("{:7} {}: {} (in {}{})", group.pipelines.size(), name_of(group.status), group.reason, *archives.begin(),
+  return printable(fmt::format("{:7} {}: {} (in {}{})", group.pipelines.size(), name_of(group.status), group.reason,
+                               *archives.begin(),
                                archives.size() > 1 ? fmt::format(" and {} more", archives.size() - 1) : ""));
 }
 
@@ -121,8 +129,9 @@ std::string run_command_line(const RunInfo& run) {
 
 std::string describe(const ReplaySummary& summary) {
   const RunInfo& run = summary.run;
-  return fmt::format("Run '{}' ({}): {}\n{}, {}: {}\n", printable(run.name), describe_compiler(run), describe_work(summary),
-                     counted(run.pipeline_count, "pipeline"), counted(run.shader_count, "shader"), describe_counts(run)) +
+  return fmt::format("Run '{}' ({}): {}\n{}, {}: {}\n", printable(run.name), describe_compiler(run),
+                     describe_work(summary), counted(run.pipeline_count, "pipeline"),
+                     counted(run.shader_count, "shader"), describe_counts(run)) +
          describe_reasons(summary) + describe_crashes(summary) + describe_verification(summary);
 }
 

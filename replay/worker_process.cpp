@@ -26,7 +26,8 @@ namespace {
   // In a group of its own, Ctrl-C does not look like a crash.
   setpgid(0, 0);
   const int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
-  const std::array sources = {fcntl(null, F_DUPFD_CLOEXEC, 4), fcntl(output, F_DUPFD_CLOEXEC, 4), fcntl(socket, F_DUPFD_CLOEXEC, 4)};
+  const std::array sources = {fcntl(null, F_DUPFD_CLOEXEC, 4), fcntl(output, F_DUPFD_CLOEXEC, 4),
+                              fcntl(socket, F_DUPFD_CLOEXEC, 4)};
   dup2(sources[0], STDIN_FILENO);
   dup2(sources[1], STDOUT_FILENO);
   dup2(sources[1], STDERR_FILENO);
@@ -55,7 +56,8 @@ WorkerProcess::WorkerProcess(const protocol::Setup& setup, const Environment& en
   const pid_t child = fork();
   if (child < 0) throw_system_error("cannot start a worker");
   // This name still means our own code after a rebuild has replaced the file.
-  if (child == 0) become_worker(other.empty() ? "/proc/self/exe" : other.c_str(), arrays, parent, far_end.get(), output_.get());
+  if (child == 0)
+    become_worker(other.empty() ? "/proc/self/exe" : other.c_str(), arrays, parent, far_end.get(), output_.get());
   pid_ = child;
   transmit();
 }
@@ -63,7 +65,8 @@ WorkerProcess::WorkerProcess(const protocol::Setup& setup, const Environment& en
 void WorkerProcess::transmit() {
   if (outgoing_.empty()) return;
   // A worker that is gone shows in receive().
-  const ssize_t count = send(socket_.get(), outgoing_.data() + sent_, outgoing_.size() - sent_, MSG_DONTWAIT | MSG_NOSIGNAL);
+  const ssize_t count =
+      send(socket_.get(), outgoing_.data() + sent_, outgoing_.size() - sent_, MSG_DONTWAIT | MSG_NOSIGNAL);
   sent_ += std::max<ssize_t>(count, 0);
   if (sent_ * 2 >= outgoing_.size()) outgoing_.erase(0, std::exchange(sent_, 0));
 }

@@ -49,7 +49,8 @@ std::string aligned_columns(const std::vector<std::vector<std::string>>& rows) {
 // Where the run's archives are now. One that is gone goes by its name.
 class ArchivePaths {
  public:
-  explicit ArchivePaths(const RunInfo& run) : locations_(find_archives(std::vector<Path>(run.corpus.begin(), run.corpus.end())).archives) {}
+  explicit ArchivePaths(const RunInfo& run)
+      : locations_(find_archives(std::vector<Path>(run.corpus.begin(), run.corpus.end())).archives) {}
 
   Path operator[](const std::string& name) const {
     const auto found = std::ranges::find(locations_, name, &ArchiveLocation::name);
@@ -61,10 +62,12 @@ class ArchivePaths {
 };
 
 std::string failure_in_full(const StoredPipeline& pipeline, const ArchivePaths& paths) {
-  std::string text = fmt::format("        {} {:016x} ({})\n", printable(pipeline.key.archive), pipeline.key.hash, name_of(pipeline.type));
+  std::string text = fmt::format("        {} {:016x} ({})\n", printable(pipeline.key.archive), pipeline.key.hash,
+                                 name_of(pipeline.type));
   if (!is_compiler_fault(pipeline.outcome.status)) return text;
   if (!pipeline.outcome.detail.empty()) {
-    for (const std::string_view line : split(pipeline.outcome.detail, '\n')) text += "          | " + printable(line) + "\n";
+    for (const std::string_view line : split(pipeline.outcome.detail, '\n'))
+      text += "          | " + printable(line) + "\n";
   }
   return text + "          " + printable(extract_command_line(paths[pipeline.key.archive], pipeline.key.hash)) + "\n";
 }
@@ -72,7 +75,8 @@ std::string failure_in_full(const StoredPipeline& pipeline, const ArchivePaths& 
 }  // namespace
 
 std::string runs_as_table(std::span<const RunInfo> runs) {
-  std::vector<std::vector<std::string>> rows = {{"Name", "Date (UTC)", "Compiler", "State", "Shaders", "Pipelines", "Tags"}};
+  std::vector<std::vector<std::string>> rows = {
+      {"Name", "Date (UTC)", "Compiler", "State", "Shaders", "Pipelines", "Tags"}};
   for (const RunInfo& run : runs) {
     rows.push_back({printable(run.name), format_date(run.tags.date), describe_compiler(run), state_of(run),
                     std::to_string(run.shader_count), describe_counts(run), tags_of(run)});
@@ -124,7 +128,8 @@ std::string runs_as_json(std::span<const RunInfo> runs) {
     item["pipelines"] = run.pipeline_count;
     item["shaders"] = run.shader_count;
     item["compile_seconds"] = run.cpu_seconds;
-    for (const Status status : all_statuses) item["outcomes"][std::string(name_of(status))] = run.counts[static_cast<size_t>(status)];
+    for (const Status status : all_statuses)
+      item["outcomes"][std::string(name_of(status))] = run.counts[static_cast<size_t>(status)];
   }
   return listing_json_text(list);
 }

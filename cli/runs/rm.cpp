@@ -13,7 +13,8 @@ namespace {
 
 int64_t parse_age_seconds(const std::string& text) {
   constexpr int64_t hour = 3600;
-  constexpr std::pair<std::string_view, int64_t> units[] = {{"hours", hour}, {"days", 24 * hour}, {"weeks", 168 * hour}};
+  constexpr std::pair<std::string_view, int64_t> units[] = {
+      {"hours", hour}, {"days", 24 * hour}, {"weeks", 168 * hour}};
   const std::string lower = to_lower(text);
   const size_t digits = std::min(lower.find_first_not_of("0123456789"), lower.size());
   const std::optional<uint32_t> count = parse_number<uint32_t>(std::string_view(lower).substr(0, digits));
@@ -28,8 +29,8 @@ int64_t parse_age_seconds(const std::string& text) {
 bool is_current_baseline(const RunInfo& run, const std::vector<RunInfo>& runs) {
   const auto passed = [](const RunInfo& other) { return other.passed_gate == true && ci::is_whole(other); };
   const auto supersedes = [&](const RunInfo& other) {
-    return &other > &run && passed(other) && other.tags.branch == run.tags.branch && other.compiler.gpu == run.compiler.gpu &&
-           other.compiler.family == run.compiler.family;
+    return &other > &run && passed(other) && other.tags.branch == run.tags.branch &&
+           other.compiler.gpu == run.compiler.gpu && other.compiler.family == run.compiler.family;
   };
   return passed(run) && !run.tags.branch.empty() && std::ranges::none_of(runs, supersedes);
 }
@@ -59,7 +60,8 @@ int rm_main(const Arguments& arguments) {
   for (const std::string& name : names) store.get(name);
   const bool dry = arguments.has("dry-run");
   if (!dry) store.remove(names);
-  for (const std::string& name : names) print_result(fmt::format("{} '{}'\n", dry ? "would remove" : "removed", printable(name)));
+  for (const std::string& name : names)
+    print_result(fmt::format("{} '{}'\n", dry ? "would remove" : "removed", printable(name)));
   return exit_done;
 }
 
@@ -67,7 +69,8 @@ int rm_main(const Arguments& arguments) {
 
 Subcommand rm_subcommand() {
   const std::vector<Option> own = {
-      {"older-than", Takes::One, "AGE", "remove the runs older than this, such as 90d, but for each branch's latest passing run"},
+      {"older-than", Takes::One, "AGE",
+       "remove the runs older than this, such as 90d, but for each branch's latest passing run"},
       {"branch", Takes::One, "NAME", "with --older-than: only runs of this branch"},
       {"dry-run", Takes::Nothing, "", "only say what would be removed"},
   };

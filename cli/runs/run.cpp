@@ -12,9 +12,12 @@ namespace {
 Shard read_shard(const Arguments& arguments) {
   const std::string text = arguments.text("shard").value_or("1/1");
   const std::vector<std::string_view> parts = split(text, '/');
-  const auto number = [&](size_t i) { return parts.size() == 2 ? parse_number<uint16_t>(trim(parts[i])).value_or(0) : 0U; };
+  const auto number = [&](size_t i) {
+    return parts.size() == 2 ? parse_number<uint16_t>(trim(parts[i])).value_or(0) : 0U;
+  };
   const Shard shard{number(0), number(1)};
-  if (shard.index < 1 || shard.index > shard.count) throw Error("--shard takes I/N with I from 1 to N, such as 2/4, not '{}'", text);
+  if (shard.index < 1 || shard.index > shard.count)
+    throw Error("--shard takes I/N with I from 1 to N, such as 2/4, not '{}'", text);
   return shard;
 }
 
@@ -43,8 +46,11 @@ int exit_status_of(const ReplaySummary& summary) {
 
 int run_main(const Arguments& arguments) {
   const ReplayRequest request = read_run_request(arguments);
-  if (const std::string variable = driver_variable_in_use(request.settings); request.settings.compiler.empty() && !variable.empty()) {
-    print_note(fmt::format("note: using the builtin compiler, which ignores {}; for a driver, add --compiler radv or --compiler vulkan", variable));
+  if (const std::string variable = driver_variable_in_use(request.settings);
+      request.settings.compiler.empty() && !variable.empty()) {
+    print_note(fmt::format(
+        "note: using the builtin compiler, which ignores {}; for a driver, add --compiler radv or --compiler vulkan",
+        variable));
   }
   Store store(database_path(arguments), Store::Access::Create);
   const ReplaySummary summary = replay(store, request);
@@ -68,8 +74,9 @@ Subcommand run_subcommand() {
           .least_operands = 1,
           .most_operands = any_number,
           .summary = "Replay archives, or folders of them, as the run NAME",
-          .description = "A result is reused when the very same compiler has compiled the very same pipeline, so the same\n"
-                         "command resumes an interrupted run. With no PATH, the corpus comes from fossilstat.toml.",
+          .description =
+              "A result is reused when the very same compiler has compiled the very same pipeline, so the same\n"
+              "command resumes an interrupted run. With no PATH, the corpus comes from fossilstat.toml.",
           .options = compiler_options() + limit_options() + own + tag_options() + database_options(),
           .examples = {"fossilstat run before fossils --compiler radv --gpu navi21",
                        "fossilstat run after fossils --compiler radv --env ACO_DEBUG=nosched",
