@@ -1,0 +1,28 @@
+#include "compiler/builtin/emulator/memory.h"
+
+#include "compiler/builtin/abi/abi.h"
+
+namespace fossilstat::builtin::emulator {
+namespace {
+constexpr uint64_t address_mask = (uint64_t{1} << 48) - 1;
+}
+
+uint64_t Memory::allocate(std::span<const uint8_t> contents) {
+  constexpr uint32_t gap = 1 << 16;
+  const uint64_t address = uint64_t{pointer_high_half} << 32 | next_offset_;
+  allocations_[address & address_mask].assign(contents.begin(), contents.end());
+  next_offset_ += (contents.size() / gap + 2) * gap;
+  return address;
+}
+
+std::span<uint8_t> Memory::at(uint64_t address, size_t size) {
+  auto next = allocations_.upper_bound(address & address_mask);
+  if (next != allocations_.begin()) {
+    auto& [base, bytes] = *--next;
+    const uint64_t offset = (address & address_mask) - base;
+    if (offset + size <= bytes.size()) return std::span(bytes).subspan(offset, size);
+  }
+  throw Fault("no memory holds the {} bytes at {:#x}", size, address);
+}
+
+}  // namespace fossilstat::builtin::emulator

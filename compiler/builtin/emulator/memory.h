@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "core/error.h"
+
+namespace fossilstat::builtin::emulator {
+
+// The program did something that has no defined result on the hardware, or did not end.
+class Fault : public Error {
+ public:
+  using Error::Error;
+};
+
+// The GPU's address space: separate allocations, with nothing mapped between them.
+class Memory {
+ public:
+  // Returns an address, aligned to 256 bytes, that the ABI's one-dword pointers can reach.
+  uint64_t allocate(std::span<const uint8_t> contents);
+
+  // Throws Fault unless all of the bytes lie in one allocation. As on the hardware, an address has 48 bits.
+  std::span<uint8_t> at(uint64_t address, size_t size);
+
+ private:
+  std::map<uint64_t, std::vector<uint8_t>> allocations_;
+  uint32_t next_offset_ = 1 << 20;
+};
+
+template <class Container>
+std::span<const uint8_t> bytes_of(const Container& values) {
+  return {reinterpret_cast<const uint8_t*>(values.data()), values.size() * sizeof *values.data()};
+}
+
+}  // namespace fossilstat::builtin::emulator

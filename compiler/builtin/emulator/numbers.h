@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <span>
+
+#include "compiler/builtin/isa/buffer_format.h"
+
+// Number formats. None of this is shared with the compiler's constant folder, which it has to check.
+namespace fossilstat::builtin::emulator {
+
+constexpr uint64_t low_bits(unsigned count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
+constexpr int64_t sign_extend(uint64_t value, unsigned width) {
+  return width == 0 ? 0 : static_cast<int64_t>(value << (64 - width)) >> (64 - width);
+}
+inline float as_float(uint64_t bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); }
+inline uint32_t float_bits(double value) { return std::bit_cast<uint32_t>(static_cast<float>(value)); }
+
+double half_value(uint64_t bits);
+uint16_t half_bits(double value, bool toward_zero = false);
+
+// Truncates towards zero and saturates; NaN gives zero.
+int64_t saturate(double value, int64_t low, int64_t high);
+// A fraction of `width` bits, rounded to nearest.
+uint64_t normalized_bits(double value, unsigned width, bool is_signed);
+
+// The four dwords that a shader sees of an element: floats, or integers for Uint and Sint. Missing channels read as
+// 0, 0, 0, 1.
+using Texel = std::array<uint32_t, 4>;
+uint32_t one_of(const isa::BufferFormat& format);
+Texel unpack_texel(const isa::BufferFormat& format, std::span<const uint8_t> bytes);
+void pack_texel(const isa::BufferFormat& format, const Texel& texel, std::span<uint8_t> bytes);
+
+}  // namespace fossilstat::builtin::emulator

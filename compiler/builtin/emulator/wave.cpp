@@ -1,0 +1,69 @@
+#include "compiler/builtin/emulator/wave.h"
+
+#include "compiler/builtin/emulator/memory.h"
+
+namespace fossilstat::builtin::emulator {
+
+uint64_t Value::defined(std::string_view use) const {
+  if (undefined != 0) throw Fault("{} is undefined (bits {:#x})", use, undefined);
+  return bits;
+}
+
+Wave::Wave(unsigned vgpr_count, unsigned scratch_bytes_per_lane)
+    : scratch((scratch_bytes_per_lane + 3) / 4 * wave_size, undefined_dword), vectors_(vgpr_count) {
+  scalars_.fill(undefined_dword);
+  for (Lanes& lanes : vectors_) lanes.fill(undefined_dword);
+}
+
+Value Wave::read(isa::Reg reg, unsigned dwords) const {
+  if (reg == isa::null || !reg.present()) return {};
+  if (reg == isa::scc) return scc;
+  if (dwords == 2) return read(reg).joined(read(reg + 1));
+  counters.check_read(reg, all_lanes);
+  return scalars_.at(reg.code);
+}
+
+void Wave::write(isa::Reg reg, Value value, unsigned dwords) {
+  if (reg == isa::null) return;
+  for (unsigned i = 0; i < dwords; ++i) {
+    counters.check_write(reg + i, all_lanes);
+    scalars_.at(reg.code + i) = value.dword(i);
+  }
+}
+
+Value Wave::read_source(const isa::Instruction& instruction, unsigned source) const {
+  const isa::Reg reg = instruction.src[source];
+  const isa::Type type = isa::info(instruction.op).sources[source];
+  if (reg == isa::literal) return {isa::literal_value(instruction.literal, type)};
+  return reg.is_inline() ? Value{isa::inline_value(reg, type)} : read(reg, isa::dwords(type));
+}
+
+Lanes& Wave::vector(isa::Reg reg) {
+  if (reg.code - 256U >= vectors_.size())
+    throw Fault("v{} is beyond the wave's {} VGPRs", reg.index(), vectors_.size());
+  return vectors_[reg.index()];
+}
+
+const Lanes& Wave::read_vector(isa::Reg reg, uint64_t lanes) {
+  counters.check_read(reg, lanes);
+  return vector(reg);
+}
+
+Lanes& Wave::write_vector(isa::Reg reg, uint64_t lanes) {
+  counters.check_write(reg, lanes);
+  return vector(reg);
+}
+
+Lanes& Wave::load_vector(isa::Reg reg, Queue queue, bool through_sampler) {
+  counters.attach(queue, reg, exec(), through_sampler);
+  return vector(reg);
+}
+
+void Wave::load_scalar(isa::Reg reg, Value value) {
+  counters.attach(Queue::ScalarLoad, reg, all_lanes);
+  scalars_.at(reg.code) = value;
+}
+
+uint64_t Wave::exec() const { return scalars_[isa::exec.code].joined(scalars_[isa::exec_hi.code]).defined("exec"); }
+
+}  // namespace fossilstat::builtin::emulator
