@@ -2,7 +2,6 @@
 
 #include "compiler/vulkan/check.h"
 #include "compiler/vulkan/pipeline_info.h"
-#include "core/error.h"
 
 namespace fossilstat::vulkan {
 namespace {
@@ -50,34 +49,17 @@ void check_blending(const Support& support, const VkGraphicsPipelineCreateInfo& 
   }
 }
 
+// Sample counts are left alone: they size no array, and Fossilize compiles any.
 void check_rasterization(const Support& support, const VkGraphicsPipelineCreateInfo& info) {
-  const VkPhysicalDeviceLimits& limits = support.limits.core;
   if (const auto* state = info.pRasterizationState) {
     if (is_static(info, VK_DYNAMIC_STATE_POLYGON_MODE_EXT)) support.require(Kind::PolygonMode, state->polygonMode);
     if (state->depthClampEnable != VK_FALSE && is_static(info, VK_DYNAMIC_STATE_DEPTH_CLAMP_ENABLE_EXT)) {
       support.require_feature("depthClamp");
     }
   }
-  if (const auto* state = info.pViewportState) {
-    require_at_most(std::max(state->viewportCount, state->scissorCount), limits.maxViewports, "maxViewports");
+  if (info.pViewportState != nullptr && is_static(info, VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT)) {
+    require_at_most(info.pViewportState->viewportCount, support.limits.core.maxViewports, "maxViewports");
   }
-  if (info.pMultisampleState != nullptr && is_static(info, VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT)) {
-    const uint32_t samples = info.pMultisampleState->rasterizationSamples;
-    const uint32_t offered = limits.framebufferColorSampleCounts | limits.framebufferDepthSampleCounts |
-                             limits.framebufferNoAttachmentsSampleCounts;
-    if ((samples & ~offered) != 0) throw Unsupported("the device lacks {} samples per pixel", samples);
-  }
-}
-
-void check_target(const Support& support, const VkGraphicsPipelineCreateInfo& info, bool is_part) {
-  const Object* pass = object_of(info.renderPass);
-  if (pass == nullptr) {
-    if (!is_part) support.require_feature("dynamicRendering");
-    return;
-  }
-  const uint32_t subpasses = pass->kind == ObjectKind::RenderPass ? pass->as<VkRenderPassCreateInfo>().subpassCount
-                                                                  : pass->as<VkRenderPassCreateInfo2>().subpassCount;
-  if (info.subpass >= subpasses) throw Damaged("the pipeline names a subpass that its render pass does not have");
 }
 
 template <class... State>
@@ -90,10 +72,11 @@ void check_pipeline(const Support& support, const VkGraphicsPipelineCreateInfo& 
       (flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0 ||
       find_in_chain<VkPipelineLibraryCreateInfoKHR>(info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
   if (uses_libraries) support.require_feature("graphicsPipelineLibrary");
-  if (!uses_libraries && info.layout == VK_NULL_HANDLE) throw Damaged("the pipeline has no layout");
-  check_target(support, info, uses_libraries);
+  if (!uses_libraries && info.renderPass == VK_NULL_HANDLE) support.require_feature("dynamicRendering");
   if (info.pDynamicState != nullptr) check_state(support, *info.pDynamicState);
-  if (info.pVertexInputState != nullptr) check_state(support, *info.pVertexInputState);
+  if (info.pVertexInputState != nullptr && is_static(info, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT)) {
+    check_state(support, *info.pVertexInputState);
+  }
   if (info.pInputAssemblyState != nullptr) support.require(Kind::Topology, info.pInputAssemblyState->topology);
   if (info.pTessellationState != nullptr && is_static(info, VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT)) {
     require_at_most(info.pTessellationState->patchControlPoints, support.limits.core.maxTessellationPatchSize,
@@ -107,14 +90,9 @@ void check_pipeline(const Support& support, const VkGraphicsPipelineCreateInfo& 
                      info.pColorBlendState, info.pDynamicState);
 }
 
-void check_pipeline(const Support&, const VkComputePipelineCreateInfo& info, uint64_t) {
-  if (info.layout == VK_NULL_HANDLE) throw Damaged("the pipeline has no layout");
-}
-
-void check_pipeline(const Support& support, const VkRayTracingPipelineCreateInfoKHR& info, uint64_t) {
+void check_pipeline(const Support& support, const VkRayTracingPipelineCreateInfoKHR& info) {
   const auto& limits = support.limits.ray_tracing;
   support.require_feature("rayTracingPipeline");
-  if (info.layout == VK_NULL_HANDLE) throw Damaged("the pipeline has no layout");
   require_at_most(info.maxPipelineRayRecursionDepth, limits.maxRayRecursionDepth, "maxRayRecursionDepth");
   if (info.pLibraryInfo != nullptr) support.require_feature("VK_KHR_pipeline_library");
   if (info.pLibraryInterface != nullptr) {
@@ -122,22 +100,16 @@ void check_pipeline(const Support& support, const VkRayTracingPipelineCreateInfo
                     "maxRayHitAttributeSize");
   }
   if (info.pDynamicState != nullptr) check_state(support, *info.pDynamicState);
-  for (const auto& group : elements(info.pGroups, info.groupCount)) {
-    for (const uint32_t stage :
-         {group.generalShader, group.closestHitShader, group.anyHitShader, group.intersectionShader}) {
-      if (stage != VK_SHADER_UNUSED_KHR && stage >= info.stageCount) {
-        throw Damaged("a shader group names a stage that its pipeline does not have");
-      }
-    }
-  }
 }
 
 void check_any_pipeline(const Support& support, const Object& pipeline) {
   const uint64_t flags = flags_of(pipeline);
-  visit_pipeline(pipeline, [&](const auto& info) {
-    check_pipeline(support, info, flags);
-    check_chain(support, info.pNext);
-  });
+  if (pipeline.kind == ObjectKind::GraphicsPipeline) {
+    check_pipeline(support, pipeline.as<VkGraphicsPipelineCreateInfo>(), flags);
+  } else if (pipeline.kind == ObjectKind::RayTracingPipeline) {
+    check_pipeline(support, pipeline.as<VkRayTracingPipelineCreateInfoKHR>());
+  }
+  check_chain(support, chain_of(pipeline));
   support.require_flags(Kind::PipelineFlag, flags);
   for (const auto& stage : stages_of(pipeline)) check_stage(support, stage);
 }

@@ -1,7 +1,6 @@
 #include <optional>
 
 #include "compiler/vulkan/check.h"
-#include "core/error.h"
 
 // The two versions of a render pass have members of the same names, and the second adds chains and view masks.
 namespace fossilstat::vulkan {
@@ -19,9 +18,6 @@ void check_references(const Support& support, const Pass& pass, std::span<const 
                       std::optional<VkFormatFeatureFlagBits> use) {
   for (const Reference& reference : references) {
     if (reference.attachment == VK_ATTACHMENT_UNUSED) continue;
-    if (reference.attachment >= elements(pass.pAttachments, pass.attachmentCount).size()) {
-      throw Damaged("a subpass uses an attachment that its render pass does not have");
-    }
     support.require(Kind::ImageLayout, reference.layout);
     if (use) support.require_format(pass.pAttachments[reference.attachment].format, *use);
     check_extensions_of(support, reference);
@@ -58,11 +54,6 @@ void check_either_render_pass(const Support& support, const Pass& pass) {
   }
   for (const auto& subpass : elements(pass.pSubpasses, pass.subpassCount)) check_subpass(support, pass, subpass);
   for (const auto& dependency : elements(pass.pDependencies, pass.dependencyCount)) {
-    for (const uint32_t subpass : {dependency.srcSubpass, dependency.dstSubpass}) {
-      if (subpass != VK_SUBPASS_EXTERNAL && subpass >= pass.subpassCount) {
-        throw Damaged("a dependency names a subpass that its render pass does not have");
-      }
-    }
     support.require_flags(Kind::DependencyFlag, dependency.dependencyFlags);
     check_extensions_of(support, dependency);
   }

@@ -119,11 +119,7 @@ class EntryPoint {
     const VkSpecializationInfo* info = stage_.pSpecializationInfo;
     if (info == nullptr) return;
     for (const VkSpecializationMapEntry& entry : elements(info->pMapEntries, info->mapEntryCount)) {
-      if (entry.constantID != constant_id) continue;
-      if (entry.size > info->dataSize || entry.offset > info->dataSize - entry.size) {
-        throw Damaged("a specialization constant lies outside its data");
-      }
-      if (entry.size != sizeof(uint32_t)) continue;
+      if (entry.constantID != constant_id || entry.size != sizeof(uint32_t)) continue;
       std::memcpy(&constants_[id], static_cast<const char*>(info->pData) + entry.offset, entry.size);
     }
   }
@@ -204,7 +200,6 @@ void check_stage(const Support& support, const VkPipelineShaderStageCreateInfo& 
   support.require(Kind::Stage, stage.stage);
   support.require_flags(Kind::StageFlag, stage.flags);
   check_chain(support, stage.pNext);
-  if (stage.pName == nullptr) throw Damaged("a stage names no entry point");
   const EntryPoint entry(stage);
   check_entry_point(support.limits, entry);
   check_subgroup_size(support.limits, stage, entry);

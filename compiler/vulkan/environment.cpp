@@ -70,11 +70,11 @@ void add_preload(Environment& environment, const Path& library) {
   append_to_list(environment, "LD_PRELOAD", entry, ':');
 }
 
+// The caches on disk, that is. Those in memory are passed by when a pipeline is created.
 void switch_off_caches_and_layers(Environment& environment) {
   environment["MESA_SHADER_CACHE_DISABLE"] = "true";
   environment["__GL_SHADER_DISK_CACHE"] = "0";
   environment["AMD_VK_USE_PIPELINE_CACHE"] = "0";
-  append_to_list(environment, "RADV_DEBUG", "nocache", ',');
   append_to_list(environment, "VK_LOADER_LAYERS_DISABLE", "~implicit~", ',');
   // Loaders before 1.3.234 ignore that, and this layer would record the replay.
   environment["DISABLE_VK_LAYER_VALVE_steam_fossilize_1"] = "1";

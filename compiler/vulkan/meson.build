@@ -20,6 +20,7 @@ vulkan_compiler_lib = static_library(
   'configuration.cpp',
   'device.cpp',
   'driver_files.cpp',
+  'empty_shader.cpp',
   'environment.cpp',
   'feature_choice.cpp',
   'identity.cpp',

@@ -10,7 +10,13 @@ namespace fossilstat::vulkan {
 namespace {
 
 void expect_success(VkResult result, std::string_view function) {
-  if (result != VK_SUCCESS) throw CompileError("{} returned {}", function, item_name(Kind::Result, result));
+  if (result == VK_SUCCESS) return;
+  const std::string message = fmt::format("{} returned {}", function, item_name(Kind::Result, result));
+  // These tell of the machine and not of the pipeline, so they must not be remembered as its result.
+  for (const VkResult passing : {VK_ERROR_OUT_OF_HOST_MEMORY, VK_ERROR_OUT_OF_DEVICE_MEMORY, VK_ERROR_DEVICE_LOST}) {
+    if (result == passing) throw Error("{}", message);
+  }
+  throw CompileError("{}", message);
 }
 
 VkPipeline call_compiler(const Device& device, VkPipelineCache cache, const Object& object) {
@@ -115,7 +121,7 @@ void DriverObject::create_pipeline(Object& object) {
       .pPipelineCreationFeedback = &whole,
       .pipelineStageCreationFeedbackCount = static_cast<uint32_t>(by_stage.size()),
       .pPipelineStageCreationFeedbacks = by_stage.data()};
-  const void*& chain = visit_pipeline(object, [](auto& info) -> const void*& { return info.pNext; });
+  const void*& chain = chain_of(object);
   feedback.pNext = chain;
   if (device_->support().has("VK_VERSION_1_3 VK_EXT_pipeline_creation_feedback")) chain = &feedback;
 

@@ -5,12 +5,25 @@
 namespace fossilstat::vulkan {
 namespace {
 
+template <class Visit>
+decltype(auto) visit_pipeline(const Object& pipeline, Visit visit) {
+  switch (pipeline.kind) {
+    case ObjectKind::GraphicsPipeline: return visit(pipeline.as<VkGraphicsPipelineCreateInfo>());
+    case ObjectKind::ComputePipeline: return visit(pipeline.as<VkComputePipelineCreateInfo>());
+    default: return visit(pipeline.as<VkRayTracingPipelineCreateInfoKHR>());
+  }
+}
+
 const VkPipelineCreateFlags2CreateInfoKHR* wide_flags_in(const void* next) {
   return find_in_chain<VkPipelineCreateFlags2CreateInfoKHR>(next,
                                                             VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
 }
 
 }  // namespace
+
+const void*& chain_of(const Object& pipeline) {
+  return visit_pipeline(pipeline, [](auto& info) -> const void*& { return info.pNext; });
+}
 
 std::span<const VkPipelineShaderStageCreateInfo> stages_of(const Object& pipeline) {
   return visit_pipeline(pipeline, [](const auto& info) {
@@ -29,28 +42,13 @@ uint64_t flags_of(const Object& pipeline) {
   });
 }
 
-void set_flags(Object& pipeline, uint64_t flags) {
+void add_flags(Object& pipeline, VkPipelineCreateFlags flags) {
   visit_pipeline(pipeline, [flags](auto& info) {
     if (const auto* wide = wide_flags_in(info.pNext)) {
-      const_cast<VkPipelineCreateFlags2CreateInfoKHR*>(wide)->flags = flags;
+      const_cast<VkPipelineCreateFlags2CreateInfoKHR*>(wide)->flags |= flags;
     } else {
-      info.flags = static_cast<VkPipelineCreateFlags>(flags);
+      info.flags |= flags;
     }
-  });
-}
-
-void prepare_for_statistics(Object& pipeline, bool keep_assembly) {
-  constexpr uint64_t dropped = VK_PIPELINE_CREATE_DERIVATIVE_BIT | VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT |
-                               VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
-                               VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT |
-                               VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
-  uint64_t flags = (flags_of(pipeline) & ~dropped) | VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
-  if (keep_assembly) flags |= VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
-  set_flags(pipeline, flags);
-  visit_pipeline(pipeline, [&](auto& info) {
-    std::erase(pipeline.handle_slots, static_cast<void*>(&info.basePipelineHandle));
-    info.basePipelineHandle = VK_NULL_HANDLE;
-    info.basePipelineIndex = -1;
   });
 }
 

@@ -3,8 +3,11 @@
 #include <dlfcn.h>
 
 #include <cstring>
+#include <ctime>
+#include <limits>
 #include <unordered_set>
 
+#include "compiler/vulkan/empty_shader.h"
 #include "compiler/vulkan/identity.h"
 #include "compiler/vulkan/pipeline_info.h"
 #include "compiler/vulkan/recent.h"
@@ -16,6 +19,7 @@ namespace {
 
 constexpr size_t kept_devices = 24;
 constexpr size_t kept_libraries = 512;
+constexpr std::clock_t slow_device = CLOCKS_PER_SEC / 20;
 
 Object& target_of(const void* handle_slot) {
   Object* object = nullptr;
@@ -52,7 +56,8 @@ class Compilation {
         created_[&object] = libraries_.find(key_of(object));
         if (created_[&object] != nullptr) return;
       }
-      prepare_for_statistics(object, keep_assembly_);
+      add_flags(object, VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR);
+      if (keep_assembly_) add_flags(object, VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR);
     }
     for (const void* slot : object.handle_slots) check(target_of(slot));
     check_object(device_->support(), object);
@@ -95,7 +100,12 @@ class VulkanCompiler : public Compiler {
  public:
   explicit VulkanCompiler(CompilerSettings settings) : settings_(std::move(settings)) {}
 
-  CompilerInfo describe() override { return describe_device(choose(anchor_), environment_); }
+  CompilerInfo describe() override {
+    const PhysicalDevice device = choose(anchor_);
+    // Other drivers load their compilers on first use.
+    if (!std::string_view(device.driver.driverInfo).starts_with("Mesa")) compile_empty_shader(*this);
+    return describe_device(device, environment_);
+  }
 
   Outcome compile(Pipeline& pipeline, bool keep_assembly) override {
     return Compilation(pipeline, keep_assembly, device_for(pipeline.application), libraries_).run();
@@ -107,11 +117,24 @@ class VulkanCompiler : public Compiler {
   std::shared_ptr<const Device> device_for(const Application& application) {
     auto device = devices_.find(application.digest);
     if (device != nullptr) return device;
-    device = std::make_shared<Device>(application, [this](const Instance& instance) { return choose(instance); });
+    device = create_device(application);
     devices_.keep(application.digest, device);
     return device;
   }
 
+  // RADV 22 spends a quarter of a second on shaders of its own for each device, unless it finds those that it saved on
+  // destroying an earlier one. So a slow device is destroyed and made again, for as long as that helps.
+  std::shared_ptr<const Device> create_device(const Application& application) {
+    while (true) {
+      const std::clock_t start = std::clock();
+      auto device = std::make_shared<Device>(application, [this](const Instance& from) { return choose(from); });
+      const std::clock_t cost = std::clock() - start;
+      if (cost < slow_device || cost > last_slow_device_ / 2) return device;
+      last_slow_device_ = cost;
+    }
+  }
+
+  std::clock_t last_slow_device_ = std::numeric_limits<std::clock_t>::max();
   CompilerSettings settings_;
   Environment environment_ = current_environment();
   Instance anchor_{nullptr};  // keeps the very driver that was described loaded

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compiler/compiler.h"
+
+namespace fossilstat::vulkan {
+
+// Compiles a compute pipeline that does nothing.
+Outcome compile_empty_shader(Compiler& compiler);
+
+}  // namespace fossilstat::vulkan
