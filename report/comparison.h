@@ -50,7 +50,12 @@ struct Shader {
   bool code_only = false;  // its code changed and no compared statistic did
 };
 
-// A summed statistic that both runs have. Sums are over the shaders that have it in both.
+// Nothing for a missing value, text, or a float that is not finite.
+std::optional<Number> number_at(const Column& column, uint32_t row);
+// Any value as reports print it; empty when it is missing.
+std::string text_at(const Column& column, uint32_t row);
+
+// A statistic that both runs have. Sums are over the shaders that have it in both.
 struct Compared {
   StatisticInfo info;
   Both<const Column*> column;
@@ -66,8 +71,7 @@ struct Compared {
   }
   bool is_worse(const Change& change) const { return change.changed() && !is_better(change); }
   bool any_change() const { return helped + hurt > 0; }
-  // Whether the user means it by `name`: its display name, reported name or former name, in any case.
-  bool is_called(std::string_view name) const;
+  bool is_called(std::string_view name) const { return info.is_called(name) || name == column.before->name(); }
 
   std::optional<Number> value(const Shader& shader, Side side) const;
   std::optional<Change> change(const Shader& shader) const;  // when both runs have a value
@@ -110,7 +114,7 @@ struct Comparison {
   Both<std::string> family;  // as the run says or its statistics tell; may be empty
   Selection selection;
 
-  std::vector<Compared> statistics;  // in the order of reports
+  std::vector<Compared> statistics;  // those summed and selected, in the order of reports
   std::vector<App> apps;             // by name
   std::vector<ComparedArchive> archives;
   std::vector<std::string> stages;  // canonical
@@ -124,11 +128,15 @@ struct Comparison {
   std::array<uint64_t, all_statuses.size()> never_compiled{};  // other pipelines that neither run compiled
   std::vector<std::string> warnings;                           // the runs differ in GPU, driver family, corpus ...
 
-  std::optional<Compared> size;  // code size or else instructions, selected or not; its sums are not filled in
+  // Every statistic that both runs have, summed or not and selected or not. Their sums are not filled in.
+  std::vector<Compared> paired;
+  Both<std::vector<std::string>> unpaired;        // names of the statistics that the other run lacks
+  Both<std::shared_ptr<const Column>> subgroups;  // the subgroup size as a column, where it is a statistic
 
   std::optional<size_t> find_statistic(std::string_view name) const;
   // Throws Error, with a suggestion.
   const Compared& statistic(std::string_view name) const;
+  const Compared* find_paired(std::string_view key) const;  // or null
   uint64_t count(Fate fate) const;
 
   const App& app_of(const Shader& shader) const { return apps[archives[shader.archive].app]; }

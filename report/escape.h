@@ -7,7 +7,9 @@ namespace fossilstat {
 
 // Each gives valid UTF-8, whatever bytes it is given.
 
-// For HTML and XML, in content or a quoted attribute. Control characters but tab and line end are written as \xNN.
+// For a terminal: control characters but tab and line end are written as \xNN.
+std::string printable_lines(std::string_view text);
+// The same for HTML and XML, in content or a quoted attribute.
 std::string escape_html(std::string_view text);
 // One line of Markdown, also within a table's cell, that makes no link, mention or markup.
 std::string escape_markdown(std::string_view text);

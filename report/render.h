@@ -57,6 +57,21 @@ std::string render_html(const Comparison& comparison, const RenderOptions& optio
 // "Totals from N (P% of M) affected shaders:" and a line for each statistic that changed, with no title.
 std::string affected_block(const Comparison& comparison, bool colour = false);
 
+// A shader's name and statistics, of one run when it was compared with itself and else of both.
+std::string render_shader(const Comparison& comparison, const Shader& shader, bool colour);
+
+struct DiffStyle {
+  bool side_by_side = false;
+  bool ignore_numbering = false;  // of registers, labels and addresses
+  size_t context = 3;             // lines around each change
+  size_t width = 160;             // of both columns
+  bool colour = false;
+};
+
+// A unified diff, or two columns; or one line when there is no difference.
+std::string render_assembly_diff(const Both<std::string>& names, const Both<std::string>& assembly,
+                                 const DiffStyle& style);
+
 // What the totals do not show.
 struct Note {
   bool is_warning = false;

@@ -30,6 +30,9 @@ struct StatisticInfo {
   std::optional<ValueType> type;
   Direction direction = Direction::Less;
   size_t order = SIZE_MAX;  // its place in reports; SIZE_MAX when the catalogue lacks it
+
+  // Whether the user means it by `typed`: its display name, reported name or other name, in any case.
+  bool is_called(std::string_view typed) const;
 };
 
 // The driver of the statistics in shader-db logs.
@@ -41,10 +44,8 @@ std::string statistic_key(std::string_view name);
 // What each driver's statistics are called in reports, in which order, and which way is better.
 class Catalogue {
  public:
-  static Catalogue built_in();
-  // The built-in one, extended by the file that $FOSSILSTAT_STATISTICS names, or else by the nearest
-  // fossilstat-statistics.tsv in or above the working folder.
-  static Catalogue load();
+  // The built-in one, extended by this file if it is given.
+  static Catalogue load(const Path& extension = {});
 
   // Adds or replaces entries. Throws Error, naming `source` and the line.
   void extend(std::string_view table, std::string_view source);
@@ -62,7 +63,8 @@ class Catalogue {
 
  private:
   std::vector<std::string> best_drivers(std::string_view family, std::span<const std::string> reported) const;
-  void put(StatisticInfo entry);
+  void put(StatisticInfo entry, std::string_view after);
+  const StatisticInfo* find(std::string_view driver, std::string_view reported) const;
 
   std::vector<StatisticInfo> entries_;
 };

@@ -1,1 +1,5 @@
-tables_dep = declare_dependency(dependencies: core_dep)
+tables_sources = files('csv_reader.cpp', 'csv_values.cpp', 'csv_writer.cpp', 'lines.cpp', 'log_reader.cpp', 'tables.cpp')
+tables_dep = declare_dependency(
+  link_with: static_library('tables', tables_sources, dependencies: catalogue_dep),
+  dependencies: catalogue_dep,
+)

@@ -1,0 +1,90 @@
+#include <algorithm>
+
+#include "cli/reports/commands.h"
+#include "cli/reports/sides.h"
+#include "core/error.h"
+#include "core/terminal.h"
+#include "report/ranking.h"
+
+namespace fossilstat::cli {
+namespace {
+
+DiffStyle read_diff_style(const Arguments& arguments) {
+  constexpr uint64_t narrowest = 40;
+  constexpr uint64_t widest = 10'000;
+  if (arguments.has("unified") && arguments.has("side-by-side"))
+    throw Error("give --unified or --side-by-side, not both");
+  DiffStyle style{.side_by_side = arguments.has("side-by-side"),
+                  .ignore_numbering = arguments.has("ignore-registers"),
+                  .colour = wants_colour(stdout)};
+  style.context = arguments.integer("context").value_or(style.context);
+  const uint64_t terminal = terminal_width(stdout);
+  style.width = arguments.integer("width", narrowest, widest).value_or(terminal >= narrowest ? terminal : style.width);
+  return style;
+}
+
+std::vector<const Shader*> shaders_to_diff(const Arguments& arguments, const Comparison& comparison) {
+  if (arguments.operands().size() == 3) return find_shaders(comparison, arguments.operands()[2]);
+  const bool worst = arguments.has("worst");
+  const Compared& statistic = comparison.statistic(*arguments.text(worst ? "worst" : "best"));
+  const std::vector<RankedChange> ranked =
+      rank_changes(comparison, statistic, worst ? Verdict::Hurt : Verdict::Helped,
+                   arguments.has("absolute") ? RankBy::Absolute : RankBy::Relative, 1);
+  if (!ranked.empty()) return {ranked[0].shader};
+  print_result(fmt::format("No shader was {} in {}.\n", worst ? "hurt" : "helped", statistic.info.name));
+  return {};
+}
+
+int run_diff(const Arguments& arguments) {
+  const std::vector<std::string>& operands = arguments.operands();
+  if ((operands.size() == 3 ? 1 : 0) + (arguments.has("worst") ? 1 : 0) + (arguments.has("best") ? 1 : 0) != 1) {
+    throw Error("give one of SHADER, --worst STAT and --best STAT");
+  }
+  const DiffStyle style = read_diff_style(arguments);
+  const Comparison comparison =
+      std::move(compare_sides(arguments, std::span(operands).first(2), read_selection(arguments))[0]);
+  for (const std::string& warning : comparison.warnings) print_warning(warning);
+  const AssemblySource assembly = assembly_source(database_path(arguments));
+  std::string_view gap;
+  for (const Shader* shader : shaders_to_diff(arguments, comparison)) {
+    print_result(std::string(std::exchange(gap, "\n")) + render_shader(comparison, *shader, style.colour));
+    if (arguments.has("no-asm")) continue;
+    Both<std::string> names;
+    Both<std::string> texts;
+    for (const Side side : both_sides) {
+      names[side] = comparison.runs[side]->info.name;
+      if (shader->row[side] != absent_row) texts[side] = assembly(comparison, *shader, side);
+    }
+    print_result('\n' + render_assembly_diff(names, texts, style));
+  }
+  return exit_done;
+}
+
+}  // namespace
+
+Subcommand diff_command() {
+  const std::vector<Option> own = {
+      {"worst", Takes::One, "STAT", "the shader most hurt in STAT, relative to its old value"},
+      {"best", Takes::One, "STAT", "the shader most helped in STAT"},
+      {"absolute", Takes::Nothing, "", "choose that shader by absolute change"},
+      {"unified,u", Takes::Nothing, "", "one column (default)"},
+      {"side-by-side,y", Takes::Nothing, "", "two columns"},
+      {"ignore-registers,i", Takes::Nothing, "", "ignore register numbers, labels and addresses"},
+      {"context,U", Takes::One, "N", "lines around each change (default 3)"},
+      {"width,W", Takes::One, "N", "of two columns (default: the terminal's, or 160)"},
+      {"no-asm", Takes::Nothing, "", "only the statistics"}};
+  return {.name = "diff",
+          .operands = "BEFORE AFTER [SHADER]",
+          .least_operands = 2,
+          .most_operands = 3,
+          .summary = "Show how a shader's statistics and assembly changed",
+          .description =
+              "SHADER is a name as reports print it, or the start of a pipeline's hash for all its shaders.\n"
+              "Assembly comes from 'run --keep-asm', or is compiled again if that compiler is still there.",
+          .options = own + selection_options() + side_options(),
+          .examples = {"fossilstat diff before after --worst Instrs",
+                       "fossilstat diff before after 04abc4/fs --side-by-side --ignore-registers"},
+          .run = run_diff};
+}
+
+}  // namespace fossilstat::cli

@@ -1,0 +1,46 @@
+#include <fmt/core.h>
+
+#include "ci/baseline.h"
+#include "cli/reports/commands.h"
+#include "cli/reports/sides.h"
+#include "core/terminal.h"
+#include "core/text.h"
+#include "db/results/store.h"
+#include "db/tables/tables.h"
+
+namespace fossilstat::cli {
+namespace {
+
+int run_export(const Arguments& arguments) {
+  const Path database = database_path(arguments);
+  const std::string name = ci::resolve_side(database, arguments.operands()[0]);
+  const RunTable table = Store(database, Store::Access::Read).load(name, true);
+  if (arguments.has("output")) {
+    std::string text;
+    write_csv(table, [&](std::string_view piece) { text += piece; });
+    write_output(arguments, text);
+  } else {
+    write_csv(table, print_result);
+  }
+  const uint64_t left_out = table.pipelines.size() - table.info.counts[static_cast<size_t>(Status::Compiled)];
+  if (left_out > 0) {
+    print_note(fmt::format("note: no rows for {} that did not compile; see 'fossilstat failures {}'",
+                           counted(left_out, "pipeline"), shell_quote(name)));
+  }
+  return exit_done;
+}
+
+}  // namespace
+
+Subcommand export_command() {
+  return {.name = "export",
+          .operands = "RUN",
+          .least_operands = 1,
+          .most_operands = 1,
+          .summary = "Write a run as Fossilize's CSV",
+          .options = output_options() + database_options(),
+          .examples = {"fossilstat export before > before.csv"},
+          .run = run_export};
+}
+
+}  // namespace fossilstat::cli

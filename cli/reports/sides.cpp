@@ -1,0 +1,103 @@
+#include "cli/reports/sides.h"
+
+#include <cstdlib>
+
+#include "ci/baseline.h"
+#include "ci/config.h"
+#include "core/error.h"
+#include "core/terminal.h"
+#include "core/text.h"
+#include "replay/replay.h"
+#include "report/side.h"
+
+namespace fossilstat::cli {
+
+std::vector<Option> side_options() {
+  return database_options() +
+         std::vector<Option>{{"catalogue", Takes::One, "FILE", "a table that adds to the catalogue of statistics"}};
+}
+
+Catalogue read_catalogue(const Arguments& arguments) {
+  if (const std::optional<std::string> file = arguments.text("catalogue")) return Catalogue::load(*file);
+  const char* variable = std::getenv("FOSSILSTAT_CATALOGUE");
+  return Catalogue::load(variable != nullptr && *variable != '\0' ? variable : ci::find_config().catalogue);
+}
+
+std::vector<Option> selection_options() {
+  return {{"apps", Takes::Several, "NAME...", "only these applications, or folders of them"},
+          {"stats", Takes::Any, "STAT...", "only these statistics"},
+          {"stage,S", Takes::Repeated, "STAGE", "only this stage, such as fs; repeatable"},
+          {"unique", Takes::Nothing, "", "count a shader once however many pipelines repeat it"}};
+}
+
+std::vector<std::string> read_list(const Arguments& arguments, std::string_view name) {
+  std::vector<std::string> list;
+  for (const std::string& value : arguments.texts(name)) {
+    for (const std::string_view item : split(value, ',')) {
+      if (!trim(item).empty()) list.emplace_back(trim(item));
+    }
+  }
+  return list;
+}
+
+Selection read_selection(const Arguments& arguments) {
+  return {.apps = arguments.texts("apps"),
+          .statistics = read_list(arguments, "stats"),
+          .stages = read_list(arguments, "stage"),
+          .unique = arguments.has("unique")};
+}
+
+std::vector<Comparison> compare_sides(const Arguments& arguments, std::span<const std::string> sides,
+                                      const Selection& selection) {
+  const Path database = database_path(arguments);
+  std::vector<std::string> names;
+  if (sides.size() == 1) names.assign(2, ci::resolve_side(database, sides[0]));
+  for (size_t i = 0; i + 1 < sides.size(); i += 2) {
+    const auto [before, after] = ci::resolve_sides(database, sides[i], sides[i + 1]);
+    names.insert(names.end(), {before, after});
+  }
+  const Catalogue catalogue = read_catalogue(arguments);
+  const std::vector<SharedRun> runs = load_sides(names, database, catalogue);
+  std::vector<Comparison> comparisons;
+  for (size_t i = 0; i < runs.size(); i += 2)
+    comparisons.push_back(compare(runs[i], runs[i + 1], catalogue, selection));
+  return comparisons;
+}
+
+AssemblySource assembly_source(const Path& database) {
+  return [database](const Comparison& comparison, const Shader& shader, Side side) {
+    const RunTable& run = *comparison.runs[side];
+    const uint32_t row = shader.row[side];
+    if (row == absent_row) throw Error("{} has no shader {}", run.info.name, comparison.name(shader));
+    if (run.info.origin != RunOrigin::Replay) {
+      throw Error("{} holds statistics only; for assembly, use 'fossilstat run NAME ARCHIVE... --keep-asm'",
+                  run.info.name);
+    }
+    const PipelineRow& pipeline = run.pipelines[run.shaders[row].pipeline];
+    std::vector<std::string> texts =
+        assembly_of(Store(database, Store::Access::Read), run.info, {run.archives[pipeline.archive], pipeline.hash});
+    const size_t index = row - pipeline.first_shader;
+    if (index >= texts.size() || texts[index].empty()) {
+      throw Error("the compiler of {} gives no assembly for {}", run.info.name, comparison.name(shader));
+    }
+    return std::move(texts[index]);
+  };
+}
+
+std::vector<Option> output_options() {
+  return {{"output,o", Takes::One, "FILE", "write to FILE rather than to standard output"}};
+}
+
+void write_output(const Arguments& arguments, std::string_view text) {
+  const std::string file = arguments.text("output").value_or("-");
+  if (file == "-") return print_result(text);
+  std::vector<std::string> inputs = arguments.operands();
+  inputs.push_back(database_path(arguments));
+  for (const std::string& input : inputs) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(file, input, missing)) throw Error("--output would overwrite the input {}", input);
+  }
+  write_file(file, text);
+}
+
+}  // namespace fossilstat::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/command.h"
+#include "report/render.h"
+
+// What the commands that compare runs share.
+namespace fossilstat::cli {
+
+// --db and --catalogue.
+std::vector<Option> side_options();
+// Extended by the file that --catalogue, $FOSSILSTAT_CATALOGUE or fossilstat.toml names.
+Catalogue read_catalogue(const Arguments& arguments);
+
+// --apps, --stats, --stage and --unique.
+std::vector<Option> selection_options();
+Selection read_selection(const Arguments& arguments);
+// The values of an option, each of which may be a list with commas.
+std::vector<std::string> read_list(const Arguments& arguments, std::string_view name);
+
+// Compares each pair of `sides`, or a single one with itself. A side is a run, a baseline's name or a file.
+std::vector<Comparison> compare_sides(const Arguments& arguments, std::span<const std::string> sides,
+                                      const Selection& selection = {});
+
+// The stored assembly of the runs in `database`, or else compiled now.
+AssemblySource assembly_source(const Path& database);
+
+// -o, and a writer to that file or to standard output.
+std::vector<Option> output_options();
+void write_output(const Arguments& arguments, std::string_view text);
+
+}  // namespace fossilstat::cli

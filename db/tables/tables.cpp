@@ -1,0 +1,76 @@
+#include "db/tables/tables.h"
+
+#include "core/error.h"
+#include "db/tables/readers.h"
+
+namespace fossilstat {
+namespace {
+
+// Skips a title, or a build's chatter, up to the first line that tells what the file is.
+RunOrigin read_one(const Path& file, const Catalogue& catalogue, bool with_durations, ReadTable& result) {
+  LineReader lines(file);
+  while (const std::optional<std::string_view> line = lines.next()) {
+    if (line->find("FOSSILIZEDB") == 1) {
+      throw Error("{} is a Fossilize archive, not results; 'fossilstat run' replays it", file.native());
+    }
+    const bool is_log = is_log_line(*line);
+    if (!is_log && !is_csv_header(*line, lines)) continue;
+    if (is_log) {
+      read_log(*line, lines, result.table);
+    } else {
+      read_csv(*line, lines, catalogue, with_durations, result.table);
+    }
+    if (lines.unterminated()) {
+      result.doubts.push_back(lines.place() + ": the last line has no line end, so the file may have been cut short");
+    }
+    return is_log ? RunOrigin::Log : RunOrigin::Csv;
+  }
+  if (lines.number() == 0) throw Error("{} is empty", file.native());
+  throw Error("{} is neither Fossilize's CSV nor a shader-db log: no line is a header or gives a shader's statistics",
+              file.native());
+}
+
+}  // namespace
+
+size_t column_for(RunTable& table, std::string_view name) {
+  const size_t index = table.column_index(name);
+  if (index >= most_statistics) throw Error("there are more than {} statistics", most_statistics);
+  return index;
+}
+
+ReadTable read_tables(std::span<const Path> files, const Catalogue& catalogue, bool with_durations) {
+  ReadTable result;
+  RunTable& table = result.table;
+  RunInfo& info = table.info;
+  table.reasons.intern("");
+  for (const Path& file : files) {
+    const RunOrigin origin = read_one(file, catalogue, with_durations, result);
+    if (&file == files.data()) {
+      info.name = file.native();
+      info.origin = origin;
+    } else if (origin != info.origin) {
+      throw Error("of {} and {}, one is a CSV file and one a shader-db log; a run holds one kind", info.name,
+                  file.native());
+    }
+    if (origin == RunOrigin::Log && with_durations) {
+      table.wall_ns.resize(table.pipelines.size());
+      table.pipeline_ns.resize(table.pipelines.size());
+      table.shader_ns.resize(table.shaders.size());
+    }
+  }
+  if (info.origin == RunOrigin::Csv) info.compiler.family = catalogue.guess_family(column_names(table));
+  info.finished = true;
+  info.pipeline_count = table.pipelines.size();
+  info.counts[static_cast<size_t>(Status::Compiled)] = table.pipelines.size();
+  info.shader_count = table.shaders.size();
+  return result;
+}
+
+std::vector<std::string> column_names(const RunTable& table) {
+  std::vector<std::string> names;
+  names.reserve(table.columns.size());
+  for (const Column& column : table.columns) names.push_back(column.name());
+  return names;
+}
+
+}  // namespace fossilstat

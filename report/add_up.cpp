@@ -1,0 +1,148 @@
+#include <algorithm>
+#include <span>
+#include <unordered_set>
+
+#include "core/digest.h"
+#include "report/steps.h"
+
+namespace fossilstat::comparing {
+namespace {
+
+struct RowPair {
+  uint32_t before = absent_row;
+  uint32_t after = 0;
+  uint32_t shader = 0;  // in Comparison::shaders
+  uint32_t app = 0;
+};
+
+using RowPairs = std::vector<RowPair>;
+using Marks = std::vector<uint8_t>;  // by RowPair; 0 or 1
+
+// Columns are read many times over, which is quick only in the order of their rows.
+RowPairs pairs_in_row_order(const Comparison& comparison) {
+  RowPairs pairs(comparison.runs.before->shaders.size());
+  for (uint32_t i = 0; i < comparison.shaders.size(); ++i) {
+    const Shader& shader = comparison.shaders[i];
+    pairs[shader.row.before] = {shader.row.before, shader.row.after, i, comparison.archives[shader.archive].app};
+  }
+  std::erase_if(pairs, [](const RowPair& pair) { return pair.before == absent_row; });
+  return pairs;
+}
+
+// Calls visit(index, change) for each pair that has a number on both sides.
+template <class Visit>
+void for_each_change(const Compared& statistic, const RowPairs& pairs, Visit visit) {
+  const Column& before = *statistic.column.before;
+  const Column& after = *statistic.column.after;
+  if (before.type() == ValueType::Unsigned && after.type() == ValueType::Unsigned) {
+    for (size_t i = 0; const RowPair& pair : pairs) {
+      if (before.has(pair.before) && after.has(pair.after)) {
+        visit(i, Change{Number::from_integer(before.bits(pair.before)), Number::from_integer(after.bits(pair.after))});
+      }
+      ++i;
+    }
+    return;
+  }
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    const std::optional<Number> old_value = number_at(before, pairs[i].before);
+    const std::optional<Number> new_value = number_at(after, pairs[i].after);
+    if (old_value && new_value) visit(i, Change{*old_value, *new_value});
+  }
+}
+
+void mark_changes(const Compared& statistic, const RowPairs& pairs, Marks& marks) {
+  const Column& before = *statistic.column.before;
+  const Column& after = *statistic.column.after;
+  if (before.type() != ValueType::Text) {
+    for_each_change(statistic, pairs, [&](size_t i, const Change& change) { marks[i] |= change.changed(); });
+    return;
+  }
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    const RowPair& pair = pairs[i];
+    marks[i] |= before.has(pair.before) && after.has(pair.after) && before.text(pair.before) != after.text(pair.after);
+  }
+}
+
+Marks mark_affected(Comparison& comparison, const RowPairs& pairs) {
+  Marks affected(pairs.size());
+  Marks new_code(pairs.size());
+  bool code_counts = false;
+  for (const Compared& statistic : comparison.paired) {
+    const bool selected = is_selected(comparison.selection, statistic);
+    if (statistic.info.direction == Direction::Hash) {
+      mark_changes(statistic, pairs, new_code);
+      code_counts |= selected;
+    } else if (selected && statistic.info.direction != Direction::Identifier) {
+      mark_changes(statistic, pairs, affected);
+    }
+  }
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    const bool code_only = new_code[i] != 0 && affected[i] == 0;
+    affected[i] |= code_only && code_counts;
+    if (affected[i] != 0 || code_only) {
+      Shader& shader = comparison.shaders[pairs[i].shader];
+      shader.affected = affected[i] != 0;
+      shader.code_only = code_only;
+    }
+    App& app = comparison.apps[pairs[i].app];
+    ++app.shaders;
+    app.affected += affected[i];
+    comparison.affected += affected[i];
+    comparison.code_only += code_only ? 1 : 0;
+  }
+  return affected;
+}
+
+void sum_statistic(Compared& statistic, const RowPairs& pairs, const Marks& affected, std::vector<App>& apps) {
+  std::vector<std::array<Change, 2>> sums(apps.size());  // of unaffected and of affected shaders
+  for_each_change(statistic, pairs, [&](size_t i, const Change& change) {
+    sums[pairs[i].app][affected[i]] += change;
+    if (!change.changed()) return;
+    const bool better = statistic.is_better(change);
+    ++(better ? statistic.helped : statistic.hurt);
+    (better ? statistic.helped_delta : statistic.hurt_delta) += change.delta();
+  });
+  for (size_t app = 0; app < apps.size(); ++app) {
+    statistic.affected += sums[app][1];
+    statistic.total += apps[app].totals.emplace_back(sums[app][0] += sums[app][1]);
+  }
+}
+
+}  // namespace
+
+void drop_repeats(Comparison& comparison) {
+  const bool has_code_hash = std::ranges::any_of(
+      comparison.paired, [](const Compared& each) { return each.info.direction == Direction::Hash; });
+  // The code's hash may have just 32 bits, so the statistics take part too.
+  std::vector<const Compared*> telling;
+  for (const Compared& statistic : comparison.paired) {
+    const bool is_source = statistic.info.key == "sourcehash" && !has_code_hash;
+    if (statistic.info.direction != Direction::Identifier || is_source) telling.push_back(&statistic);
+  }
+  if (!has_code_hash && comparison.find_paired("sourcehash") == nullptr) {
+    comparison.warnings.emplace_back(
+        "the runs have no hash of the code, so shaders with equal statistics count as one");
+  }
+  std::unordered_set<Digest, DigestHash> seen;
+  std::vector<Shader> kept;
+  for (const Shader& shader : comparison.shaders) {
+    Digester digester;
+    digester.add(shader.stage);
+    for (const Compared* statistic : telling) {
+      for (const Side side : both_sides) {
+        const Column& column = *statistic->column[side];
+        digester.add(column.has(shader.row[side]) ? column.bits(shader.row[side]) : UINT64_MAX);
+      }
+    }
+    if (seen.insert(digester.finish()).second) kept.push_back(shader);
+  }
+  comparison.shaders = std::move(kept);
+}
+
+void add_up(Comparison& comparison) {
+  const RowPairs pairs = pairs_in_row_order(comparison);
+  const Marks affected = mark_affected(comparison, pairs);
+  for (Compared& statistic : comparison.statistics) sum_statistic(statistic, pairs, affected, comparison.apps);
+}
+
+}  // namespace fossilstat::comparing

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "report/render.h"
+
+namespace fossilstat::rendering {
+
+// The affected shaders as JSON for page.js, in about `budget` bytes. When they do not all fit, those with the largest
+// changes are kept.
+std::string html_shader_data(const Comparison& comparison, size_t limit, size_t budget);
+
+// Assembly diffs of the largest changes, or why there are none.
+std::string html_assembly(const Comparison& comparison, const AssemblySource& source);
+
+}  // namespace fossilstat::rendering

@@ -1,0 +1,128 @@
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "db/tables/tables.h"
+#include "report/steps.h"
+
+namespace fossilstat::comparing {
+namespace {
+
+constexpr std::string_view subgroup_heading = "Subgroup size";
+
+struct RunStatistic {
+  StatisticInfo info;
+  const Column* column = nullptr;
+  bool taken = false;
+};
+
+std::shared_ptr<const Column> subgroup_column(const RunTable& run) {
+  const auto column = std::make_shared<Column>(std::string(subgroup_heading));
+  column->reserve(run.shaders.size());
+  for (size_t row = 0; row < run.shaders.size(); ++row) column->set_unsigned(row, run.shaders[row].subgroup_size);
+  return column;
+}
+
+Both<std::vector<RunStatistic>> describe_runs(Comparison& comparison, const Catalogue& catalogue) {
+  Both<std::vector<RunStatistic>> statistics;
+  Both<StatisticInfo> subgroup;
+  for (const Side side : both_sides) {
+    const RunTable& run = *comparison.runs[side];
+    const std::vector<std::string> names = column_names(run);
+    const bool is_log = run.info.origin == RunOrigin::Log;
+    std::string& family = comparison.family[side] = run.info.compiler.family;
+    if (family.empty() && !is_log) family = catalogue.guess_family(names);
+    const std::string driver = is_log ? std::string(log_driver) : catalogue.driver_for(family, names);
+    for (const Column& column : run.columns)
+      statistics[side].push_back({catalogue.describe(driver, column.name()), &column});
+    subgroup[side] = catalogue.describe(driver, subgroup_heading);
+  }
+  if (subgroup.before.direction != Direction::Identifier && subgroup.after.direction != Direction::Identifier) {
+    for (const Side side : both_sides) {
+      comparison.subgroups[side] = subgroup_column(*comparison.runs[side]);
+      statistics[side].push_back({subgroup[side], comparison.subgroups[side].get()});
+    }
+  }
+  return statistics;
+}
+
+// A statistic goes with one of the same name, or else with one that was renamed from or to it.
+std::vector<RunStatistic*> find_partners(Both<std::vector<RunStatistic>>& statistics) {
+  std::vector<RunStatistic*> partners(statistics.before.size());
+  for (const bool by_key : {false, true}) {
+    for (size_t i = 0; i < partners.size(); ++i) {
+      RunStatistic& before = statistics.before[i];
+      const auto partner = std::ranges::find_if(statistics.after, [&](const RunStatistic& after) {
+        return !after.taken &&
+               (by_key ? after.info.key == before.info.key : after.column->name() == before.column->name());
+      });
+      if (before.taken || partner == statistics.after.end()) continue;
+      before.taken = partner->taken = true;
+      partners[i] = &*partner;
+    }
+  }
+  return partners;
+}
+
+void pair_up(Comparison& comparison, const RunStatistic& before, const RunStatistic& after) {
+  Compared pair{.info = after.info.order == SIZE_MAX ? before.info : after.info,
+                .column = {before.column, after.column}};
+  const bool is_text = before.column->type() == ValueType::Text;
+  if (is_text != (after.column->type() == ValueType::Text)) {
+    comparison.warnings.push_back(
+        fmt::format("{} is text in one run and a number in the other, so it is not compared", pair.info.name));
+    return;
+  }
+  if (is_text && is_summed(pair.info.direction)) pair.info.direction = Direction::None;
+  const auto has_name = [&](const Compared& other) { return other.info.name == pair.info.name; };
+  if (std::ranges::any_of(comparison.paired, has_name)) pair.info.name += " (" + before.column->name() + ")";
+  comparison.paired.push_back(std::move(pair));
+}
+
+void check_selection(Comparison& comparison, const Catalogue& catalogue) {
+  std::vector<std::string> names;
+  for (const Compared& pair : comparison.paired) {
+    if (is_summed(pair.info.direction)) names.push_back(pair.info.name);
+  }
+  for (const std::string& wanted : comparison.selection.statistics) {
+    if (std::ranges::any_of(comparison.paired, [&](const Compared& pair) { return pair.is_called(wanted); })) continue;
+    const std::string problem = fmt::format("the runs do not both have the statistic '{}'", wanted);
+    // A script may ask every driver for the same list.
+    if (!catalogue.knows(wanted) || comparison.statistics.empty()) {
+      throw Error("{} (they have {}){}", problem, join(names, ", "), suggestion(wanted, names));
+    }
+    comparison.warnings.push_back(problem);
+  }
+}
+
+}  // namespace
+
+bool is_selected(const Selection& selection, const Compared& statistic) {
+  return selection.statistics.empty() ||
+         std::ranges::any_of(selection.statistics, [&](const std::string& name) { return statistic.is_called(name); });
+}
+
+void match_statistics(Comparison& comparison, const Catalogue& catalogue) {
+  Both<std::vector<RunStatistic>> statistics = describe_runs(comparison, catalogue);
+  const std::vector<RunStatistic*> partners = find_partners(statistics);
+  for (size_t i = 0; i < partners.size(); ++i) {
+    if (partners[i] != nullptr) pair_up(comparison, statistics.before[i], *partners[i]);
+  }
+  // A log's own order is the one that its driver's developers know.
+  if (comparison.runs.before->info.origin != RunOrigin::Log) {
+    std::ranges::stable_sort(comparison.paired, {}, [](const Compared& pair) { return pair.info.order; });
+  }
+  for (const Side side : both_sides) {
+    for (const RunStatistic& statistic : statistics[side]) {
+      if (!statistic.taken && is_summed(statistic.info.direction))
+        comparison.unpaired[side].push_back(statistic.info.name);
+    }
+  }
+  for (const Compared& pair : comparison.paired) {
+    if (is_summed(pair.info.direction) && is_selected(comparison.selection, pair))
+      comparison.statistics.push_back(pair);
+  }
+  check_selection(comparison, catalogue);
+}
+
+}  // namespace fossilstat::comparing

@@ -1,0 +1,117 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/terminal.h"
+#include "core/text.h"
+#include "report/render.h"
+
+namespace fossilstat {
+namespace {
+
+// Collects items up to a limit and counts the rest.
+class ItemList {
+ public:
+  explicit ItemList(size_t limit) : limit_(limit) {}
+
+  void add(const std::function<std::string()>& item) {
+    if (count_++ < limit_) items_.push_back(item());
+  }
+  size_t count() const { return count_; }
+  std::vector<std::string> finish() {
+    if (count_ > limit_ && limit_ > 0) items_.push_back(fmt::format("and {} more", count_ - limit_));
+    return std::move(items_);
+  }
+
+ private:
+  size_t limit_;
+  size_t count_ = 0;
+  std::vector<std::string> items_;
+};
+
+std::string describe_change(const Comparison& comparison, const PipelineChange& pipeline) {
+  std::string text = comparison.name(pipeline);
+  const bool gained = pipeline.fate == Fate::Gained;
+  if (const std::optional<Status> status = gained ? pipeline.status.before : pipeline.status.after) {
+    text += fmt::format(" ({}{}{}{})", gained ? "was " : "", name_of(*status), pipeline.reason.empty() ? "" : ": ",
+                        pipeline.reason);
+  }
+  return text;
+}
+
+void note_fates(const Comparison& comparison, size_t limit, std::vector<Note>& notes) {
+  const char* noun = comparison.runs.before->info.origin == RunOrigin::Log ? "program" : "pipeline";
+  for (const Fate fate : all_fates) {
+    ItemList list(limit);
+    for (const PipelineChange& pipeline : comparison.pipelines) {
+      if (pipeline.fate == fate) list.add([&] { return describe_change(comparison, pipeline); });
+    }
+    if (list.count() == 0) continue;
+    notes.push_back({fate != Fate::Gained,
+                     fmt::format("{} {}, not in the totals", counted(list.count(), noun), name_of(fate)),
+                     list.finish()});
+  }
+}
+
+// Shaders that came or went while their pipeline compiled in both runs.
+void note_stray_shaders(const Comparison& comparison, size_t limit, std::vector<Note>& notes) {
+  const auto key_of = [](const auto& each) { return std::pair(each.archive, each.hash); };
+  for (const Side side : both_sides) {
+    ItemList list(limit);
+    for (const Shader& shader : comparison.only_in[side]) {
+      if (std::ranges::binary_search(comparison.pipelines, key_of(shader), {}, key_of)) continue;
+      list.add([&] { return comparison.name(shader); });
+    }
+    if (list.count() == 0) continue;
+    const bool lost = side == Side::Before;
+    notes.push_back({lost,
+                     fmt::format("{} {} in pipelines that both runs have, not in the totals",
+                                 counted(list.count(), "shader"), lost ? "lost" : "gained"),
+                     list.finish()});
+  }
+}
+
+void note_never_compiled(const Comparison& comparison, std::vector<Note>& notes) {
+  uint64_t total = 0;
+  std::vector<std::string> parts;
+  for (const Status status : all_statuses) {
+    const uint64_t count = comparison.never_compiled[static_cast<size_t>(status)];
+    total += count;
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, name_of(status)));
+  }
+  if (total > 0)
+    notes.push_back(
+        {false, fmt::format("{} compiled in neither run: {}", counted(total, "pipeline"), join(parts, ", "))});
+}
+
+}  // namespace
+
+std::vector<Note> notes_of(const Comparison& comparison, size_t limit) {
+  std::vector<Note> notes;
+  notes.reserve(comparison.warnings.size());
+  for (const std::string& warning : comparison.warnings) notes.push_back({true, warning});
+  note_fates(comparison, limit, notes);
+  note_stray_shaders(comparison, limit, notes);
+  note_never_compiled(comparison, notes);
+  const bool all_statistics = comparison.selection.statistics.empty();
+  if (comparison.code_only > 0) {
+    notes.push_back({false, fmt::format("the code of {} changed while no {}statistic did",
+                                        counted(comparison.code_only, "shader"), all_statistics ? "" : "selected ")});
+  }
+  for (const Side side : both_sides) {
+    if (comparison.unpaired[side].empty() || !all_statistics) continue;
+    notes.push_back({false, fmt::format("not compared, as only {} has them: {}", comparison.runs[side]->info.name,
+                                        join(comparison.unpaired[side], ", "))});
+  }
+  return notes;
+}
+
+void print_notes(const std::vector<Note>& notes) {
+  for (const Note& note : notes) {
+    std::string text = printable(note.text) + (note.items.empty() ? "" : ":");
+    for (const std::string& item : note.items) text += "\n  " + printable(item);
+    print_note((note.is_warning ? "warning: " : "note: ") + text);
+  }
+}
+
+}  // namespace fossilstat

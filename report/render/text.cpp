@@ -1,0 +1,99 @@
+#include "report/render/text.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/text.h"
+
+namespace fossilstat::rendering {
+
+std::string tinted(std::string_view text, Tint tint, bool colour) {
+  constexpr std::array<std::string_view, 4> codes = {"", "1;32", "31", "1;33"};
+  if (!colour || tint == Tint::Plain) return std::string(text);
+  return fmt::format("\033[{}m{}\033[0m", codes[static_cast<size_t>(tint)], text);
+}
+
+Tint tint_of(const Compared& statistic, const Change& change) {
+  if (!change.changed()) return Tint::Plain;
+  return statistic.is_better(change) ? Tint::Good : Tint::Bad;
+}
+
+std::string delta_text(const Change& change) {
+  return (change.after < change.before ? "" : "+") + change.delta().text();
+}
+
+std::string affected_share(const Comparison& comparison) {
+  const auto all = static_cast<double>(std::max<size_t>(comparison.shaders.size(), 1));
+  return fmt::format("{:.2f}%", static_cast<double>(comparison.affected) / all * 100);
+}
+
+std::string total_lines(const Comparison& comparison, Change Compared::*sum, bool colour) {
+  std::string out;
+  for (const Compared& statistic : comparison.statistics) {
+    const Change& change = statistic.*sum;
+    if (!change.changed()) continue;
+    const auto percent = [&](Number delta) {
+      const Change part{change.before, change.before + delta};
+      return tinted(part.percent(), tint_of(statistic, part), colour);
+    };
+    append(out, "{}: {} -> {} ({})", printable(statistic.info.name), change.before.text(), change.after.text(),
+           percent(change.delta()));
+    if (statistic.helped > 0 && statistic.hurt > 0) {
+      append(out, "; split: {}, {}", percent(statistic.helped_delta), percent(statistic.hurt_delta));
+    }
+    out += '\n';
+  }
+  return out;
+}
+
+std::vector<size_t> changed_statistics(const Comparison& comparison) {
+  std::vector<size_t> indices;
+  for (size_t i = 0; i < comparison.statistics.size(); ++i) {
+    if (comparison.statistics[i].any_change()) indices.push_back(i);
+  }
+  return indices;
+}
+
+std::vector<const App*> affected_apps(const Comparison& comparison, size_t limit) {
+  std::vector<const App*> apps;
+  for (const App& app : comparison.apps) {
+    if (app.affected > 0) apps.push_back(&app);
+  }
+  std::ranges::stable_sort(apps, std::greater(), &App::affected);
+  apps.resize(std::min(apps.size(), limit));
+  std::ranges::sort(apps, {}, &App::name);
+  return apps;
+}
+
+std::string gpu_title(const Comparison& comparison) {
+  for (const Side side : {Side::After, Side::Before}) {
+    const CompilerInfo& compiler = comparison.runs[side]->info.compiler;
+    std::string name = compiler.gpu.empty() ? compiler.device : compiler.gpu;
+    if (name.empty()) continue;
+    const size_t capitals = name.starts_with("gfx") ? 3 : 1;
+    for (size_t i = 0; i < capitals; ++i)
+      name[i] = static_cast<char>(std::toupper(static_cast<unsigned char>(name[i])));
+    return name;
+  }
+  return "";
+}
+
+std::string page_title(const Comparison& comparison, const RenderOptions& options) {
+  if (!options.titles.empty()) return options.titles.front();
+  const std::string gpu = gpu_title(comparison);
+  return "Shader statistics" + (gpu.empty() ? "" : " for " + gpu);
+}
+
+std::string run_description(const Comparison& comparison, Side side) {
+  constexpr size_t commit_digits = 12;
+  const RunInfo& run = comparison.runs[side]->info;
+  std::vector<std::string> parts = {comparison.family[side], run.compiler.version, run.compiler.gpu};
+  if (run.origin != RunOrigin::Replay)
+    parts.emplace_back(run.origin == RunOrigin::Log ? "shader-db log" : "Fossilize CSV");
+  for (const std::string& pass : run.settings.disabled_passes) parts.push_back("without " + pass);
+  if (!run.tags.commit.empty()) parts.push_back("commit " + run.tags.commit.substr(0, commit_digits));
+  std::erase(parts, "");
+  return join(parts, ", ");
+}
+
+}  // namespace fossilstat::rendering

@@ -1,0 +1,69 @@
+#include "report/side.h"
+
+#include <future>
+#include <map>
+
+#include "core/error.h"
+#include "core/terminal.h"
+#include "core/text.h"
+#include "db/results/store.h"
+#include "db/tables/tables.h"
+
+namespace fossilstat {
+namespace {
+
+bool is_readable_side(const Path& path) {
+  std::error_code unknown;
+  return std::filesystem::exists(path, unknown) && !std::filesystem::is_directory(path, unknown);
+}
+
+ReadTable load_side(const std::string& name, const Path& database, const Catalogue& catalogue) {
+  if (is_stored_side(name, database)) {
+    ReadTable loaded{Store(database, Store::Access::Read).load(name)};
+    if (is_readable_side(name))
+      loaded.doubts.push_back(fmt::format("'{0}' is taken as the stored run; write ./{0} for the file", name));
+    return loaded;
+  }
+  const std::array files = {Path(name)};
+  return read_tables(files, catalogue);
+}
+
+}  // namespace
+
+bool is_stored_side(const std::string& name, const Path& database) {
+  const Path path = name;
+  const bool is_file = is_readable_side(path);
+  const bool has_database = is_readable_side(database);
+  if (is_file && (!has_database || path.has_parent_path() || path.has_extension())) return false;
+  if (!has_database)
+    throw Error("'{}' is no file, and no run either, as there is no database {}", name, database.native());
+  const Store store(database, Store::Access::Read);
+  if (store.find(name)) return true;
+  if (is_file) return false;
+  std::vector<std::string> runs;
+  for (const RunInfo& run : store.runs()) runs.push_back(run.name);
+  throw Error("'{}' is neither a file nor a run in {}{}", name, database.native(), suggestion(name, runs));
+}
+
+std::vector<SharedRun> load_sides(std::span<const std::string> names, const Path& database,
+                                  const Catalogue& catalogue) {
+  std::map<std::string, std::future<ReadTable>> loading;
+  for (const std::string& name : names) {
+    if (loading.contains(name)) continue;
+    loading[name] = std::async(std::launch::async, [&] { return load_side(name, database, catalogue); });
+  }
+  std::map<std::string, SharedRun> loaded;
+  std::vector<SharedRun> runs;
+  for (const std::string& name : names) {
+    SharedRun& run = loaded[name];
+    if (!run) {
+      ReadTable side = loading[name].get();
+      for (const std::string& doubt : side.doubts) print_warning(doubt);
+      run = std::make_shared<const RunTable>(std::move(side.table));
+    }
+    runs.push_back(run);
+  }
+  return runs;
+}
+
+}  // namespace fossilstat
