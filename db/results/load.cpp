@@ -121,7 +121,7 @@ RunTable load_run(Database& database, const RunRecord& record, bool with_duratio
   TableFiller filler(database, table);
   std::vector<int64_t> ids;
 
-  const std::string select = "SELECT archive, hash, type | status << 3, shaders, reason, repeat, result.id FROM ";
+  const std::string select = "SELECT archive, hash, type | (status << 3), shaders, reason, repeat, result.id FROM ";
   std::vector<std::pair<int64_t, int64_t>> repeats;
   Statement rows(database, select + "member CROSS JOIN result ON result.id BETWEEN last - span AND last WHERE run = ?");
   for (rows.with(record.id); rows.next();) {
