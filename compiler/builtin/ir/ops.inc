@@ -142,19 +142,19 @@ OP(StoreShared, "store_shared", 2, None, effect)
 OP(AtomicShared, "atomic_shared", any, Given, effect | divergent)
 OP(LoadScratch, "load_scratch", 1, Given, load | divergent)  // offset in the lane's own memory
 OP(StoreScratch, "store_scratch", 2, None, effect)
-OP(LoadTyped, "load_typed", 2, Given, pure | divergent)  // descriptor, index; aux: the hardware's buffer format
-OP(LoadTexel, "load_texel", 2, Given, load | divergent)  // the same, in the descriptor's format
+OP(LoadTyped, "load_typed", 2, Given, pure)  // descriptor, index; aux: the hardware's buffer format
+OP(LoadTexel, "load_texel", 2, Given, load)  // the same, in the descriptor's format
 OP(StoreTexel, "store_texel", 3, None, effect)           // descriptor, index, data
 OP(AtomicTexel, "atomic_texel", any, Given, effect | divergent)
 
 // ---- Images. imm is an ImageMode. `address` stands for several 32-bit operands, in the hardware's order: offset,
 // bias, compare, derivatives, coordinates, sample or level or clamp. A result has one dword for each channel of the
 // mode's mask (a gather: four). The resource has 8 dwords and the sampler 4.
-OP(ImageSample, "image_sample", any, Given, pure | divergent)  // resource, sampler, address
-OP(ImageGather, "image_gather", any, Given, pure | divergent)
-OP(ImageQueryLod, "image_query_lod", any, Given, pure | divergent)
-OP(ImageLoad, "image_load", any, Given, load | divergent)      // resource, address
-OP(ImageSize, "image_size", 2, Given, pure | divergent)        // resource, level: image_get_resinfo
+OP(ImageSample, "image_sample", any, Given, pure)  // resource, sampler, address
+OP(ImageGather, "image_gather", any, Given, pure)
+OP(ImageQueryLod, "image_query_lod", any, Given, pure)
+OP(ImageLoad, "image_load", any, Given, load)      // resource, address
+OP(ImageSize, "image_size", 2, Given, pure)        // resource, level: image_get_resinfo
 OP(ImageStore, "image_store", any, None, effect)               // resource, data, address
 OP(ImageAtomic, "image_atomic", any, Given, effect | divergent)  // resource, data, [compare,] address
 

@@ -44,9 +44,9 @@ void Rewriter::rewrite_if(Value marker) {
   // The arm that jumps goes first, so that the other need not be nested.
   const bool flip = in.arm_jumps(end) && !in.arm_jumps(middle);
   b.begin_if(flip ? b.alu(Op::Not, operand(marker, 0)) : operand(marker, 0));
-  rewrite_range((flip ? middle : marker) + 1, flip ? end : middle);
+  rewrite_arm(marker, flip ? middle : marker);
   b.begin_else(passed(flip ? end : middle, end));
-  rewrite_range((flip ? marker : middle) + 1, flip ? middle : end);
+  rewrite_arm(marker, flip ? marker : middle);
   map_phis(end, b.end_if(passed(flip ? middle : end, end)));
 }
 

@@ -1,1 +1,15 @@
-builtin_opt_dep = declare_dependency(dependencies: builtin_abi_dep)
+builtin_opt_lib = static_library(
+  'builtin-opt',
+  'analysis.cpp',
+  'divergence.cpp',
+  'expand.cpp',
+  'expand_arithmetic.cpp',
+  'expand_division.cpp',
+  'if_convert.cpp',
+  'merge_accesses.cpp',
+  'passes.cpp',
+  'simplify.cpp',
+  'sink.cpp',
+  dependencies: builtin_ir_dep,
+)
+builtin_opt_dep = declare_dependency(link_with: builtin_opt_lib, dependencies: builtin_ir_dep)

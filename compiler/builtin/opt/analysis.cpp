@@ -1,0 +1,80 @@
+#include "compiler/builtin/opt/analysis.h"
+
+#include "compiler/builtin/ir/fold.h"
+#include "compiler/builtin/ir/rules.h"
+
+namespace fossilstat::builtin::opt {
+
+using ir::no_value;
+using ir::Op;
+using ir::Value;
+
+Structure::Structure(const ir::Shader& shader)
+    : shader_(shader), scopes_(shader.size()), next_jump_(shader.size(), no_value) {
+  Value open = no_value;
+  for (Value value = 0; value < shader.size(); ++value) {
+    const ir::Instr& instr = shader[value];
+    if (instr.op == Op::Else || instr.op == Op::EndIf || instr.op == Op::EndLoop) open = scopes_[open];
+    scopes_[value] = open;
+    if (instr.op == Op::If || instr.op == Op::Else || instr.op == Op::Loop) open = value;
+    if (!instr.is_jump()) continue;
+    next_jump_[value] = next_jump_[instr.imm];
+    next_jump_[instr.imm] = value;
+  }
+}
+
+Value Structure::construct(Value marker) const {
+  const ir::Instr& instr = shader_[marker];
+  if (instr.op == Op::If || instr.op == Op::Loop) return marker;
+  return instr.op == Op::Else ? shader_[instr.imm].imm : instr.imm;
+}
+
+Value merge_of(const ir::Shader& shader, Value edge) {
+  const ir::Instr& instr = shader[edge];
+  if (instr.op == Op::Break) return shader[instr.imm].imm;
+  return instr.op == Op::Else || instr.op == Op::Continue ? instr.imm : edge;
+}
+
+std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& structure) {
+  std::vector<uint8_t> live(shader.size());
+  std::vector<Value> pending;
+  const auto need = [&](Value value) {
+    if (live[value] == 0) pending.push_back(value);
+    live[value] = 1;
+  };
+  for (Value value = 0; value < shader.size(); ++value) {
+    const ir::Instr& instr = shader[value];
+    if (has_trait(instr.op, ir::trait::effect)) need(value);
+    // Nothing follows a loop without a Break, so it cannot be taken to end.
+    if (instr.op == Op::EndLoop && instr.aux != 0) need(instr.imm);
+  }
+  while (!pending.empty()) {
+    const Value value = pending.back();
+    pending.pop_back();
+    const ir::Instr& instr = shader[value];
+    if (instr.op == Op::Const || instr.op == Op::Undef) continue;
+    if (structure.scope(value) != no_value) need(structure.construct(structure.scope(value)));
+    if (instr.op == Op::Phi) {
+      need(structure.construct(value - instr.imm - 1));
+      structure.for_each_input(value, need);
+    } else if (instr.op == Op::Loop) {
+      structure.for_each_jump(value, need);
+    } else if (!instr.is_jump()) {
+      for (const Value operand : shader.operands(value)) need(operand);
+    }
+  }
+  return live;
+}
+
+Sum split_sum(const ir::Shader& shader, Value value) {
+  const ir::Instr& instr = shader[value];
+  if (instr.op == Op::Const) return {no_value, static_cast<int64_t>(instr.constant())};
+  if (instr.op != Op::IAdd || shader[shader.operand(value, 1)].op != Op::Const) return {value};
+  const Value base = shader.operand(value, 0);
+  const int64_t constant = ir::sign_extend(shader[shader.operand(value, 1)].constant(), instr.type.bits);
+  const bool fits = constant >= 0 && ((instr.flags & ir::flag::no_wrap) != 0 ||
+                                      ir::possible_bits(shader, base) + constant <= UINT32_MAX);
+  return {base, constant, instr.type == ir::b32 && !fits};
+}
+
+}  // namespace fossilstat::builtin::opt

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/builtin/ir/ir.h"
+
+// What the passes and instruction selection need to know about a shader. Each analysis takes linear time.
+namespace fossilstat::builtin::opt {
+
+// The tree that the markers spell.
+class Structure {
+ public:
+  explicit Structure(const ir::Shader& shader);
+
+  // The If, Else or Loop that opens the scope holding `value`, or no_value. A construct's markers lie outside it.
+  ir::Value scope(ir::Value value) const { return scopes_[value]; }
+  // The If or Loop that a marker belongs to.
+  ir::Value construct(ir::Value marker) const;
+
+  // Calls `visit` with each Break and Continue of a loop.
+  template <class Visit>
+  void for_each_jump(ir::Value loop, Visit visit) const {
+    for (ir::Value jump = next_jump_[loop]; jump != ir::no_value; jump = next_jump_[jump]) visit(jump);
+  }
+
+  // Calls `visit` with each value that a phi may take.
+  template <class Visit>
+  void for_each_input(ir::Value phi, Visit visit) const {
+    const uint32_t slot = shader_[phi].imm;
+    const ir::Value merge = phi - slot - 1;
+    const ir::Value start = construct(merge);
+    const auto from = [&](ir::Value edge) {
+      if (slot < shader_[edge].operand_count) visit(shader_.operand(edge, slot));
+    };
+    from(merge);
+    if (shader_[merge].op == ir::Op::EndIf) return from(shader_[start].imm);
+    for_each_jump(start, [&](ir::Value jump) {
+      if ((shader_[jump].op == ir::Op::Continue) == (merge == start)) from(jump);
+    });
+  }
+
+ private:
+  const ir::Shader& shader_;
+  std::vector<ir::Value> scopes_;
+  std::vector<ir::Value> next_jump_;
+};
+
+// The marker whose phis take the operands of an Else, EndIf, Loop, Break or Continue.
+ir::Value merge_of(const ir::Shader& shader, ir::Value edge);
+
+// Which values, ifs and loops the shader's effects depend on. Loops are taken to end.
+std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& structure);
+
+// The divergence analysis's verdict on a value.
+enum class Spread : uint8_t {
+  Scalar,     // All active lanes agree, and the scalar unit can compute it.
+  Uniform,    // They agree, but it comes from the vector unit.
+  Divergent,  // They may differ.
+};
+
+std::vector<Spread> find_spread(const ir::Shader& shader);
+
+// An offset or address as a value plus a constant.
+struct Sum {
+  ir::Value base = ir::no_value;  // Absent when all of it is constant.
+  int64_t constant = 0;
+  bool may_wrap = false;  // Whether the addition may rely on overflow, as when the base is negative.
+};
+
+Sum split_sum(const ir::Shader& shader, ir::Value value);
+
+}  // namespace fossilstat::builtin::opt

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "compiler/builtin/ir/ir.h"
+
+// The machine-independent optimiser. Each pass takes a shader in SSA form, and folds constants, applies the algebraic
+// rules and numbers values as it rebuilds it.
+namespace fossilstat::builtin::opt {
+
+struct Pass {
+  std::string_view name;
+  std::string_view summary;
+  bool optional;  // Leaving it out costs only quality.
+  void (*run)(ir::Shader& shader);
+};
+
+// In the order they run. They leave a shader that instruction selection accepts.
+std::span<const Pass> passes();
+
+// Removes dead code, dead control flow and phis that merge nothing, and turns jumps into ifs where it can.
+void simplify(ir::Shader& shader);
+
+// Replaces short ifs by selections.
+void convert_ifs(ir::Shader& shader);
+
+// Writes out the operations that the hardware lacks.
+void expand(ir::Shader& shader);
+
+// Joins accesses to neighbouring addresses, and leaves out the dwords and channels that nothing reads.
+void merge_accesses(ir::Shader& shader);
+
+// Moves values down to their first use, and into the arm that holds all their uses.
+void sink(ir::Shader& shader);
+
+}  // namespace fossilstat::builtin::opt

@@ -1,0 +1,16 @@
+#include "compiler/builtin/opt/opt.h"
+
+namespace fossilstat::builtin::opt {
+
+std::span<const Pass> passes() {
+  static constexpr Pass table[] = {
+      {"if-convert", "replace short ifs by selections", true, convert_ifs},
+      {"simplify", "remove dead code and control flow, and turn jumps into ifs", true, simplify},
+      {"expand", "write out division, 64-bit and narrow integers, and double roots", false, expand},
+      {"merge-accesses", "join neighbouring loads and stores, and drop unread channels", true, merge_accesses},
+      {"sink", "move values down to where they are used", true, sink},
+  };
+  return table;
+}
+
+}  // namespace fossilstat::builtin::opt

@@ -1,0 +1,110 @@
+#include "compiler/builtin/opt/live_rewriter.h"
+#include "compiler/builtin/opt/opt.h"
+
+namespace fossilstat::builtin::opt {
+namespace {
+
+using ir::no_value;
+using ir::Op;
+using ir::Value;
+
+// Each jump that becomes an else nests what follows it one deeper, and may cost a saved exec mask.
+constexpr unsigned max_tail_depth = 24;
+
+class Simplifier : public LiveRewriter {
+ public:
+  explicit Simplifier(const ir::Shader& shader) : LiveRewriter(shader), is_invariant_(shader.size()) {}
+
+ private:
+  bool keeps_phi(Value phi) const override { return live[phi] != 0 && !is_invariant_[phi]; }
+
+  // Inside an arm, its condition is known.
+  void rewrite_arm(Value marker, Value opener) override {
+    const Value condition = in.operand(marker, 0);
+    const Value outside = mapped(condition);
+    if (!b.as_constant(outside)) map(condition, b.boolean(opener == marker));
+    rewrite_range(opener + 1, in[opener].imm);
+    map(condition, outside);
+  }
+
+  void rewrite_live_loop(Value marker) override {
+    const Value end = in[marker].imm;
+    const uint32_t phis = in.phi_count(marker);
+    unsigned breaks = 0;
+    bool repeats = false;
+    structure.for_each_jump(marker, [&](Value jump) {
+      breaks += in[jump].op == Op::Break;
+      repeats |= in[jump].op == Op::Continue;
+    });
+    for (uint32_t slot = 0; slot < phis; ++slot) {
+      const Value phi = marker + 1 + slot;
+      const Value initial = in.operand(marker, slot);
+      if (live[phi] == 0) continue;
+      bool changes = false;
+      structure.for_each_input(phi, [&](Value input) { changes |= input != phi && input != initial; });
+      is_invariant_[phi] = !changes;
+      if (!changes) map(phi, mapped(initial));
+    }
+    if (!repeats && count_tail_breaks(marker + 1, end, 0) == breaks) {
+      return map_phis(end, rewrite_tail(marker + 1, end, Op::Break, 0));
+    }
+    map_phis(marker, b.begin_loop(passed(marker, marker)));
+    b.continue_loop(rewrite_tail(marker + 1, end, Op::Continue, 0));
+    map_phis(end, b.end_loop());
+  }
+
+  // The last instruction before `end`, which is a jump if the scope that `end` closes ends in one.
+  Value last_before(Value end) const {
+    while (in[end - 1].op == Op::Const || in[end - 1].op == Op::Undef) --end;
+    return end - 1;
+  }
+
+  // The first "if (c) { ...; jump }" that lies directly in [begin, end), or `end`.
+  Value find_exit(Value begin, Value end, Op jump) const {
+    for (Value at = begin; at < end; ++at) {
+      if (in[at].op == Op::Loop) at = in[at].imm;
+      if (in[at].op != Op::If) continue;
+      const Value middle = in[at].imm;
+      if (in[last_before(middle)].op == jump && in[middle].imm == middle + 1) return at;
+      at = in[middle].imm;
+    }
+    return end;
+  }
+
+  unsigned count_tail_breaks(Value begin, Value end, unsigned depth) const {
+    const Value exit = depth < max_tail_depth ? find_exit(begin, end, Op::Break) : end;
+    if (exit == end) return in[last_before(end)].op == Op::Break;
+    const Value middle = in[exit].imm;
+    return count_tail_breaks(exit + 1, middle, depth + 1) + count_tail_breaks(middle + 2, end, depth + 1);
+  }
+
+  // Rewrites the end of a loop's body so that it falls out where it would `jump`, and gives what the jump would pass:
+  //
+  //   if (c) { A; jump x }  B; jump y     ->     if (c) { A } else { B }, giving phi(x, y)
+  std::vector<Value> rewrite_tail(Value begin, Value end, Op jump, unsigned depth) {
+    const Value exit = depth < max_tail_depth ? find_exit(begin, end, jump) : end;
+    const Value last = last_before(end);
+    if (exit == end) {
+      const bool falls_out = in[last].op == jump;
+      rewrite_range(begin, falls_out ? last : end);
+      return falls_out ? passed(last, merge_of(in, last)) : std::vector<Value>{};
+    }
+    rewrite_range(begin, exit);
+    const Value middle = in[exit].imm;
+    const auto arm = [&] { return rewrite_tail(exit + 1, middle, jump, depth + 1); };
+    const auto rest = [&] { return rewrite_tail(middle + 2, end, jump, depth + 1); };
+    // When the rest leaves the loop it goes first, so that the arm need not be nested.
+    const bool flip = in[last].op != jump;
+    b.begin_if(flip ? b.alu(Op::Not, operand(exit, 0)) : operand(exit, 0));
+    b.begin_else(flip ? rest() : arm());
+    return b.end_if(flip ? arm() : rest());
+  }
+
+  std::vector<bool> is_invariant_;
+};
+
+}  // namespace
+
+void simplify(ir::Shader& shader) { shader = Simplifier(shader).run(); }
+
+}  // namespace fossilstat::builtin::opt

@@ -1,0 +1,114 @@
+#include <algorithm>
+
+#include "compiler/builtin/opt/analysis.h"
+#include "compiler/builtin/opt/opt.h"
+
+namespace fossilstat::builtin::opt {
+namespace {
+
+using ir::no_value;
+using ir::Op;
+using ir::Value;
+
+// Whether moving it down frees a register for the stretch that it skips, at no cost in others.
+bool is_better_late(const ir::Shader& shader, Value value) {
+  const ir::Instr& instr = shader[value];
+  switch (instr.op) {
+    case Op::Vec:
+    case Op::Extract:
+    case Op::Pack64:
+    case Op::FNeg:
+    case Op::FAbs:
+    case Op::Not:
+    case Op::Interpolate:
+    case Op::InterpolateFlat:
+    case Op::LoadConstant: return true;
+    case Op::LoadBuffer: return shader[shader.operand(value, 1)].op == Op::Const;
+    // A comparison beside its use can stay in VCC or SCC.
+    default: return instr.type == ir::b1;
+  }
+}
+
+// Only the order changes, so this pass permutes the instructions rather than build them again.
+class Sinker {
+ public:
+  explicit Sinker(const ir::Shader& shader)
+      : in_(shader),
+        structure_(shader),
+        first_use_(shader.size(), no_value),
+        last_use_(shader.size(), 0),
+        arrivals_(shader.size(), no_value),
+        next_arrival_(shader.size(), no_value),
+        places_(shader.size()) {}
+
+  ir::Shader run() {
+    for (Value value = in_.size(); value-- > 0;) place(value);
+    ir::Shader out{in_.info, {}, in_.operand_pool, {}};
+    out.instrs.reserve(in_.size());
+    std::vector<Value> moved_to(in_.size(), no_value);
+    const auto append = [&](Value value) {
+      moved_to[value] = out.size();
+      out.instrs.push_back(in_[value]);
+    };
+    for (Value value = 0; value < in_.size(); ++value) {
+      for (Value arrival = arrivals_[value]; arrival != no_value; arrival = next_arrival_[arrival]) append(arrival);
+      if (places_[value] == value) append(value);
+    }
+    for (Value& operand : out.operand_pool) operand = moved_to[operand];
+    for (ir::Instr& instr : out.instrs) {
+      if (has_trait(instr.op, ir::trait::control)) instr.imm = moved_to[instr.imm];
+    }
+    return out;
+  }
+
+ private:
+  // The scope that holds whatever is put just before `position`.
+  Value scope_before(Value position) const {
+    const ir::Instr& instr = in_[position];
+    if (instr.op == Op::Else) return structure_.construct(position);
+    return instr.op == Op::EndIf ? in_[instr.imm].imm : structure_.scope(position);
+  }
+
+  // The latest place that comes before all uses of `value`, sees them all, and is in no further loop.
+  Value latest_place(Value value) const {
+    Value place = first_use_[value];
+    for (Value scope = scope_before(place); scope != structure_.scope(value); scope = structure_.scope(scope)) {
+      if (in_[scope].op == Op::Loop || last_use_[value] > in_[scope].imm) place = structure_.construct(scope);
+    }
+    return place;
+  }
+
+  void place(Value value) {
+    const ir::Instr& instr = in_[value];
+    Value place = value;
+    const bool is_leaf = instr.op == Op::Const || instr.op == Op::Undef;
+    if (instr.is_pure() && !is_leaf && first_use_[value] == no_value) {
+      places_[value] = no_value;
+      return;
+    }
+    if (instr.is_pure() && !is_leaf && !instr.needs_quad()) {
+      const Value latest = latest_place(value);
+      if (is_better_late(in_, value) || scope_before(latest) != structure_.scope(value)) place = latest;
+    }
+    places_[value] = place;
+    if (place != value) next_arrival_[value] = std::exchange(arrivals_[place], value);
+    for (const Value operand : in_.operands(value)) {
+      first_use_[operand] = std::min(first_use_[operand], place);
+      last_use_[operand] = std::max(last_use_[operand], place);
+    }
+  }
+
+  const ir::Shader& in_;
+  Structure structure_;
+  std::vector<Value> first_use_;
+  std::vector<Value> last_use_;
+  std::vector<Value> arrivals_;  // The first of the values that move to just before each instruction.
+  std::vector<Value> next_arrival_;
+  std::vector<Value> places_;
+};
+
+}  // namespace
+
+void sink(ir::Shader& shader) { shader = Sinker(shader).run(); }
+
+}  // namespace fossilstat::builtin::opt
