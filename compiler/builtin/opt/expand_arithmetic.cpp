@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "compiler/builtin/ir/fold.h"
 #include "compiler/builtin/opt/expander.h"
 #include "core/error.h"

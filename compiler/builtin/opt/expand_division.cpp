@@ -1,4 +1,5 @@
 #include <bit>
+#include <utility>
 
 #include "compiler/builtin/ir/fold.h"
 #include "compiler/builtin/ir/rules.h"

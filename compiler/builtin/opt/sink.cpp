@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "compiler/builtin/opt/analysis.h"
 #include "compiler/builtin/opt/opt.h"
@@ -39,7 +40,8 @@ class Sinker {
         last_use_(shader.size(), 0),
         arrivals_(shader.size(), no_value),
         next_arrival_(shader.size(), no_value),
-        places_(shader.size()) {}
+        places_(shader.size()),
+ feeds_quad_(shader.size()) {}
 
   ir::Shader run() {
     for (Value value = in_.size(); value-- > 0;) place(value);
@@ -73,7 +75,8 @@ class Sinker {
   Value latest_place(Value value) const {
     Value place = first_use_[value];
     for (Value scope = scope_before(place); scope != structure_.scope(value); scope = structure_.scope(scope)) {
-      if (in_[scope].op == Op::Loop || last_use_[value] > in_[scope].imm) place = structure_.construct(scope);
+      const bool may_enter = in_[scope].op != Op::Loop && last_use_[value] <= in_[scope].imm && !feeds_quad_[value];
+      if (!may_enter) place = structure_.construct(scope);
     }
     return place;
   }
@@ -94,6 +97,7 @@ class Sinker {
     if (place != value) next_arrival_[value] = std::exchange(arrivals_[place], value);
     for (const Value operand : in_.operands(value)) {
       first_use_[operand] = std::min(first_use_[operand], place);
+      if (feeds_quad_[value] || instr.needs_quad()) feeds_quad_[operand] = true;
       last_use_[operand] = std::max(last_use_[operand], place);
     }
   }
@@ -105,6 +109,7 @@ class Sinker {
   std::vector<Value> arrivals_;  // The first of the values that move to just before each instruction.
   std::vector<Value> next_arrival_;
   std::vector<Value> places_;
+  std::vector<bool> feeds_quad_;  // A derivative may read it from a lane that does not take the arm.
 };
 
 }  // namespace

@@ -1,0 +1,140 @@
+// A scalar boolean is 0 or 1 in an SGPR, and any other is a lane mask. SCC survives almost nothing, so a use that
+// wants it repeats the instruction that sets it.
+#include <algorithm>
+
+#include "compiler/builtin/select/selector.h"
+
+namespace fossilstat::builtin::select {
+namespace {
+
+struct ComparisonForm {
+  IrOp op;
+  uint8_t relation;
+  std::array<isa::Type, 3> types;  // For 16, 32 and 64 bits.
+};
+
+constexpr std::array unsigned_types = {isa::Type::B16, isa::Type::B32, isa::Type::B64};
+constexpr std::array signed_types = {isa::Type::I16, isa::Type::I32, isa::Type::I64};
+constexpr std::array float_types = {isa::Type::F16, isa::Type::F32, isa::Type::F64};
+constexpr uint8_t less = isa::relation::less, equal = isa::relation::equal, greater = isa::relation::greater;
+
+constexpr ComparisonForm comparison_forms[] = {
+    {IrOp::IEq, equal, unsigned_types},          {IrOp::INe, less | greater, unsigned_types},
+    {IrOp::ILt, less, signed_types},             {IrOp::IGe, greater | equal, signed_types},
+    {IrOp::ULt, less, unsigned_types},           {IrOp::UGe, greater | equal, unsigned_types},
+    {IrOp::FEq, equal, float_types},             {IrOp::FLg, less | greater, float_types},
+    {IrOp::FLt, less, float_types},              {IrOp::FGe, greater | equal, float_types},
+};
+
+struct ComparisonOps {
+  std::array<std::array<std::array<Op, 3>, 2>, std::size(comparison_forms)> by_form{};
+
+  ComparisonOps() {
+    for (size_t form = 0; form < by_form.size(); ++form) {
+      for (size_t width = 0; width < 3; ++width) {
+        const auto& [op, relation, types] = comparison_forms[form];
+        by_form[form][0][width] = isa::find_comparison(isa::Format::Sopc, types[width], relation);
+        by_form[form][1][width] = isa::find_comparison(isa::Format::Vopc, types[width], relation);
+      }
+    }
+  }
+};
+
+bool compares_numbers(const ir::Shader& shader, Value value) {
+  const ir::OpInfo& op = info(shader[value].op);
+  return op.result == ir::ResultRule::Bool && op.operands == 2 && shader[shader.operand(value, 0)].type != ir::b1;
+}
+
+bool is_logic(IrOp op) { return op == IrOp::And || op == IrOp::Or || op == IrOp::Xor; }
+
+}  // namespace
+
+Operand Selector::compare(Value value, bool in_vector_unit, bool inverted) {
+  static const ComparisonOps ops;
+  const size_t form = std::ranges::find(comparison_forms, in_[value].op, &ComparisonForm::op) - comparison_forms;
+  Op op = ops.by_form[form][in_vector_unit][in_[source(value, 0)].type.bits / 32];
+  if (inverted) op = isa::info(op).inverse;
+  const Operand x = get(source(value, 0));
+  const Operand y = get(source(value, 1));
+  return in_vector_unit ? valu(op, {x, y}) : salu(op, {x, y});
+}
+
+Operand Selector::condition(Value value) {
+  return spread_[value] == opt::Spread::Divergent ? as_mask(value) : in_scc(value);
+}
+
+Operand Selector::in_scc(Value value, bool inverted) {
+  const IrOp op = in_[value].op;
+  if (!is_scalar(value)) {
+    return salu_with_scc(inverted ? Op::s_andn2_b64 : Op::s_and_b64, {mir::exec_mask, get(value)});
+  }
+  if (op == IrOp::Not) return in_scc(source(value, 0), !inverted);
+  if (compares_numbers(in_, value)) return compare(value, false, inverted);
+  if (inverted) return salu(Op::s_cmp_eq_u32, {get(value), constant(0)});
+  Operand scc = get(value);
+  if (is_logic(op)) logic(value, false, &scc);
+  return in_register(scc);
+}
+
+Operand Selector::as_mask(Value value) {
+  if (!is_scalar(value)) return get(value);
+  if (get(value).is_constant()) return get(value).bits != 0 ? mir::all_lanes : mir::no_lanes;
+  if (const Operand known = converted(value, Form::Mask); !known.is_absent()) return known;
+  const Operand mask = compares_numbers(in_, value)
+                           ? compare(value, true, false)
+                           : salu(Op::s_cselect_b64, {mir::all_lanes, mir::no_lanes, in_scc(value)});
+  return converted(value, Form::Mask) = mask;
+}
+
+Operand Selector::logic(Value value, bool of_masks, Operand* scc) {
+  const IrOp op = in_[value].op;
+  Value x = source(value, 0);
+  Value y = source(value, 1);
+  if (!of_masks) {
+    Operand result;
+    const Op opcode = op == IrOp::And ? Op::s_and_b32 : op == IrOp::Or ? Op::s_or_b32 : Op::s_xor_b32;
+    const Operand flag = salu_with_scc(opcode, {get(x), get(y)}, &result);
+    if (scc != nullptr) *scc = flag;
+    return result;
+  }
+  const auto is_negation = [&](Value operand) { return in_[operand].op == IrOp::Not && !is_scalar(operand); };
+  if (is_negation(x)) std::swap(x, y);
+  if (is_negation(y)) {
+    const Op opcode = op == IrOp::And ? Op::s_andn2_b64 : op == IrOp::Or ? Op::s_orn2_b64 : Op::s_xnor_b64;
+    return salu(opcode, {as_mask(x), as_mask(source(y, 0))});
+  }
+  return salu(op == IrOp::And ? Op::s_and_b64 : op == IrOp::Or ? Op::s_or_b64 : Op::s_xor_b64, {as_mask(x), as_mask(y)});
+}
+
+Operand Selector::selection(Value value) {
+  const Value choice = source(value, 0);
+  const Value yes = source(value, 1);
+  const Value no = source(value, 2);
+  if (is_scalar(value)) return salu(Op::s_cselect_b32, {get(yes), get(no), in_scc(choice)});
+  if (in_[value].type != ir::b1) return valu(Op::v_cndmask_b32, {get(no), get(yes), as_mask(choice)});
+  if (is_scalar(choice)) return salu(Op::s_cselect_b64, {as_mask(yes), as_mask(no), in_scc(choice)});
+  const Temp chosen = salu(Op::s_and_b64, {as_mask(yes), get(choice)});
+  return salu(Op::s_or_b64, {chosen, salu(Op::s_andn2_b64, {as_mask(no), get(choice)})});
+}
+
+void Selector::visit_boolean(Value value) {
+  const IrOp op = in_[value].op;
+  const bool of_masks = !is_scalar(value);
+  if (compares_numbers(in_, value)) return define(value, compare(value, of_masks, false));
+  if (is_logic(op)) return define(value, logic(value, of_masks));
+  if (op == IrOp::Select) return define(value, selection(value));
+  const Value x = source(value, 0);
+  if (op != IrOp::Not) {
+    const Value y = source(value, 1);
+    const bool equals = op == IrOp::IEq;
+    return define(value, of_masks ? salu(equals ? Op::s_xnor_b64 : Op::s_xor_b64, {as_mask(x), as_mask(y)})
+                                  : salu(equals ? Op::s_cmp_eq_u32 : Op::s_cmp_lg_u32, {get(x), get(y)}));
+  }
+  if (compares_numbers(in_, x)) return define(value, compare(x, of_masks, true));
+  if (!of_masks) return define(value, salu(Op::s_xor_b32, {get(x), constant(1)}));
+  if (in_[x].op != IrOp::And && in_[x].op != IrOp::Or) return define(value, salu(Op::s_not_b64, {get(x)}));
+  const Op negated = in_[x].op == IrOp::And ? Op::s_nand_b64 : Op::s_nor_b64;
+  define(value, salu(negated, {as_mask(source(x, 0)), as_mask(source(x, 1))}));
+}
+
+}  // namespace fossilstat::builtin::select
