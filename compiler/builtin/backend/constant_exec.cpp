@@ -1,0 +1,29 @@
+#include "compiler/builtin/backend/structure.h"
+
+namespace fossilstat::builtin::backend {
+namespace {
+
+// Exec is all ones where `nodes` start.
+void mark_full_exec(const Nodes& nodes) {
+  for (const Node& node : nodes) {
+    const Construct* construct = node.construct.get();
+    if (construct == nullptr) continue;
+    node.instruction->full_exec = true;
+    const bool splits_wave =
+        node.is(Pseudo::If) ? construct->divergent : construct->divergent_break || construct->divergent_continue;
+    if (splits_wave) continue;
+    for (const Arm& arm : construct->arms) mark_full_exec(arm.nodes);
+  }
+}
+
+}  // namespace
+
+//   saved = s_and_saveexec c ... exec = saved   ->   exec = c ... exec = -1
+//
+// Only a compute shader has all its lanes for certain, and only if its last wave is full.
+void mark_constant_exec(Program& program) {
+  if (program.info.stage != Stage::Compute || program.info.workgroup_invocations() % wave_size != 0) return;
+  mark_full_exec(read_structure(program).nodes);
+}
+
+}  // namespace fossilstat::builtin::backend

@@ -1,0 +1,362 @@
+#include <algorithm>
+#include <utility>
+
+#include "compiler/builtin/backend/graph_builder.h"
+#include "compiler/builtin/backend/phi_variables.h"
+
+// Markers become blocks, jumps and exec masks.
+//
+// A lane that breaks, continues or is discarded simply drops out of exec. An if that can lose lanes therefore ends by
+// joining what is left of its arms, and any other by restoring the mask it saved. Code never runs with no lanes: where
+// exec may have become empty, the wave jumps to the end of the innermost divergent arm or loop body.
+//
+// A fragment shader that needs derivatives runs with whole quads from its start until after the last of them.
+namespace fossilstat::builtin::backend {
+namespace {
+
+using mir::exec_mask;
+
+class ControlFlowLowering {
+ public:
+  explicit ControlFlowLowering(Program& program) : code_(program, open_block_) {}
+
+  void run(Arm& top) {
+    const auto needs_quads = [](const Node& node) {
+      return node.construct ? node.construct->needs_whole_quads : needs_whole_quads(*node.instruction);
+    };
+    auto quads_end = top.nodes.begin();
+    if (code_.program().info.stage == Stage::Fragment)
+      quads_end = std::find_if(top.nodes.rbegin(), top.nodes.rend(), needs_quads).base();
+    start(top.nodes, quads_end != top.nodes.begin());
+
+    for (auto node = top.nodes.begin(); node != top.nodes.end(); ++node) {
+      // Helpers are dropped as late as can be, since nothing is scheduled across that.
+      if (real_lanes_ && node >= quads_end) {
+        if (kills(*node))
+          before_kill_ = std::exchange(real_lanes_, {});
+        else if (node->construct || excludes_helpers(*node->instruction))
+          set_exec(std::exchange(real_lanes_, {}));
+      }
+      lower(*node);
+    }
+    code_.emit(Op::s_endpgm);
+    if (!early_exit_.jumps.empty()) early_exit();
+    code_.finish();
+  }
+
+ private:
+  struct Loop {
+    PhiVariables header_phis, exit_phis;
+    Label latch, exit;
+    Temp continued;  // the lanes that wait for the next iteration
+    Temp broken;     // the lanes that have left, kept only if others may be discarded
+  };
+
+  // Where the wave goes when it has no lanes left.
+  struct Scope {
+    Label* end = nullptr;
+    bool reads_exec = true;  // the code there takes exec for the lanes that got to the end
+    bool ends_here = false;  // the arm being written is the scope's own, so a jump at its end has nothing to do
+  };
+
+  static bool kills(const Node& node) { return node.is(Pseudo::Discard) || node.is(Pseudo::Demote); }
+  bool removes_lanes(const Construct& construct) const {
+    return construct.discards || (construct.demotes && !real_lanes_);
+  }
+  void set_exec(Operand mask) { code_.emit(Pseudo::Copy, {exec_mask}, {mask}); }
+  Operand save_exec(const Node& node) {
+    return node.instruction->full_exec ? mir::all_lanes : Operand(code_.copy(mir::lane_mask, exec_mask));
+  }
+
+  // With whole quads, Start turns the helpers on and has the mask without them as its last definition.
+  void start(const Nodes& nodes, bool whole_quads) {
+    std::vector<Operand> defs;
+    if (!nodes.empty() && nodes[0].is(Pseudo::Start))
+      defs.assign(nodes[0].instruction->defs.begin(), nodes[0].instruction->defs.end());
+    if (whole_quads) defs.emplace_back(real_lanes_ = code_.temp(mir::lane_mask));
+    code_.emit(Pseudo::Start, defs, {}).whole_quads = whole_quads;
+  }
+
+  // The hardware waits for an export from every wave, and takes exec for the pixels that survive.
+  void early_exit() {
+    code_.bind(early_exit_);
+    if (exits_with_helpers_) set_exec(mir::no_lanes);
+    Instruction& null = code_.emit(Op::exp, {}, {mir::absent, mir::absent, mir::absent, mir::absent});
+    null.mods = {.target = isa::export_target::null, .done = true, .valid_mask = true};
+    code_.emit(Op::s_endpgm);
+  }
+
+  void lower(Node& node) {
+    Instruction& instruction = *node.instruction;
+    switch (instruction.pseudo) {
+      case Pseudo::Start: return;
+      case Pseudo::If: return branch(node);
+      case Pseudo::Loop: return loop(node);
+      case Pseudo::Break:
+      case Pseudo::Continue: return jump(node);
+      case Pseudo::Discard:
+      case Pseudo::Demote: return real_lanes_ ? kill_among_helpers(node) : kill(node);
+      case Pseudo::IsHelper:
+        if (real_lanes_)
+          code_.emit(Op::s_not_b64, {instruction.defs[0]}, {real_lanes_});
+        else
+          code_.emit(Pseudo::Copy, {instruction.defs[0]}, {mir::no_lanes});
+        return;
+      default: break;
+    }
+    const bool hides_helpers = real_lanes_ && excludes_helpers(instruction);
+    const Temp saved = hides_helpers ? code_.value(Op::s_and_saveexec_b64, {real_lanes_}) : Temp();
+    code_.append(&instruction);
+    if (hides_helpers) set_exec(saved);
+  }
+
+  void lower(Arm& arm, Scope scope) {
+    const Scope outer = std::exchange(scope_, scope);
+    for (Node& node : arm.nodes) lower(node);
+    scope_ = outer;
+  }
+
+  // The node's condition in a register.
+  Operand condition(const Node& node) {
+    if (node.comparison != nullptr) code_.append(node.comparison);
+    return node.instruction->operands[0];
+  }
+
+  Operand condition_as_mask(const Node& node) {
+    const Operand value = condition(node);
+    if (value.is_constant()) return value.bits != 0 ? mir::all_lanes : mir::no_lanes;
+    return value.rc == mir::lane_mask ? value : code_.value(Op::s_cselect_b64, {mir::all_lanes, mir::no_lanes, value});
+  }
+
+  // The v_cmpx that keeps the lanes where the node's condition is `wanted`, or none.
+  static Op fused_opcode(const Node& node, bool wanted) {
+    if (node.comparison == nullptr || !node.comparison->is(Format::Vopc)) return Op::none;
+    const Op op = wanted ? node.comparison->op : isa::info(node.comparison->op).inverse;
+    return op == Op::none ? op : isa::info(op).cmpx;
+  }
+
+  // Keeps the lanes where the node's condition is `wanted`.
+  void narrow_exec(const Node& node, bool wanted) {
+    if (const Op cmpx = fused_opcode(node, wanted); cmpx != Op::none) {
+      node.comparison->op = cmpx;
+      node.comparison->defs[0] = exec_mask;
+      code_.append(node.comparison);
+    } else if (wanted && node.instruction->full_exec) {
+      set_exec(condition(node));
+    } else {
+      code_.emit(wanted ? Op::s_and_b64 : Op::s_andn2_b64, {exec_mask}, {exec_mask, condition_as_mask(node)});
+    }
+  }
+
+  // The same, and returns exec as it was.
+  Operand narrow_and_save(const Node& node, bool wanted) {
+    if (!node.instruction->full_exec && fused_opcode(node, wanted) == Op::none)
+      return code_.value(wanted ? Op::s_and_saveexec_b64 : Op::s_andn1_saveexec_b64, {condition(node)});
+    const Operand saved = save_exec(node);
+    narrow_exec(node, wanted);
+    return saved;
+  }
+
+  // The same, and returns the lanes that were turned off.
+  Temp narrow_and_split(const Node& node, bool wanted) {
+    return code_.value(Op::s_andn2_b64, {narrow_and_save(node, wanted), exec_mask});
+  }
+
+  void skip_if_empty() {
+    // With helpers about, each kill has made sure that some real lane is left in the shader.
+    if (scope_.end == &early_exit_ && real_lanes_) return;
+    code_.jump(Op::s_cbranch_execz, *scope_.end);
+    code_.start_block();
+  }
+
+  void kill(const Node& node) {
+    if (before_kill_)
+      code_.emit(Op::s_andn2_b64, {exec_mask}, {std::exchange(before_kill_, {}), condition_as_mask(node)});
+    else
+      narrow_exec(node, false);
+    skip_if_empty();
+  }
+
+  void kill_among_helpers(const Node& node) {
+    Operand lanes = condition_as_mask(node);
+    if (scope_.end != &early_exit_)
+      lanes = lanes == mir::all_lanes ? exec_mask : code_.value(Op::s_and_b64, {lanes, exec_mask});
+    code_.emit(Op::s_andn2_b64, {real_lanes_, scc_flag}, {real_lanes_, lanes});
+    code_.jump(Op::s_cbranch_scc0, early_exit_, {scc_flag});
+    exits_with_helpers_ = true;
+    code_.start_block();
+    if (node.is(Pseudo::Demote)) return;
+    code_.emit(Op::s_andn2_b64, {exec_mask}, {exec_mask, lanes});
+    skip_if_empty();
+  }
+
+  void branch(Node& node) {
+    Construct& construct = *node.construct;
+    const Arm& first = construct.arms[0];
+    if (first.is_lone_jump() && first.nodes[0].divergent == construct.divergent)
+      return conditional_jump(node, first.nodes[0]);
+
+    PhiVariables phis(code_, construct.phis, construct.divergent);
+    if (construct.arms[1].nodes.empty())
+      phis.start_with(construct.arms[1].edge);
+    else
+      phis.start_empty();
+    if (construct.divergent)
+      divergent_branch(node, phis);
+    else
+      uniform_branch(node, phis);
+    phis.read();
+    if (construct.divergent && (construct.has_jumps || removes_lanes(construct))) skip_if_empty();
+  }
+
+  void uniform_branch(Node& node, PhiVariables& phis) {
+    auto& [first, second] = node.construct->arms;
+    const Scope scope{scope_.end, scope_.reads_exec};
+    Label otherwise, end;
+    Label& past_first = second.nodes.empty() ? end : otherwise;
+    code_.jump(node.construct->negated ? Op::s_cbranch_scc1 : Op::s_cbranch_scc0, past_first, {condition(node)});
+    code_.send_lanes(past_first, false);
+    ++code_.depths.uniform;
+    code_.start_block();
+    lower(first, scope);
+    if (first.falls_through) phis.write(first.edge);
+    if (!second.nodes.empty()) {
+      code_.jump(Op::s_branch, end);
+      code_.send_lanes(end, true);
+      code_.bind(otherwise);
+      lower(second, scope);
+      phis.write(second.edge);
+    }
+    --code_.depths.uniform;
+    code_.bind(end);
+  }
+
+  // Writes an arm of a divergent if up to its end, where the wave also lands if the arm has no lanes.
+  void divergent_arm(Arm& arm, PhiVariables& phis, bool is_first, Label& entry, Label& arm_end, Label& merge) {
+    code_.jump(Op::s_cbranch_execz, arm_end);
+    ++code_.depths.divergent;
+    code_.bind(entry);
+    lower(arm, {&arm_end, arm.falls_through, true});
+    if (arm.falls_through) phis.write(arm.edge, is_first);
+    code_.send_lanes(merge, true);
+    --code_.depths.divergent;
+    code_.bind(arm_end);
+  }
+
+  void divergent_branch(Node& node, PhiVariables& phis) {
+    Construct& construct = *node.construct;
+    auto& [first, second] = construct.arms;
+    const bool loses_lanes = construct.has_jumps || removes_lanes(construct);
+    // The lanes that are added to exec at the end, or if none can be lost, all that come in.
+    Operand others =
+        loses_lanes ? narrow_and_split(node, !construct.negated) : narrow_and_save(node, !construct.negated);
+    Label first_entry, first_end, second_entry, end;
+    code_.send_lanes(second.nodes.empty() ? end : second_entry, false);
+    divergent_arm(first, phis, true, first_entry, second.nodes.empty() ? end : first_end, end);
+    if (!second.nodes.empty()) {
+      if (loses_lanes)
+        set_exec(std::exchange(others, code_.copy(mir::lane_mask, exec_mask)));
+      else
+        code_.emit(Op::s_andn2_b64, {exec_mask}, {others, exec_mask});
+      divergent_arm(second, phis, false, second_entry, end, end);
+    }
+    if (loses_lanes && first.falls_through)
+      code_.emit(Op::s_or_b64, {exec_mask}, {exec_mask, others});
+    else
+      set_exec(others);
+  }
+
+  // What every way of leaving an iteration shares. Returns where the lanes go.
+  Label& leave_iteration(const Node& jump) {
+    (jump.is(Pseudo::Break) ? loop_->exit_phis : loop_->header_phis).write(jump.edge);
+    code_.mark_leaves_iteration();
+    return jump.is(Pseudo::Break) ? loop_->exit : loop_->latch;
+  }
+
+  // The mask that must remember the lanes that take the jump, if any must.
+  Temp tally_of(const Node& jump) const {
+    return jump.is(Pseudo::Break) ? loop_->broken : jump.divergent ? loop_->continued : Temp();
+  }
+
+  void jump(const Node& node) {
+    Label& target = leave_iteration(node);
+    if (const Temp tally = tally_of(node)) code_.emit(Op::s_or_b64, {tally}, {tally, exec_mask});
+    code_.send_lanes(target, true);
+    if (!node.divergent) return code_.jump(Op::s_branch, target);
+    if (scope_.ends_here) return;
+    if (scope_.reads_exec) set_exec(mir::no_lanes);
+    code_.jump(Op::s_branch, *scope_.end);
+  }
+
+  void conditional_jump(const Node& node, const Node& jump) {
+    const bool taken_when = !node.construct->negated;
+    Label& target = leave_iteration(jump);
+    const Temp tally = tally_of(jump);
+    if (jump.divergent) {
+      if (tally)
+        code_.emit(Op::s_or_b64, {tally}, {tally, narrow_and_split(node, !taken_when)});
+      else
+        narrow_exec(node, !taken_when);
+      code_.jump(Op::s_cbranch_execz, *scope_.end);
+    } else {
+      const Operand flag = condition(node);
+      if (tally) code_.emit(Op::s_or_b64, {tally}, {tally, lanes_if(flag, taken_when)});
+      code_.jump(taken_when ? Op::s_cbranch_scc1 : Op::s_cbranch_scc0, target, {flag});
+    }
+    code_.send_lanes(target, false);
+    code_.start_block();
+  }
+
+  Temp lanes_if(Operand flag, bool wanted) {
+    return code_.value(Op::s_cselect_b64,
+                       {wanted ? exec_mask : mir::no_lanes, wanted ? mir::no_lanes : exec_mask, flag});
+  }
+
+  void loop(Node& node) {
+    Construct& construct = *node.construct;
+    Loop state{PhiVariables(code_, construct.header_phis, construct.divergent_continue),
+               PhiVariables(code_, construct.phis, construct.divergent_break)};
+    state.header_phis.start_with(0);
+    state.exit_phis.start_empty();
+    Operand after;  // exec after the loop, unless the wave leaves as one
+    if (construct.divergent_break && removes_lanes(construct))
+      after = state.broken = code_.copy(mir::lane_mask, mir::no_lanes);
+    else if (construct.divergent_break)
+      after = save_exec(node);
+
+    ++code_.depths.loops;
+    const BlockId header = code_.start_block();
+    state.header_phis.read();
+    if (construct.divergent_continue) state.continued = code_.copy(mir::lane_mask, mir::no_lanes);
+    Loop* outer = std::exchange(loop_, &state);
+    lower(construct.arms[0], state.continued ? Scope{&state.latch} : Scope{&state.exit, after.is_absent()});
+    loop_ = outer;
+
+    code_.bind(state.latch);
+    if (state.continued) code_.emit(Op::s_or_b64, {exec_mask}, {exec_mask, state.continued});
+    code_.jump_back(state.continued ? Op::s_cbranch_execnz : Op::s_branch, header);
+    --code_.depths.loops;
+    code_.bind(state.exit);
+    if (!after.is_absent()) set_exec(after);
+    state.exit_phis.read();
+    if (removes_lanes(construct)) skip_if_empty();
+  }
+
+  Block open_block_;
+  GraphBuilder code_;
+  Label early_exit_;
+  Scope scope_{&early_exit_};
+  Loop* loop_ = nullptr;
+  Temp real_lanes_;   // the lanes that are not helpers, while helpers run
+  Temp before_kill_;  // the same, for the kill that also drops the helpers
+  bool exits_with_helpers_ = false;
+};
+
+}  // namespace
+
+void lower_control_flow(Program& program) {
+  Arm top = read_structure(program);
+  ControlFlowLowering(program).run(top);
+}
+
+}  // namespace fossilstat::builtin::backend

@@ -1,0 +1,165 @@
+#include "compiler/builtin/backend/liveness.h"
+
+#include <numeric>
+
+namespace fossilstat::builtin::backend {
+namespace {
+
+// A block defines a temp, or reads it before it does.
+struct Mention {
+  uint32_t temp;
+  bool is_read;
+  BlockId block;
+
+  auto operator<=>(const Mention&) const = default;
+};
+
+// Sorted, and only for the temps that some block reads from another.
+std::vector<Mention> mentions_across_blocks(const Program& program, std::vector<bool>& is_variable) {
+  constexpr BlockId nowhere = UINT32_MAX;
+  std::vector<BlockId> defined_in(program.temp_count(), nowhere), read_in(program.temp_count(), nowhere);
+  std::vector<Mention> mentions;
+  for (BlockId block = 0; block < program.blocks.size(); ++block)
+    for (const Instruction* instruction : program.blocks[block].instructions) {
+      for (const Operand& operand : instruction->operands)
+        if (operand.is_temp() && defined_in[operand.id()] != block && read_in[operand.id()] != block)
+          mentions.push_back({operand.id(), true, read_in[operand.id()] = block});
+      for (const Operand& def : instruction->defs) {
+        if (!def.is_temp()) continue;
+        if (defined_in[def.id()] != nowhere) is_variable[def.id()] = true;
+        mentions.push_back({def.id(), false, defined_in[def.id()] = block});
+      }
+    }
+  std::erase_if(mentions, [&](const Mention& mention) { return read_in[mention.temp] == nowhere; });
+  std::sort(mentions.begin(), mentions.end());
+  return mentions;
+}
+
+}  // namespace
+
+// Walks up from each read to the definitions, so the work is the size of the answer.
+Liveness::Liveness(const Program& program)
+    : live_in(program.blocks.size()), live_out(program.blocks.size()), is_variable(program.temp_count()) {
+  std::vector<uint32_t> defines(program.blocks.size());  // the last temp that each block was found to define
+  std::vector<BlockId> pending;
+  const auto add = [](std::vector<uint32_t>& temps, uint32_t temp) {
+    if (!temps.empty() && temps.back() == temp) return false;
+    temps.push_back(temp);
+    return true;
+  };
+  for (const auto [temp, is_read, mentioned_in] : mentions_across_blocks(program, is_variable)) {
+    if (is_read)
+      pending.push_back(mentioned_in);
+    else
+      defines[mentioned_in] = temp;
+    while (!pending.empty()) {
+      const BlockId index = pending.back();
+      pending.pop_back();
+      if (!add(live_in[index], temp)) continue;
+      const Block& block = program.blocks[index];
+      for (const BlockId before :
+           program.classes[temp].is_vector ? block.logical_predecessors : block.linear_predecessors)
+        if (add(live_out[before], temp) && defines[before] != temp) pending.push_back(before);
+    }
+  }
+}
+
+std::vector<std::vector<Demand>> register_demand(const Program& program, const Liveness& liveness) {
+  std::vector<std::vector<Demand>> result(program.blocks.size());
+  std::vector<uint8_t> is_live(program.temp_count());
+  for (BlockId index = 0; index < program.blocks.size(); ++index) {
+    Demand live;
+    const auto revive = [&](uint32_t temp) {
+      if (is_live[temp] == 0) live.add(program.classes[temp]);
+      is_live[temp] = 1;
+    };
+    std::ranges::for_each(liveness.live_out[index], revive);
+    const auto& instructions = program.blocks[index].instructions;
+    result[index].resize(instructions.size());
+    for (size_t i = instructions.size(); i-- > 0;) {
+      for (const Operand& def : instructions[i]->defs)
+        if (def.is_temp()) revive(def.id());
+      result[index][i] = live;
+      for (const Operand& def : instructions[i]->defs)
+        if (def.is_temp()) {
+          live.remove(def.rc);
+          is_live[def.id()] = 0;
+        }
+      for (const Operand& operand : instructions[i]->operands)
+        if (operand.is_temp()) revive(operand.id());
+      result[index][i].raise_to(live);
+    }
+    for (const uint32_t temp : liveness.live_in[index]) is_live[temp] = 0;
+  }
+  return result;
+}
+
+Demand peak_demand(const std::vector<std::vector<Demand>>& demand) {
+  Demand peak;
+  for (const auto& block : demand)
+    for (const Demand at : block) peak.raise_to(at);
+  return peak;
+}
+
+ValueNumbers::ValueNumbers(const Program& program, const Liveness& liveness)
+    : program_(program), liveness_(liveness), contents_(program.temp_count()) {
+  fresh(UINT8_MAX);  // what a temp holds on a path that never defines it
+}
+
+uint32_t ValueNumbers::fresh(unsigned dwords) {
+  const auto first = static_cast<uint32_t>(values_.size());
+  for (unsigned i = 0; i < dwords; ++i) values_.push_back(first + i);
+  return first;
+}
+
+void ValueNumbers::enter(BlockId block) {
+  for (const uint32_t temp : liveness_.live_in[block])
+    if (liveness_.is_variable[temp] || contents_[temp] == 0) contents_[temp] = fresh(program_.classes[temp].dwords);
+}
+
+void ValueNumbers::define(const Instruction& instruction) {
+  for (const Operand& def : instruction.defs)
+    if (def.is_temp()) contents_[def.id()] = fresh(def.dwords());
+  if (!instruction.is_copy()) return;
+  for_each_piece(instruction, [&](const Piece& piece) {
+    if (!piece.def.is_temp() || !piece.source.is_temp() || piece.def.is_vgpr() != piece.source.is_vgpr()) return;
+    std::copy_n(&values_[contents_[piece.source.id()] + piece.source_dword], piece.dwords,
+                &values_[contents_[piece.def.id()] + piece.def_dword]);
+  });
+}
+
+LiveRanges::LiveRanges(const Program& program, const Liveness& liveness)
+    : numbers_(program, liveness), first_(program.temp_count() + 1) {
+  std::vector<std::pair<uint32_t, Segment>> found(1);
+  std::vector<uint32_t> latest(program.temp_count());  // each temp's last entry of `found`
+  const auto open = [&](uint32_t temp, uint32_t start, uint32_t end) {
+    latest[temp] = found.size();
+    found.push_back({temp, {start, end, numbers_.contents(temp)}});
+    ++first_[temp];
+  };
+  uint32_t position = 0;
+  for (BlockId block = 0; block < program.blocks.size(); ++block) {
+    numbers_.enter(block);
+    for (const uint32_t temp : liveness.live_in[block]) {
+      const Segment& before = found[latest[temp]].second;
+      if (before.end != position || before.contents != numbers_.contents(temp)) open(temp, position, position);
+    }
+    // A block's start has positions of its own, so that what is live through an empty one is seen.
+    position += 2;
+    for (const Instruction* instruction : program.blocks[block].instructions) {
+      for (const Operand& operand : instruction->operands)
+        if (operand.is_temp()) found[latest[operand.id()]].second.end = position + 1;
+      numbers_.define(*instruction);
+      for (const Operand& def : instruction->defs)
+        if (def.is_temp()) open(def.id(), position + 1, position + 2);
+      position += 2;
+    }
+    for (const uint32_t temp : liveness.live_out[block]) found[latest[temp]].second.end = position;
+  }
+  position_count_ = position;
+  std::partial_sum(first_.begin(), first_.end(), first_.begin());
+  segments_.resize(found.size() - 1);
+  for (size_t i = found.size(); --i > 0;) segments_[--first_[found[i].first]] = found[i].second;
+}
+
+}  // namespace fossilstat::builtin::backend

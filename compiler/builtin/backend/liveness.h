@@ -1,0 +1,76 @@
+#pragma once
+
+#include <algorithm>
+
+#include "compiler/builtin/backend/passes.h"
+
+namespace fossilstat::builtin::backend {
+
+// Dwords in each register file.
+struct Demand {
+  int sgprs = 0, vgprs = 0;
+
+  int& in(bool vector_file) { return vector_file ? vgprs : sgprs; }
+  int in(bool vector_file) const { return vector_file ? vgprs : sgprs; }
+  void add(mir::RegClass rc) { in(rc.is_vector) += rc.dwords; }
+  void remove(mir::RegClass rc) { in(rc.is_vector) -= rc.dwords; }
+  void raise_to(Demand other) { *this = {std::max(sgprs, other.sgprs), std::max(vgprs, other.vgprs)}; }
+};
+
+// Which temps are live at the borders of each block: VGPRs by the logical graph and SGPRs by the linear one.
+struct Liveness {
+  explicit Liveness(const Program& program);
+
+  std::vector<std::vector<uint32_t>> live_in, live_out;
+  std::vector<bool> is_variable;  // by temp: it has several definitions
+};
+
+// For each instruction, block by block, the registers in use just before it or just after, whichever is more.
+std::vector<std::vector<Demand>> register_demand(const Program& program, const Liveness& liveness);
+Demand peak_demand(const std::vector<std::vector<Demand>>& demand);
+
+// Gives the same number to dwords that are copies of each other, and so may share a register. It is shown the blocks
+// in their order.
+class ValueNumbers {
+ public:
+  ValueNumbers(const Program& program, const Liveness& liveness);
+
+  void enter(BlockId block);
+  void define(const Instruction& instruction);
+  // Names what the temp holds now, for value(); stays valid when a variable is written again.
+  uint32_t contents(uint32_t temp) const { return contents_[temp]; }
+  uint32_t value(uint32_t contents, unsigned dword) const { return values_[contents + dword]; }
+
+ private:
+  uint32_t fresh(unsigned dwords);
+
+  const Program& program_;
+  const Liveness& liveness_;
+  std::vector<uint32_t> contents_, values_;
+};
+
+// Positions count up through the program. An instruction reads at an even one and writes at the next.
+struct Segment {
+  uint32_t start, end;
+  uint32_t contents;
+};
+
+// Where each temp is live, in order of position.
+class LiveRanges {
+ public:
+  LiveRanges(const Program& program, const Liveness& liveness);
+
+  std::span<const Segment> of(uint32_t temp) const {
+    return std::span(segments_).subspan(first_[temp], first_[temp + 1] - first_[temp]);
+  }
+  uint32_t value(const Segment& segment, unsigned dword) const { return numbers_.value(segment.contents, dword); }
+  uint32_t position_count() const { return position_count_; }
+
+ private:
+  ValueNumbers numbers_;
+  std::vector<Segment> segments_;
+  std::vector<uint32_t> first_;
+  uint32_t position_count_ = 0;
+};
+
+}  // namespace fossilstat::builtin::backend

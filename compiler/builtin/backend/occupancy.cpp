@@ -1,0 +1,26 @@
+#include "compiler/builtin/backend/occupancy.h"
+
+#include <algorithm>
+
+namespace fossilstat::builtin::backend {
+
+unsigned allocated_lds(const ShaderInfo& info) { return round_up(info.shared_bytes, 512); }
+
+unsigned resident_waves(const ShaderInfo& info, unsigned vgprs) {
+  constexpr unsigned lds_per_simd = 32 << 10, lds_granule = 1024;
+  constexpr unsigned bytes_per_attribute = 48;  // four dwords for each corner of a triangle
+  unsigned lds_per_wave = 0;
+  if (info.stage == Stage::Fragment) lds_per_wave = round_up(info.parameters.size() * bytes_per_attribute, lds_granule);
+  if (info.stage == Stage::Compute)
+    lds_per_wave =
+        round_up(info.shared_bytes, lds_granule) / (round_up(info.workgroup_invocations(), wave_size) / wave_size);
+  const unsigned waves = std::min(waves_per_simd, vgprs_per_simd / round_up(std::max(vgprs, 1U), vgpr_granule));
+  return lds_per_wave == 0 ? waves : std::min(waves, round_up(lds_per_simd, lds_per_wave) / lds_per_wave);
+}
+
+unsigned vgprs_at_same_occupancy(const ShaderInfo& info, unsigned vgprs) {
+  const unsigned share = vgprs_per_simd / std::max(resident_waves(info, vgprs), 1U);
+  return std::min(share / vgpr_granule * vgpr_granule, allocatable_vgprs);
+}
+
+}  // namespace fossilstat::builtin::backend

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "compiler/builtin/backend/passes.h"
+
+namespace fossilstat::builtin::backend {
+
+inline constexpr unsigned vgpr_granule = 8, vgprs_per_simd = 512, waves_per_simd = 16;
+
+constexpr unsigned round_up(unsigned value, unsigned step) { return (value + step - 1) / step * step; }
+
+// Bytes of LDS that a workgroup is given.
+unsigned allocated_lds(const ShaderInfo& info);
+
+// How many waves of the shader a SIMD holds, if each has that many VGPRs.
+unsigned resident_waves(const ShaderInfo& info, unsigned vgprs);
+
+// The most VGPRs that cost no more waves than `vgprs` do.
+unsigned vgprs_at_same_occupancy(const ShaderInfo& info, unsigned vgprs);
+
+}  // namespace fossilstat::builtin::backend

@@ -1,0 +1,251 @@
+#include "compiler/builtin/backend/spill.h"
+
+#include <map>
+#include <queue>
+#include <utility>
+
+// A spilled temp lives in its slot: every definition stores it there. Within a block it is also kept in a register
+// for as long as there is room, and the one that is needed latest makes way. So no value crosses a block's border
+// under a new name, and nothing has to be repaired afterwards.
+namespace fossilstat::builtin::backend {
+namespace {
+
+constexpr uint32_t never = UINT32_MAX;
+
+bool is_made_of_constants(const Instruction& instruction) {
+  return (instruction.pseudo == Pseudo::Copy || instruction.pseudo == Pseudo::CreateVector) &&
+         std::ranges::all_of(instruction.operands,
+                             [](const Operand& part) { return part.is_constant() || part.is_undefined(); });
+}
+
+class Spiller {
+ public:
+  Spiller(Program& program, bool vector_file, int limit)
+      : program_(program),
+        vector_file_(vector_file),
+        limit_(limit),
+        liveness_(program),
+        ranges_(program, liveness_),
+        temps_(program.temp_count()),
+        pressure_(ranges_.position_count()) {}
+
+  void run() {
+    weigh();
+    choose();
+    assign_slots();
+    uint32_t position = 0;
+    for (Block& block : program_.blocks) rewrite(block, position);
+  }
+
+ private:
+  struct Candidate {
+    float traffic = 0;                    // how often it would be stored or loaded
+    const Instruction* recipe = nullptr;  // makes it again, so that it needs no slot
+    bool spilled = false;
+    uint32_t slot = 0;
+    std::vector<uint32_t> mentions;  // positions of its reads and writes
+    size_t next_mention = 0;
+    Temp resident;  // what holds it now
+  };
+
+  bool in_file(const Operand& operand) const { return operand.is_temp() && operand.is_vgpr() == vector_file_; }
+  bool is_spilled(const Operand& operand) const { return in_file(operand) && temps_[operand.id()].spilled; }
+  int dwords(uint32_t temp) const { return program_.classes[temp].dwords; }
+
+  void weigh() {
+    uint32_t position = 0;
+    for (const Block& block : program_.blocks) {
+      const auto frequency = static_cast<float>(1U << 2 * std::min<unsigned>(block.loop_depth, 8));
+      const auto mention = [&](const Operand& operand, uint32_t at) {
+        if (!in_file(operand)) return;
+        temps_[operand.id()].traffic += frequency;
+        temps_[operand.id()].mentions.push_back(at);
+      };
+      position += 2;
+      for (const Instruction* instruction : block.instructions) {
+        for (const Operand& operand : instruction->operands) mention(operand, position);
+        for (const Operand& def : instruction->defs) mention(def, position + 1);
+        if (is_made_of_constants(*instruction) && in_file(instruction->defs[0]) &&
+            !liveness_.is_variable[instruction->defs[0].id()])
+          temps_[instruction->defs[0].id()].recipe = instruction;
+        position += 2;
+      }
+    }
+  }
+
+  // How much spilling the temp gains around `position`, for what it costs. Nothing if it is needed right there.
+  float gain(uint32_t temp, uint32_t position) const {
+    const Candidate& candidate = temps_[temp];
+    const auto next = std::ranges::lower_bound(candidate.mentions, position);
+    if (next != candidate.mentions.end() && *next == position) return 0;
+    const uint32_t from = next == candidate.mentions.begin() ? ranges_.of(temp).front().start : next[-1];
+    const uint32_t to = next == candidate.mentions.end() ? ranges_.of(temp).back().end : *next;
+    return static_cast<float>(to - from) / candidate.traffic * (candidate.recipe != nullptr ? 8.0F : 1.0F);
+  }
+
+  // Sweeps over the positions with the temps that are live there and still in registers.
+  void choose() {
+    struct Span {
+      uint32_t start, end, temp;
+    };
+    std::vector<Span> spans, live;
+    for (uint32_t temp = 1; temp < temps_.size(); ++temp)
+      if (program_.classes[temp].is_vector == vector_file_)
+        for (const Segment& segment : ranges_.of(temp)) spans.push_back({segment.start, segment.end, temp});
+    std::ranges::stable_sort(spans, {}, &Span::start);
+
+    std::vector<int> passing(pressure_.size());  // dwords of spilled temps that an instruction reads or writes
+    auto next = spans.begin();
+    for (uint32_t position = 0; position < pressure_.size(); ++position) {
+      for (; next != spans.end() && next->start == position; ++next) live.push_back(*next);
+      std::erase_if(live, [&](const Span& span) { return span.end <= position || temps_[span.temp].spilled; });
+      int demand = passing[position];
+      for (const Span& span : live) demand += dwords(span.temp);
+      while (demand > limit_ && !live.empty()) {
+        const auto best =
+            std::ranges::max_element(live, {}, [&](const Span& span) { return gain(span.temp, position); });
+        if (gain(best->temp, position) == 0) break;
+        temps_[best->temp].spilled = true;
+        demand -= dwords(best->temp);
+        uint32_t previous = never;
+        for (const uint32_t at : temps_[best->temp].mentions)
+          if (std::exchange(previous, at) != at) passing[at] += dwords(best->temp);
+        live.erase(best);
+      }
+    }
+    for (const Span& span : spans)
+      if (!temps_[span.temp].spilled)
+        for (uint32_t position = span.start; position < span.end; ++position) pressure_[position] += dwords(span.temp);
+  }
+
+  // Temps of one size take turns in a slot.
+  void assign_slots() {
+    std::vector<uint32_t> order;
+    for (uint32_t temp = 1; temp < temps_.size(); ++temp)
+      if (temps_[temp].spilled && temps_[temp].recipe == nullptr) order.push_back(temp);
+    std::ranges::stable_sort(order, {}, [&](uint32_t temp) { return ranges_.of(temp).front().start; });
+    using Tenancy = std::pair<uint32_t, uint32_t>;  // its end, and the slot
+    std::map<int, std::priority_queue<Tenancy, std::vector<Tenancy>, std::greater<>>> by_size;
+    mir::Usage& usage = program_.usage;
+    uint32_t& slots = vector_file_ ? usage.vgpr_slots : usage.sgpr_slots;
+    for (const uint32_t temp : order) {
+      auto& tenancies = by_size[dwords(temp)];
+      // A store comes after its instruction, and a load before, so the two ends do not meet.
+      if (!tenancies.empty() && tenancies.top().first <= ranges_.of(temp).front().start) {
+        temps_[temp].slot = tenancies.top().second;
+        tenancies.pop();
+      } else {
+        temps_[temp].slot = std::exchange(slots, slots + dwords(temp));
+      }
+      tenancies.emplace(ranges_.of(temp).back().end, temps_[temp].slot);
+    }
+    usage.spill_vgprs = (usage.sgpr_slots + wave_size - 1) / wave_size;
+  }
+
+  // Where the temp's present value is next read, from `position` on.
+  uint32_t next_read(uint32_t temp, uint32_t position) {
+    Candidate& candidate = temps_[temp];
+    while (candidate.next_mention < candidate.mentions.size() && candidate.mentions[candidate.next_mention] < position)
+      ++candidate.next_mention;
+    if (candidate.next_mention == candidate.mentions.size()) return never;
+    const uint32_t at = candidate.mentions[candidate.next_mention];
+    return at % 2 == 0 && at < block_end_ ? at : never;
+  }
+
+  // Lets residents go until they fit at `position`, beside `reserved` dwords.
+  void make_room(uint32_t position, int reserved) {
+    int excess = pressure_[position] + reserved - limit_;
+    for (const uint32_t temp : residents_) excess += dwords(temp);
+    while (!residents_.empty()) {
+      const auto latest =
+          std::ranges::max_element(residents_, {}, [&](uint32_t temp) { return next_read(temp, position); });
+      const uint32_t needed_at = next_read(*latest, position);
+      if (needed_at != never && (excess <= 0 || needed_at == position)) break;
+      excess -= dwords(*latest);
+      temps_[*latest].resident = {};
+      residents_.erase(latest);
+    }
+  }
+
+  void forget_residents() {
+    for (const uint32_t temp : residents_) temps_[temp].resident = {};
+    residents_.clear();
+  }
+
+  Temp settle(const Operand& operand) {
+    if (!temps_[operand.id()].resident) residents_.push_back(operand.id());
+    return temps_[operand.id()].resident = program_.make_temp(operand.rc);
+  }
+
+  void reload(Builder& builder, Operand& operand) {
+    const Candidate& candidate = temps_[operand.id()];
+    if (!candidate.resident) {
+      const Operand def = settle(operand);
+      if (candidate.recipe != nullptr)
+        builder.emit(candidate.recipe->pseudo, {&def, 1}, candidate.recipe->operands);
+      else
+        builder.emit(Pseudo::Reload, {def}, {mir::constant(candidate.slot)}).storage = mir::storage::spills;
+    }
+    operand = candidate.resident;
+  }
+
+  void store(Builder& builder, Operand& def) {
+    const uint32_t slot = temps_[def.id()].slot;
+    def = {settle(def), def.reg};
+    builder.emit(Pseudo::Spill, {}, {def.temp(), mir::constant(slot)}).storage = mir::storage::spills;
+    (vector_file_ ? program_.usage.spilled_vgprs : program_.usage.spilled_sgprs) += def.dwords();
+  }
+
+  void rewrite(Block& block, uint32_t& position) {
+    position += 2;
+    block_end_ = position + 2 * block.instructions.size();
+    rewrite_block(program_, block, [&](Builder& builder, Instruction& instruction) {
+      for (Operand& operand : instruction.operands)
+        if (is_spilled(operand)) reload(builder, operand);
+      make_room(position++, 0);
+      int written = 0;
+      for (const Operand& def : instruction.defs) written += is_spilled(def) ? def.dwords() : 0;
+      make_room(position++, written);
+      if (written != 0 && temps_[instruction.defs[0].id()].recipe == &instruction) return;
+      builder.append(&instruction);
+      for (Operand& def : instruction.defs)
+        if (is_spilled(def)) store(builder, def);
+      // A reload fills only the lanes that are active.
+      if (vector_file_ && writes_exec(instruction)) forget_residents();
+    });
+    forget_residents();
+  }
+
+  Program& program_;
+  const bool vector_file_;
+  const int limit_;
+  const Liveness liveness_;
+  const LiveRanges ranges_;
+  std::vector<Candidate> temps_;
+  std::vector<int> pressure_;  // by position, of the temps that stay in registers
+  std::vector<uint32_t> residents_;
+  uint32_t block_end_ = 0;
+};
+
+}  // namespace
+
+Demand register_limits(const Program& program) {
+  const mir::Usage& usage = program.usage;
+  const auto lowered = [](int hardware, int option) { return option == 0 ? hardware : std::min(hardware, option); };
+  return {lowered(allocatable_sgprs, usage.sgpr_limit),
+          lowered(allocatable_vgprs, usage.vgpr_limit) - usage.reduction_vgprs - usage.spill_vgprs};
+}
+
+void spill_file(Program& program, bool vector_file, int limit) { Spiller(program, vector_file, limit).run(); }
+
+void spill(Program& program) {
+  const Demand peak = peak_demand(register_demand(program, Liveness(program)));
+  program.usage.peak_sgprs = std::min(peak.sgprs, UINT16_MAX);
+  program.usage.peak_vgprs = std::min(peak.vgprs + program.usage.reduction_vgprs, UINT16_MAX);
+  // SGPRs first, as they spill into VGPRs. An eighth of the file is left for the gaps that tuples make.
+  for (const bool vector_file : {false, true})
+    if (const int limit = register_limits(program).in(vector_file); peak.in(vector_file) > limit)
+      spill_file(program, vector_file, limit - limit / 8);
+}
+
+}  // namespace fossilstat::builtin::backend
