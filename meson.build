@@ -72,6 +72,16 @@ subdir('cli')
 
 fossilstat = executable('fossilstat', 'cli/main.cpp', dependencies: [jemalloc_dep, cli_dep], install: true)
 
+custom_target(
+  output: 'fossilstat.1',
+  command: [fossilstat, '--manual'],
+  capture: true,
+  install: true,
+  install_dir: get_option('mandir') / 'man1',
+)
+install_data('README.md', 'LICENSE', install_dir: get_option('datadir') / 'doc/fossilstat')
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/fossilstat')
+
 subdir('samples')
 
 # These run the program itself, on the packed samples.

@@ -10,6 +10,7 @@ import concurrent.futures
 import json
 import os
 import pathlib
+import re
 import shlex
 import subprocess
 import sys
@@ -17,6 +18,17 @@ import sys
 ROOT = pathlib.Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 KEPT_FLAGS = ("-I", "-D", "-U", "-isystem", "-std=")
+
+
+def own_sources(names: list[str]) -> list[pathlib.Path]:
+    """The files that we wrote, looking inside those of a unity build."""
+    files = []
+    for file in map(pathlib.Path, names):
+        if re.search(r"-unity\d+\.cpp$", file.name):
+            files += own_sources(re.findall(r"#include<(.*)>", file.read_text()))
+        elif file.suffix == ".cpp" and not file.is_relative_to(BUILD):
+            files.append(file)
+    return files
 
 
 def targets(folders: list[pathlib.Path]) -> dict[str, tuple[list[str], list[pathlib.Path]]]:
@@ -28,8 +40,8 @@ def targets(folders: list[pathlib.Path]) -> dict[str, tuple[list[str], list[path
             if group.get("language") != "cpp":
                 continue
             flags[target["id"]] = [flag for flag in group["parameters"] if flag.startswith(KEPT_FLAGS)]
-            for source in map(pathlib.Path, group["sources"]):
-                if source.suffix == ".cpp" and any(source.is_relative_to(folder) for folder in folders):
+            for source in own_sources(group["sources"] + group["generated_sources"]):
+                if any(source.is_relative_to(folder) for folder in folders):
                     sources[target["id"]].append(source)
     return {name: (flags[name], files) for name, files in sources.items()}
 

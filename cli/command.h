@@ -29,7 +29,11 @@ struct Option {
   Takes takes = Takes::Nothing;
   std::string value_name;  // "FILE"
   std::string help;
+  std::vector<std::string> choices;  // for completion, where there are only a few
 };
+
+// "num-threads", for "num-threads,j".
+inline std::string long_name(const Option& option) { return option.name.substr(0, option.name.find(',')); }
 
 // What the user typed, checked against a subcommand's table. Options go by their long names.
 class Arguments {

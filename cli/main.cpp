@@ -1,7 +1,9 @@
 #include <csignal>
 #include <exception>
 
+#include "cli/complete.h"
 #include "cli/help.h"
+#include "cli/manual.h"
 #include "cli/parse.h"
 #include "core/error.h"
 #include "core/interrupt.h"
@@ -30,6 +32,15 @@ int dispatch(const std::vector<std::string>& words) {
   const std::string& first = words.front();
   if (first == "--version") {
     print_result("fossilstat " FOSSILSTAT_VERSION "\n");
+    return exit_done;
+  }
+  // These two serve the installed manual page and the shells' completion scripts.
+  if (first == "--manual") {
+    print_result(manual_page());
+    return exit_done;
+  }
+  if (first == "--complete") {
+    for (const std::string& candidate : completions({words.begin() + 1, words.end()})) print_result(candidate + "\n");
     return exit_done;
   }
   if (first == "--help" || first == "-h" || first == "help") {

@@ -65,7 +65,7 @@ Arguments parse_arguments(const Subcommand& command, const std::vector<std::stri
   } catch (const po::unknown_option& error) {
     std::vector<std::string> names;
     names.reserve(command.options.size());
-    for (const Option& option : command.options) names.push_back("--" + std::string(split(option.name, ',').front()));
+    for (const Option& option : command.options) names.push_back("--" + long_name(option));
     throw Error("{} has no option '{}'{}", command.name, error.get_option_name(),
                 suggestion(error.get_option_name(), names));
   } catch (const po::error& error) {

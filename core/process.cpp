@@ -1,13 +1,17 @@
 #include "core/process.h"
 
+#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 
 #include "core/error.h"
+#include "core/interrupt.h"
 
 namespace fossilstat {
 namespace {
@@ -26,6 +30,23 @@ std::string content_of(const FileDescriptor& file) {
   lseek(file.get(), 0, SEEK_SET);
   bytes.resize(read_up_to(file.get(), bytes.data(), bytes.size(), "a command's output"));
   return bytes;
+}
+
+// Ctrl-C reaches the child from the terminal, but a signal that was sent to us alone must be passed on. A child that
+// starts after the signal is there to clean up, and is left to finish.
+int await_child(pid_t child) {
+  bool told = pending_interrupt() != 0;
+  const FileDescriptor handle(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
+  constexpr int step_ms = 20;
+  int status = 0;
+  while (true) {
+    const pid_t ended = waitpid(child, &status, WNOHANG);
+    if (ended < 0) throw_system_error("waitpid");
+    if (ended == child) return status;
+    if (pending_interrupt() != 0 && !std::exchange(told, true)) kill(child, pending_interrupt());
+    pollfd request{.fd = handle.get(), .events = POLLIN};
+    poll(&request, 1, step_ms);
+  }
 }
 
 }  // namespace
@@ -72,8 +93,7 @@ CommandResult run_command(const Command& command) {
     throw_system_error("cannot run " + command.arguments.front());
   }
 
-  int status = 0;
-  if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) throw_system_error("waitpid");
+  const int status = await_child(child);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), content_of(out), content_of(err)};
 }
 

@@ -25,15 +25,20 @@ constexpr std::string_view session_variables[] = {
     "LINES",   "LOGNAME",         "NO_COLOR",   "OLDPWD",         "PATH", "PWD",
     "SHELL",   "SHLVL",           "TEMP",       "TERM",           "TMP",  "TMPDIR",
     "USER",    "WAYLAND_DISPLAY", "XAUTHORITY", "MALLOC_PERTURB_"};
-constexpr std::string_view session_prefixes[] = {"CI_",       "DBUS_",   "FOSSILSTAT_", "GITHUB_", "GITLAB_", "LC_",
-                                                 "PARALLEL_", "RUNNER_", "SLURM_",      "SSH_",    "XDG_"};
+// These are for building a compiler, and the build shows in its libraries.
+constexpr std::string_view build_variables[] = {"CFLAGS",       "CPPFLAGS",  "CXX",       "CXXFLAGS",       "LDFLAGS",
+                                                "LIBRARY_PATH", "MAKEFLAGS", "MAKELEVEL", "PKG_CONFIG_PATH"};
+constexpr std::string_view session_prefixes[] = {"CI_",     "DBUS_", "FOSSILSTAT_", "GIT_",      "GITHUB_",
+                                                 "GITLAB_", "LC_",   "MESON_",      "PARALLEL_", "RUNNER_",
+                                                 "SLURM_",  "SSH_",  "XDG_"};
 
 bool starts_with_any(std::string_view name, std::span<const std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
 bool is_session_variable(std::string_view name) {
-  return name.size() < 3 || starts_with_any(name, session_prefixes) || std::ranges::count(session_variables, name) != 0;
+  return name.size() < 3 || starts_with_any(name, session_prefixes) ||
+         std::ranges::count(session_variables, name) != 0 || std::ranges::count(build_variables, name) != 0;
 }
 
 }  // namespace

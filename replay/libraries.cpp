@@ -50,17 +50,20 @@ class MappedLibrary {
 
   std::string_view bytes() const { return {static_cast<const char*>(address_), size_}; }
 
-  // The whole file when it has no such section, which errs towards finding too much.
-  std::string_view section(std::string_view name) const {
+  // Linkers differ: mold keeps strings in a section of their own, named like the other constants with a suffix.
+  // It is the whole file when there are no such sections, which errs towards finding too much.
+  std::vector<std::string_view> constants() const {
     const auto header = read<ElfW(Ehdr)>(0);
     const auto section_at = [&](size_t index) { return read<ElfW(Shdr)>(header.e_shoff + index * header.e_shentsize); };
     const std::string_view names = content(section_at(header.e_shstrndx));
-    const std::string wanted = std::string(name) + '\0';
+    std::vector<std::string_view> sections;
     for (size_t i = 0; i < header.e_shnum; ++i) {
-      const ElfW(Shdr) found = section_at(i);
-      if (found.sh_name < names.size() && names.substr(found.sh_name).starts_with(wanted)) return content(found);
+      const ElfW(Shdr) section = section_at(i);
+      if (section.sh_name < names.size() && names.substr(section.sh_name).starts_with(".rodata")) {
+        sections.push_back(content(section));
+      }
     }
-    return bytes();
+    return sections.empty() ? std::vector{bytes()} : sections;
   }
 
  private:
@@ -120,12 +123,13 @@ std::set<std::string> words_in(const LoadedLibrary& library, const std::vector<s
   std::vector<uint8_t> is_ending(1 << 16);
   for (const std::string& word : words) is_ending[ending_hash(word.c_str() + word.size() - 3)] = 1;
 
-  const std::string_view constants = file.section(".rodata");
-  for (size_t end = 3; end < constants.size(); ++end) {
-    if (is_ending[ending_hash(constants.data() + end - 3)] == 0 || constants[end] != '\0') [[likely]]
-      continue;
-    for (const std::string& word : words) {
-      if (constants.substr(0, end).ends_with(word)) found.insert(word);
+  for (const std::string_view constants : file.constants()) {
+    for (size_t end = 3; end < constants.size(); ++end) {
+      if (is_ending[ending_hash(constants.data() + end - 3)] == 0 || constants[end] != '\0') [[likely]]
+        continue;
+      for (const std::string& word : words) {
+        if (constants.substr(0, end).ends_with(word)) found.insert(word);
+      }
     }
   }
   return found;

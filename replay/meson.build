@@ -27,3 +27,15 @@ replay_lib = static_library(
   dependencies: replay_deps,
 )
 replay_dep = declare_dependency(link_with: replay_lib, dependencies: replay_deps)
+
+faulty_worker = executable('faulty-worker', 'tests/faulty_worker.cpp', dependencies: [worker_dep, synthetic_dep, dl_dep])
+stand_in_drivers = []
+foreach variant : ['1', '2']
+  stand_in_drivers += shared_module('stand-in-' + variant, 'tests/stand_in_driver.cpp', cpp_args: '-DVARIANT=' + variant)
+endforeach
+test(
+  'replay',
+  executable('replay-tests', 'tests/replay_test.cpp', dependencies: [replay_dep, synthetic_dep, test_dep], override_options: test_options),
+  depends: [faulty_worker, stand_in_drivers],
+  timeout: 300,
+)

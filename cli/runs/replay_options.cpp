@@ -45,7 +45,11 @@ int64_t parse_run_date(const std::string& text) {
 
 std::vector<Option> compiler_options(Takes gpu) {
   return {
-      {"compiler", Takes::One, "NAME", "builtin (default), radv (needs no GPU), or vulkan (the loader's driver)"},
+      {"compiler",
+       Takes::One,
+       "NAME",
+       "builtin (default), radv (needs no GPU), or vulkan (the loader's driver)",
+       {"builtin", "radv", "vulkan"}},
       {"gpu", gpu, "FAMILY", "the GPU to compile for (default: navi21)"},
       {"icd", Takes::One, "FILE", "the driver's ICD file"},
       {"preload", Takes::Repeated, "LIB", "preload a library, such as a drm shim, into the workers"},

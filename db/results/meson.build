@@ -17,3 +17,14 @@ results_lib = static_library(
   dependencies: [core_dep, json_dep, sqlite_dep],
 )
 results_dep = declare_dependency(link_with: results_lib, dependencies: core_dep)
+
+test(
+  'results',
+  executable(
+    'results-tests',
+    'tests/run_writer_test.cpp',
+    'tests/store_test.cpp',
+    dependencies: [results_dep, test_dep],
+    override_options: test_options,
+  ),
+)

@@ -1,0 +1,11 @@
+test(
+  'run-commands',
+  executable(
+    'run-command-tests',
+    'run_commands_test.cpp',
+    dependencies: [results_dep, synthetic_dep, test_dep],
+    override_options: test_options,
+  ),
+  depends: [command_test_depends, faulty_worker],
+  timeout: 300,
+)

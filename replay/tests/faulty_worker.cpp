@@ -1,0 +1,92 @@
+// A worker whose compiler does next to nothing, and misbehaves on request.
+//
+//   TEST_FAULTS   "crash=3,hang=5": what to do on the synthetic pipeline of each number
+//   TEST_BIAS     added to each result
+//   TEST_DELAY    microseconds that each pipeline takes
+//   TEST_LIBRARY  a library to load, standing for a driver
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "db/fossil/tests/synthetic.h"
+#include "replay/serve.h"
+
+namespace fossilstat {
+namespace {
+
+std::string_view test_setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+class FaultyCompiler final : public Compiler {
+ public:
+  explicit FaultyCompiler(std::string gpu) : gpu_(std::move(gpu)) {
+    for (const std::string_view item : split(test_setting("TEST_FAULTS"), ',')) {
+      const std::vector<std::string_view> parts = split(item, '=');
+      faults_[parse_number<uint32_t>(parts.back()).value_or(0)] = parts.front();
+    }
+    const std::string library(test_setting("TEST_LIBRARY"));
+    if (!library.empty() && dlopen(library.c_str(), RTLD_NOW) == nullptr) throw Error("{}", dlerror());
+  }
+
+  CompilerInfo describe() override {
+    if (faults_[0] == "crash") crash();
+    return {.family = "test", .version = "1", .gpu = gpu_};
+  }
+
+  Outcome compile(Pipeline& pipeline, bool keep_assembly) override {
+    const uint32_t number = synthetic_number(pipeline);
+    uint64_t result = number + parse_number<uint64_t>(test_setting("TEST_BIAS")).value_or(0);
+    if (const auto delay = parse_number<unsigned>(test_setting("TEST_DELAY"))) usleep(*delay);
+    if (faults_[0] == "chatter") fmt::print("compiling {}\n", number);
+    if (faults_[0] == "drip") leak(8);
+    if (const auto fault = faults_.find(number); fault != faults_.end()) result += misbehave(fault->second);
+    const std::string assembly = keep_assembly ? fmt::format("s_mov_b32 s0, {}\n", result) : "";
+    return {.shaders = {{"compute", 64, {{"Instructions", result}, {"Code size", result * 4}}, assembly}}};
+  }
+
+ private:
+  [[noreturn]] static void crash() {
+    fmt::print(stderr, "last words\n");
+    std::signal(SIGSEGV, SIG_DFL);
+    std::raise(SIGSEGV);
+    std::abort();
+  }
+
+  void leak(size_t mebibytes) { leaked_.emplace_back(mebibytes << 20, 'x'); }
+
+  uint64_t misbehave(std::string_view fault) {
+    if (fault == "crash") crash();
+    if (fault == "exit") std::_Exit(0);
+    if (fault == "stop") std::raise(SIGSTOP);
+    if (fault == "fail") throw CompileError("it would not");
+    if (fault == "unsupported") throw Unsupported("it cannot");
+    if (fault == "throw") throw std::bad_alloc();
+    while (fault == "hang") pause();
+    // Bounded, so that a broken limit fails a test and not the machine.
+    for (int i = 0; fault == "leak" && i < 200; ++i) {
+      leak(4);
+      usleep(5000);
+    }
+    return fault == "vary" ? getpid() : 0;
+  }
+
+  std::string gpu_;
+  std::map<uint32_t, std::string_view> faults_;  // 0 stands for all pipelines
+  std::vector<std::string> leaked_;
+};
+
+}  // namespace
+}  // namespace fossilstat
+
+int main() {
+  using namespace fossilstat;
+  serve_parent([](const CompilerSettings& settings) { return std::make_unique<FaultyCompiler>(settings.gpu); });
+}
