@@ -67,6 +67,8 @@ std::vector<std::string> TomlTable::keys() const {
 
 bool TomlTable::has(std::string_view key) const { return state_->table->contains(key); }
 
+bool TomlTable::is_table(std::string_view key) const { return (*state_->table)[key].is_table(); }
+
 void TomlTable::allow_only(const std::vector<std::string>& known) const {
   for (const std::string& key : keys()) {
     if (std::ranges::find(known, key) != known.end()) continue;

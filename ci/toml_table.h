@@ -19,6 +19,7 @@ class TomlTable {
 
   std::vector<std::string> keys() const;
   bool has(std::string_view key) const;
+  bool is_table(std::string_view key) const;
   // Refuses any other key, suggesting one of these.
   void allow_only(const std::vector<std::string>& known) const;
 

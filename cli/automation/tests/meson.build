@@ -1,0 +1,14 @@
+toy_worker = executable('toy-worker', 'toy_worker.cpp', dependencies: [worker_dep, synthetic_dep], override_options: test_options)
+
+test(
+  'automation',
+  executable(
+    'automation-tests',
+    'nightlies_test.cpp',
+    'patches_test.cpp',
+    dependencies: [synthetic_dep, test_dep],
+    override_options: test_options,
+  ),
+  depends: [fossilstat, toy_worker],
+  timeout: 300,
+)

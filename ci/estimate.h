@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/results/store.h"
+#include "report/comparison.h"
+
+namespace fossilstat::ci {
+
+// Takes each pipeline by itself with the same chance. A larger sample with the same seed holds the smaller one.
+struct Sample {
+  double percent = 100;
+  uint64_t seed = 1;
+
+  bool takes(const PipelineKey& key) const;
+};
+
+// The change of a statistic's total over the whole corpus, as a share of that total.
+struct Estimate {
+  std::string statistic;
+  double relative = 0;
+  std::optional<double> margin;  // half of the 95% interval; nothing when too few pipelines changed to tell
+  size_t changed_pipelines = 0;
+};
+
+// For each statistic that changed, from a comparison of two runs of the sample.
+std::vector<Estimate> estimate_changes(const Comparison& comparison, const Sample& sample);
+
+// Unlike a commit block in every line, so that it is never taken for one.
+std::string render_estimate(const Comparison& comparison, const Sample& sample);
+
+}  // namespace fossilstat::ci

@@ -1,0 +1,207 @@
+#include "ci/history.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "ci/baseline.h"
+#include "core/error.h"
+#include "core/terminal.h"
+#include "core/text.h"
+#include "report/comparison.h"
+
+namespace fossilstat::ci {
+namespace {
+
+struct KeptTotal {
+  StatisticInfo info;
+  double sum = 0;
+  uint64_t shaders = 0;
+};
+
+using KeptTotals = std::map<std::string, KeptTotal>;  // by StatisticInfo::key
+using CommonSums = std::map<std::string, Both<double>>;
+
+// Nothing when the two do not cover the same number of shaders.
+std::optional<CommonSums> pair_totals(const Both<KeptTotals>& totals) {
+  CommonSums sums;
+  for (const auto& [key, after] : totals.after) {
+    const auto before = totals.before.find(key);
+    if (before == totals.before.end()) continue;
+    if (before->second.shaders != after.shaders) return std::nullopt;
+    sums[key] = {before->second.sum, after.sum};
+  }
+  return sums;
+}
+
+class HistoryReader {
+ public:
+  HistoryReader(const Store& store, const Catalogue& catalogue) : store_(store), catalogue_(catalogue) {}
+
+  KeptTotals totals_of(const RunInfo& run) {
+    const std::vector<RunTotal> kept = store_.totals(run.name);
+    std::vector<std::string> names;
+    names.reserve(kept.size());
+    for (const RunTotal& total : kept) names.push_back(total.statistic);
+    std::vector<StatisticInfo>& infos = described_[{run.compiler.family, names}];
+    if (infos.empty()) {
+      const std::string driver =
+          run.origin == RunOrigin::Log ? std::string(log_driver) : catalogue_.driver_for(run.compiler.family, names);
+      for (const std::string& name : names) infos.push_back(catalogue_.describe(driver, name));
+    }
+    KeptTotals totals;
+    for (size_t i = 0; i < kept.size(); ++i) {
+      if (is_summed(infos[i].direction)) totals[infos[i].key] = {infos[i], kept[i].total, kept[i].shaders};
+    }
+    return totals;
+  }
+
+  CommonSums common_sums(const RunInfo& before, const RunInfo& after, Both<KeptTotals> totals, bool same_shaders) {
+    const bool same_corpus = !before.corpus_digest.empty() && before.corpus_digest == after.corpus_digest;
+    if (same_shaders || (same_corpus && leave_out_failures({&before, &after}, totals))) {
+      if (std::optional<CommonSums> sums = pair_totals(totals)) return std::move(*sums);
+    }
+    return compare_in_full(before, after);
+  }
+
+ private:
+  // With one corpus, what a run has and the other lacks is what the other failed to compile. That is mostly a
+  // pipeline or two that timed out, and taking those from the totals is much quicker than loading both runs.
+  bool leave_out_failures(const Both<const RunInfo*>& runs, Both<KeptTotals>& totals) const {
+    constexpr size_t most_lookups = 50;
+    Both<std::set<PipelineKey>> failed;
+    for (const Side side : both_sides) {
+      for (const StoredPipeline& failure : store_.failures(runs[side]->name)) failed[side].insert(failure.key);
+    }
+    size_t lookups = 0;
+    for (const Side side : both_sides) {
+      for (const PipelineKey& key : failed[side == Side::Before ? Side::After : Side::Before]) {
+        if (failed[side].contains(key)) continue;
+        const std::optional<StoredPipeline> pipeline = store_.pipeline(runs[side]->name, key);
+        if (!pipeline || ++lookups > most_lookups) return false;
+        for (const ShaderStats& shader : pipeline->outcome.shaders) subtract(shader, totals[side]);
+      }
+    }
+    return lookups > 0;
+  }
+
+  static void subtract(const ShaderStats& shader, KeptTotals& totals) {
+    const auto as_real = []<class T>(const T& value) {
+      if constexpr (std::is_arithmetic_v<T>) return static_cast<double>(value);
+      return 0.0;
+    };
+    for (auto& [key, total] : totals) {
+      const auto statistic = std::ranges::find(shader.statistics, total.info.reported, &Statistic::name);
+      if (statistic == shader.statistics.end()) continue;
+      total.sum -= std::visit(as_real, statistic->value);
+      --total.shaders;
+    }
+  }
+
+  CommonSums compare_in_full(const RunInfo& before, const RunInfo& after) {
+    const bool at_hand = last_loaded_ != nullptr && last_loaded_->info.name == before.name;
+    const SharedRun earlier = at_hand ? last_loaded_ : std::make_shared<RunTable>(store_.load(before.name));
+    last_loaded_ = std::make_shared<RunTable>(store_.load(after.name));
+    CommonSums sums;
+    try {
+      for (const Compared& statistic : compare(earlier, last_loaded_, catalogue_).statistics) {
+        sums[statistic.info.key] = {statistic.total.before.real(), statistic.total.after.real()};
+      }
+    } catch (const Error& error) {
+      print_warning(fmt::format("the change from '{}' to '{}' is left out: {}", before.name, after.name, error.what()));
+    }
+    return sums;
+  }
+
+  const Store& store_;
+  const Catalogue& catalogue_;
+  std::map<std::pair<std::string, std::vector<std::string>>, std::vector<StatisticInfo>> described_;
+  SharedRun last_loaded_;
+};
+
+void chain_levels(std::vector<Reading>& readings) {
+  const Reading* later = nullptr;
+  for (size_t i = readings.size(); i-- > 0;) {
+    Reading& reading = readings[i];
+    if (later == nullptr || !later->total) {
+      reading.level = reading.total.value_or(0);
+    } else if (later->after == 0) {
+      reading.level = later->level + later->before;
+    } else {
+      reading.level = later->level / later->after * later->before;
+    }
+    later = &reading;
+  }
+}
+
+bool passes_filter(const RunInfo& run, const RunFilter& filter) {
+  const auto has_label = [&](const std::string& label) { return std::ranges::count(run.tags.labels, label) > 0; };
+  return is_whole(run) && filter.branch.value_or(run.tags.branch) == run.tags.branch &&
+         filter.gpu.value_or(run.compiler.gpu) == run.compiler.gpu && std::ranges::all_of(filter.labels, has_label);
+}
+
+}  // namespace
+
+std::string History::title() const {
+  const RunInfo& run = runs.back();
+  std::vector<std::string> parts = {run.tags.branch.empty() ? "no branch" : run.tags.branch, run.compiler.family,
+                                    run.compiler.gpu};
+  std::erase(parts, "");
+  return printable(join(parts, ", "));
+}
+
+std::vector<std::vector<RunInfo>> group_runs(const std::vector<RunInfo>& runs, const RunFilter& filter) {
+  std::map<std::tuple<std::string, std::string, std::string>, std::vector<RunInfo>> groups;
+  bool any_branch = false;
+  for (const RunInfo& run : runs) {
+    if (!passes_filter(run, filter)) continue;
+    groups[{run.tags.branch, run.compiler.family, run.compiler.gpu}].push_back(run);
+    any_branch |= !run.tags.branch.empty();
+  }
+  std::vector<std::vector<RunInfo>> histories;
+  for (auto& [key, group] : groups) {
+    if (any_branch && group.front().tags.branch.empty()) continue;
+    std::ranges::stable_sort(group, {}, [](const RunInfo& run) { return run.tags.date; });
+    histories.push_back(std::move(group));
+  }
+  return histories;
+}
+
+History load_history(const Store& store, std::vector<RunInfo> runs, const Catalogue& catalogue) {
+  History history{.runs = std::move(runs)};
+  HistoryReader reader(store, catalogue);
+  std::map<std::string, Trend> trends;
+  Both<KeptTotals> totals;
+  Both<std::string> shader_set;
+  for (size_t i = 0; i < history.runs.size(); ++i) {
+    const RunInfo& run = history.runs[i];
+    totals = {std::move(totals.after), reader.totals_of(run)};
+    shader_set = {shader_set.after, store.shader_set_of(run.name)};
+    history.shaders_changed.push_back(i > 0 && shader_set.before != shader_set.after);
+    CommonSums sums;
+    if (i > 0) sums = reader.common_sums(history.runs[i - 1], run, totals, !history.shaders_changed[i]);
+    for (const auto& [key, total] : totals.after) {
+      Trend& trend = trends[key];
+      trend.info = total.info;
+      trend.readings.resize(history.runs.size());
+      trend.readings[i] = {total.sum, sums[key].before, sums[key].after};
+    }
+  }
+  for (auto& [key, trend] : trends) {
+    chain_levels(trend.readings);
+    history.trends.push_back(std::move(trend));
+  }
+  std::ranges::stable_sort(history.trends, {}, [](const Trend& trend) { return trend.info.order; });
+  return history;
+}
+
+std::string commit_range(const RunInfo& from, const RunInfo& to) {
+  if (from.tags.commit.empty() || to.tags.commit.empty()) return "";
+  const auto shortened = [](const std::string& commit) {
+    return commit.find_first_not_of("0123456789abcdef") == std::string::npos ? commit.substr(0, 12) : printable(commit);
+  };
+  return shortened(from.tags.commit) + ".." + shortened(to.tags.commit);
+}
+
+}  // namespace fossilstat::ci

@@ -1,0 +1,117 @@
+#include "ci/history.h"
+
+#include <gtest/gtest.h>
+
+#include "ci/baseline.h"
+#include "ci/dashboard.h"
+#include "ci/history_text.h"
+#include "ci/tests/runs.h"
+#include "core/error.h"
+#include "core/tests/support.h"
+
+namespace fossilstat::ci {
+namespace {
+
+class Nightlies : public testing::Test {
+ protected:
+  void add_night(const std::vector<MadeUpPipeline>& pipelines, const std::string& corpus_digest = "") {
+    ++nights_;
+    const RunTags tags{.commit = fmt::format("c{}", nights_), .branch = "<main>", .date = 86400 * nights_};
+    store_.import(*made_up_run(fmt::format("n{}", nights_), pipelines, tags, corpus_digest), false);
+  }
+
+  History history() const { return load_history(store_, group_runs(store_.runs(), {}).at(0), catalogue_); }
+
+  std::string report() const {
+    const History loaded = history();
+    const std::string text = history_text(loaded, find_movements(loaded, default_policy()));
+    return text.substr(text.find("Steps:"));
+  }
+
+  // Gates the last night's drift, and records the verdict.
+  bool drift_fails() {
+    Policy policy = default_policy();
+    policy.drift_fails = true;
+    const RunInfo last = store_.runs().back();
+    const bool passed = Judgement{.checks = check_drift(store_, last, policy, catalogue_)}.passed();
+    store_.record_verdict(last.name, passed);
+    return !passed;
+  }
+
+  TemporaryFolder folder_;
+  Store store_{folder_ / "db", Store::Access::Create};
+  Catalogue catalogue_ = Catalogue::load();
+  int64_t nights_ = 0;
+};
+
+TEST_F(Nightlies, TellAStepFromDrift) {
+  for (uint64_t night = 1; night <= 30; ++night) {
+    add_night({{.instrs = night < 12 ? 1000U : 1030U,
+                .latency = 5000 + 5 * std::clamp<uint64_t>(night, 15, 25) - 75,
+                .copies = 10000 + night % 2 * 30}});
+  }
+  EXPECT_EQ(report(),
+            "Steps:\n  1970-01-13  Instrs +3.00%, worse: n11 -> n12, commits c11..c12\n"
+            "Drift:\n  1970-01-26  Latency +1.00% over 10 runs, worse: n15 -> n25, commits c15..c25\n");
+
+  std::vector<DashboardSection> sections = {{history(), find_movements(history(), default_policy())}};
+  add_step_reports(sections[0], store_, catalogue_, 1);
+  const std::string page = render_dashboard(sections, {.report = "r/{branch}/{run}", .compare = "c/{from}...{to}"});
+  for (const char* part :
+       {R"(class="step worse" href="#h0-run11")", R"(id="h0-run11")", "drift +1.00%", R"(href="c/c11...c12")",
+        R"(href="r/%3Cmain%3E/n12")", "game/0000000000000001/cs: 1000 -&gt; 1030"}) {
+    EXPECT_CONTAINS(page, part);
+  }
+  EXPECT_LACKS(page, "<main>");
+}
+
+TEST_F(Nightlies, DriftFailsUntilItIsAcceptedOrCured) {
+  std::string verdicts;
+  for (const uint64_t waves : {1000, 997, 994, 994, 991, 988, 1000}) {
+    add_night({{.waves = waves}});
+    verdicts += drift_fails() ? 'F' : '.';
+    if (nights_ == 4) store_.record_verdict("n4", true);
+  }
+  EXPECT_EQ(verdicts, "..FF.F.");
+}
+
+TEST_F(Nightlies, AChangeOfShadersIsNoStepAndHidesNone) {
+  for (const std::string corpus : {"", "one corpus"}) {
+    add_night({{}, {.instrs = 50000}}, corpus);
+    add_night({{}, {.status = Status::TimedOut}}, corpus);
+    add_night({{.instrs = 1100}, {.instrs = 50000}}, corpus);
+    add_night({{.instrs = 1100}, {.instrs = 50000}, {.instrs = 7}}, corpus + "+");
+    EXPECT_CONTAINS(report(), fmt::format("Instrs +10.00%, worse: n{} -> n{}", nights_ - 2, nights_ - 1));
+  }
+  EXPECT_EQ(find_movements(history(), default_policy()).size(), 2U);
+}
+
+TEST(Baseline, IsTheLatestWholePassingRunForTheSameGpu) {
+  std::vector<RunInfo> runs;
+  const auto add = [&](const std::string& name) -> RunInfo& {
+    return runs.emplace_back(RunInfo{.name = name,
+                                     .finished = true,
+                                     .tags = {.branch = "main", .date = std::ssize(runs)},
+                                     .passed_gate = true,
+                                     .compiler = {.family = "radv", .gpu = "navi21"}});
+  };
+  add("older");
+  add("wanted");
+  add("failed").passed_gate = false;
+  add("unfinished").finished = false;
+  add("sample").partial = true;
+  add("shard").shard = {1, 2};
+  add("topic").tags.branch = "topic";
+  add("vega").compiler.gpu = "vega10";
+  add("builtin").compiler.family = "builtin";
+  const RunInfo tonight = add("tonight");
+  add("later");
+  EXPECT_EQ(find_baseline(runs, "passed:main", &tonight)->name, "wanted");
+  EXPECT_EQ(find_baseline(runs, "latest:main", &tonight)->name, "failed");
+  EXPECT_EQ(find_baseline(runs, "passed:main:VEGA10", nullptr)->name, "vega");
+  EXPECT_FALSE(find_baseline(runs, "passed:main", runs.data()));
+  EXPECT_CONTAINS(error_of([&] { find_baseline(runs, "passed:main", nullptr); }), "navi21, vega10");
+}
+
+}  // namespace
+}  // namespace fossilstat::ci

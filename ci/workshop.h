@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+
+#include "ci/config.h"
+#include "ci/git.h"
+#include "core/error.h"
+#include "core/run_info.h"
+
+namespace fossilstat::ci {
+
+// Names the commit and holds the end of the build's output.
+class BuildFailed : public Error {
+ public:
+  using Error::Error;
+};
+
+// A worktree and a build folder of our own, kept between commands so that builds are incremental. The repository does
+// not list the worktree, so deleting the folder leaves no trace. One command uses it at a time; others wait.
+class Workshop {
+ public:
+  // `config` must have a recipe.
+  Workshop(const Git& repository, const Config& config);
+
+  const Path& folder() const { return folder_; }
+  const Git& git() const { return git_; }
+
+  void check_out(const Commit& commit) const;
+  // Builds the commit and gives `settings` aimed at its compiler, which is good until the next build. The build system
+  // is asked every time, as only it knows all that the result depends on.
+  CompilerSettings build(const Commit& commit, CompilerSettings settings) const;
+
+ private:
+  std::string expand(const std::string& text) const;
+  void configure(const Commit& commit) const;
+  void run_steps(const BuildRecipe::Commands& steps, const Commit& commit) const;
+  Path product(const std::string& text, const Commit& commit) const;
+
+  BuildRecipe recipe_;
+  Path config_folder_;
+  Path folder_;
+  FileDescriptor lock_;
+  Git git_;
+};
+
+// The repository that `config` builds. Throws an Error that says what to write when it has no recipe.
+Git repository_to_build(const Config& config);
+
+}  // namespace fossilstat::ci

@@ -1,0 +1,118 @@
+#include "ci/ab.h"
+
+#include <algorithm>
+
+#include "ci/estimate.h"
+#include "cli/automation/commands.h"
+#include "cli/reports/sides.h"
+#include "cli/runs/replay_options.h"
+#include "core/error.h"
+#include "core/interrupt.h"
+#include "core/terminal.h"
+#include "core/text.h"
+
+namespace fossilstat::cli {
+namespace {
+
+std::string side_prefix(Side side) { return side == Side::Before ? "before-" : "after-"; }
+
+// --before-env, --after-icd and so on. Both sides compile for the same GPUs.
+std::vector<Option> per_side_options() {
+  std::vector<Option> options;
+  for (const Side side : both_sides) {
+    for (Option option : compiler_options()) {
+      if (option.name == "gpu") continue;
+      option.help = fmt::format("--{}, for that side only", option.name);
+      option.name.insert(0, side_prefix(side));
+      options.push_back(option);
+    }
+  }
+  return options;
+}
+
+Arguments options_of_side(const Arguments& arguments, Side side) {
+  std::vector<Arguments::Given> options;
+  for (const Arguments::Given& given : arguments.options()) {
+    if (given.name.starts_with(side_prefix(side)))
+      options.push_back({given.name.substr(side_prefix(side).size()), given.values});
+  }
+  return {{}, options};
+}
+
+Both<ci::AbSide> read_ab_sides(const Arguments& arguments, const ci::Config& config, const CompilerSettings& common) {
+  const std::vector<std::string>& revisions = arguments.operands();
+  const Both<Arguments> own = {options_of_side(arguments, Side::Before), options_of_side(arguments, Side::After)};
+  const bool two_settings = revisions.empty() && !(own.before.options().empty() && own.after.options().empty());
+  const bool may_build = !arguments.has("no-build") && (config.build || !two_settings);
+  const auto names_compiler = [](const Arguments& given) { return given.has("icd") || given.has("worker"); };
+
+  Both<ci::AbSide> sides;
+  if (!two_settings) sides.before.revision = revisions.empty() ? "HEAD" : revisions[0];
+  if (revisions.size() == 2) sides.after.revision = revisions[1];
+  for (const Side side : both_sides) {
+    sides[side].settings = read_compiler_settings(own[side], common);
+    sides[side].built = may_build && !names_compiler(arguments) && !names_compiler(own[side]);
+    if (sides[side].revision && !sides[side].built) {
+      throw Error(
+          "{} must be built to be measured, which --no-build, --icd and --worker rule out; to compare two settings, "
+          "name no revision and give a --before-... or --after-... option",
+          printable(*sides[side].revision));
+    }
+  }
+  return sides;
+}
+
+int run_ab(const Arguments& arguments) {
+  const ci::Config config = ci::find_config();
+  ci::Workload workload = read_workload(arguments, config, "ab");
+  const BlockStyle style = read_block_style(arguments, workload);
+  const Both<ci::AbSide> sides = read_ab_sides(arguments, config, workload.request.settings);
+  const Catalogue catalogue = read_catalogue(arguments);
+  const bool sampled = arguments.has("sample");
+  const ci::Sample sample{arguments.real("sample", 0.001, 100).value_or(100), arguments.integer("seed").value_or(1)};
+  if (sampled) workload.request.select = [&](const PipelineKey& key) { return sample.takes(key); };
+
+  const InterruptGuard guard;
+  Store store(database_path(arguments), Store::Access::Create);
+  const std::string name = arguments.text("name").value_or("ab") + (sampled ? "-sample" : "");
+  const std::vector<Comparison> comparisons =
+      ci::compare_each(ci::measure_sides(store, config, workload, sides, name), catalogue);
+  check_interrupt();
+  const bool crashing = ci::print_notes_of(comparisons);
+  if (sampled) {
+    std::vector<std::string> estimates(comparisons.size());
+    std::ranges::transform(comparisons, estimates.begin(),
+                           [&](const Comparison& each) { return ci::render_estimate(each, sample); });
+    print_result(join(estimates, "\n"));
+  } else {
+    print_result(style.render(comparisons));
+  }
+  return crashing ? exit_bad_news : exit_done;
+}
+
+}  // namespace
+
+Subcommand ab_command() {
+  const std::vector<Option> own = {
+      {"sample", Takes::One, "PERCENT", "replay this share of the pipelines, and print an estimate"},
+      {"seed", Takes::One, "N", "choose another sample (default: 1)"},
+      {"name", Takes::One, "NAME", "store the runs as NAME-before and NAME-after (default: ab)"},
+      {"no-build", Takes::Nothing, "", "compare two settings of the installed compiler, though there is a [build]"},
+  };
+  return {
+      .name = "ab",
+      .operands = "[BASE [TIP]]",
+      .most_operands = 2,
+      .summary = "compare the working tree with a revision, or two settings of a compiler",
+      .description =
+          "Builds BASE (default: HEAD) and TIP (default: the working tree) as [build] in fossilstat.toml says, "
+          "replays both for each --gpu, and prints the block for a commit message. With --before-... or "
+          "--after-... options and no revision, it compares those settings instead.",
+      .options = own + block_options() + workload_options() + per_side_options(),
+      .examples = {"fossilstat ab", "fossilstat ab origin/main --gpu navi21,polaris10 --sample 10",
+                   "fossilstat ab --corpus fossils --compiler radv --after-env ACO_DEBUG=nosched"},
+      .run = run_ab,
+  };
+}
+
+}  // namespace fossilstat::cli

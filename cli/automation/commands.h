@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ci/config.h"
+#include "ci/measure.h"
+#include "ci/policy.h"
+#include "cli/command.h"
+
+namespace fossilstat::cli {
+
+Subcommand ab_command();
+Subcommand series_command();
+Subcommand bisect_command();
+Subcommand gate_command();
+Subcommand history_command();
+
+// The corpus, the compiler, the limits and the database.
+std::vector<Option> workload_options();
+ci::Workload read_workload(const Arguments& arguments, const ci::Config& config, const std::string& label);
+// The same, for commands whose compiler always comes from a build.
+ci::Workload read_revision_workload(const Arguments& arguments, const ci::Config& config, const std::string& label);
+
+// --format and --title, for the blocks that go into commit messages.
+std::vector<Option> block_options();
+struct BlockStyle {
+  bool shader_db = false;
+  std::vector<std::string> titles;
+
+  std::string render(const std::vector<Comparison>& comparisons) const;
+};
+BlockStyle read_block_style(const Arguments& arguments, const ci::Workload& workload);
+
+// --policy, and the policy that it or the configuration names, or else the default one.
+std::vector<Option> policy_options();
+ci::Policy read_policy_option(const Arguments& arguments, const ci::Config& config);
+
+}  // namespace fossilstat::cli

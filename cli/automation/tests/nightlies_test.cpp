@@ -1,0 +1,107 @@
+#include "cli/automation/tests/project.h"
+
+namespace fossilstat::cli {
+namespace {
+
+class CiScript : public ToyProject {
+ protected:
+  CommandResult script(const std::string& name, std::vector<std::string> arguments, Environment variables,
+                       int status) const {
+    arguments.insert(arguments.begin(), source_folder() / "ci/templates" / name);
+    variables.insert(environment_.begin(), environment_.end());
+    variables.insert({{"STATS_PROGRAM", build_folder() / "fossilstat"}, {"HOME", folder_.path()}});
+    CommandResult result = run_command({.arguments = arguments, .folder = checkout_, .environment = variables});
+    EXPECT_EQ(result.status, status) << result.out << result.err;
+    return result;
+  }
+
+  std::string job(const Environment& variables, int status) const {
+    for (const char* shard : {"1", "2"}) script("fossilstat-ci.sh", {"shard", shard, "2"}, variables, 0);
+    const CommandResult result = script("fossilstat-ci.sh", {"judge", "2"}, variables, status);
+    return result.out + result.err;
+  }
+
+  std::string exported(const std::string& run, const std::string& database) const {
+    std::string text;
+    const std::string csv = fossilstat({"export", run, "--db", database}).out;
+    for (const std::string_view line : split(trim(csv), '\n')) {
+      const std::vector<std::string_view> fields = split(line, ',');
+      for (size_t i = 0; i < fields.size(); ++i) text += i >= 3 && i <= 5 ? "," : std::string(fields[i]) + ",";
+    }
+    return text;
+  }
+};
+
+using GateCommand = ToyProject;
+
+TEST_F(CiScript, KeepsABaselineAndGatesAgainstIt) {
+  EXPECT_CONTAINS(job({{"STATS_RUN", "early request"}}, 2), "there is no passed:main");
+  EXPECT_CONTAINS(job({{"STATS_RUN", "n1"}, {"STATS_KEEP", "true"}, {"STATS_COMMIT", "aaa"}}, 0), "this run starts it");
+  EXPECT_CONTAINS(job({{"STATS_RUN", "-request; $(false)"}, {"TOY_CRASH", "1"}}, 1), "FAIL     pipelines, lost");
+  EXPECT_CONTAINS(read_file(checkout_ / "stats-out/gate.xml"), "<failure ");
+  EXPECT_CONTAINS(read_file(checkout_ / "stats-out/gate.md"), "Gate failed");
+  EXPECT_CONTAINS(read_file(checkout_ / "stats-out/report.html"), "</html>");
+  EXPECT_LACKS(fossilstat({"runs", "--db", "stats-store/fossilstat.db"}).out, "request");
+
+  Environment night = {{"STATS_RUN", "n2"}, {"STATS_KEEP", "true"}, {"STATS_COMMIT", "bbb"}, {"TOY_HURT", "4"}};
+  EXPECT_CONTAINS(job(night, 1), "n1 -> n2");
+  EXPECT_CONTAINS(read_file(checkout_ / "stats-out/dashboard.html"), "+5.00% aaa..bbb");
+  night["STATS_RUN"] = "n3";
+  night["STATS_ACCEPT"] = "worth it";
+  EXPECT_CONTAINS(job(night, 0), "accepted: worth it");
+  EXPECT_CONTAINS(job({{"STATS_RUN", "request"}, {"TOY_HURT", "4"}}, 0), "n3 -> request");
+}
+
+TEST_F(CiScript, RefusesAMissingShard) {
+  script("fossilstat-ci.sh", {"shard", "1", "2"}, {{"STATS_RUN", "n"}}, 0);
+  EXPECT_CONTAINS(script("fossilstat-ci.sh", {"judge", "2"}, {{"STATS_RUN", "n"}}, 2).err, "2-of-2.db");
+}
+
+TEST_F(CiScript, FourShardsUnderParallelEqualOneRun) {
+  if (run_command({.arguments = {"sh", "-c", "parallel --version | grep -q GNU"}}).status != 0)
+    GTEST_SKIP() << "no GNU parallel";
+  const std::string setting = "TOY_HURT=7 {} $(false)";
+  script("fossilstat-ci.sh", {"parallel", "4", "--env", setting}, {{"STATS_RUN", "n"}, {"STATS_KEEP", "true"}}, 0);
+  fossilstat({"run", "whole", "--db", "whole.db", "--env", setting});
+  EXPECT_EQ(exported("n", "stats-store/fossilstat.db"), exported("whole", "whole.db"));
+  EXPECT_CONTAINS(exported("whole", "whole.db"), ",150,");
+}
+
+TEST_F(CiScript, RunsUnderAStandInForSlurm) {
+  write_file(folder_ / "sbatch", R"(#!/bin/sh -e
+job=$(cat)
+case "$*" in
+  *--array=1-2*) for i in 1 2; do SLURM_ARRAY_TASK_ID=$i SLURM_CPUS_PER_TASK=1 sh -c "$job" >&2; done; echo '77;cluster' ;;
+  *--dependency=afterany:77,*) sh -c "$job" ;;
+esac
+)");
+  std::filesystem::permissions(folder_ / "sbatch", std::filesystem::perms::owner_all);
+  std::filesystem::create_symlink(source_folder() / "ci/templates/fossilstat-ci.sh", checkout_ / "fossilstat-ci.sh");
+  const std::string path = folder_.path().string() + ":" + current_environment().at("PATH");
+  EXPECT_CONTAINS(script("slurm.sh", {"2"}, {{"PATH", path}}, 0).out, "40 pipelines, 40 shaders");
+}
+
+TEST_F(GateCommand, RefusesOtherGpusAndRecordsOnlyRealVerdicts) {
+  fossilstat({"run", "a", "--branch", "main"});
+  fossilstat({"run", "b", "--branch", "main"});
+  fossilstat({"run", "vega", "--gpu", "vega10"});
+  EXPECT_CONTAINS(fossilstat({"gate", "a", "vega"}, 2).err, "one GPU");
+  fossilstat({"gate", "a", "a"});
+  fossilstat({"gate", "a", "b", "--no-record"});
+  EXPECT_CONTAINS(fossilstat({"gate", "a", "passed:main"}, 2).err, "--first-passes");
+  fossilstat({"gate", "a", "b"});
+  EXPECT_CONTAINS(fossilstat({"gate", "a", "passed:main"}).out, "a -> b");
+  EXPECT_CONTAINS(fossilstat({"gate", "passed:mian", "b"}, 2).err, "did you mean 'main'?");
+  EXPECT_CONTAINS(fossilstat({"history", "--stats", "Instr"}, 2).err, "did you mean 'Instrs'?");
+}
+
+TEST_F(GateCommand, WarnsOfDriftOrFailsOnIt) {
+  for (const std::string night : {"4", "3", "2", "1"}) {
+    fossilstat({"run", "n" + night, "--branch", "main", "--env", "TOY_HELP=" + night});
+  }
+  EXPECT_CONTAINS(fossilstat({"gate", "n2", "n1"}).out, "warning  drift, Instrs: +0.76% over 3 runs, limit 0.5%");
+  EXPECT_CONTAINS(fossilstat({"gate", "n2", "n1", "--drift"}, 1).out, "FAIL     drift, Instrs");
+}
+
+}  // namespace
+}  // namespace fossilstat::cli
