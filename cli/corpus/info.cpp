@@ -23,11 +23,11 @@ std::string_view listed_status(const ListedPipeline& pipeline) {
 
 nlohmann::ordered_json listing_json(const ArchiveLocation& location, const Listing& listing) {
   using Json = nlohmann::ordered_json;
-  Json json = {{"name", location.name}, {"path", location.path.string()}, {"application", nullptr}};
-  if (const auto& application = listing.application) {
-    json["application"] = {{"name", application->name},
-                           {"engine", application->engine},
-                           {"api_version", api_version_text(application->api_version)}};
+  Json json = {{"name", location.name}, {"path", location.path.string()}, {"applications", Json::array()}};
+  for (const ListedApplication& application : listing.applications) {
+    json["applications"].push_back({{"name", application.name},
+                                    {"engine", application.engine},
+                                    {"api_version", api_version_text(application.api_version)}});
   }
   json["entries"] = Json::object();
   for (const auto& [tag, count] : listing.entry_counts) json["entries"][std::string(name_of(tag))] = count;
@@ -61,9 +61,9 @@ std::string listed_pipeline_text(const ListedPipeline& pipeline) {
 std::string listing_text(const ArchiveLocation& location, const Listing& listing, bool with_pipelines) {
   std::string text =
       fmt::format("{}: {}\n", printable(location.path.string()), counted(listing.pipelines.size(), "pipeline"));
-  if (const auto& application = listing.application) {
-    text += fmt::format("  application \"{}\", engine \"{}\", Vulkan {}\n", printable(application->name),
-                        printable(application->engine), api_version_text(application->api_version));
+  for (const ListedApplication& application : listing.applications) {
+    text += fmt::format("  application \"{}\", engine \"{}\", Vulkan {}\n", printable(application.name),
+                        printable(application.engine), api_version_text(application.api_version));
   }
   for (const auto& [tag, count] : listing.entry_counts) text += "  " + counted(count, name_of(tag)) + "\n";
 
@@ -103,8 +103,8 @@ int run_info(const Arguments& arguments) {
       complain(error.what());
       continue;
     }
-    for (const std::string& problem : archive->problems()) complain(problem);
     const Listing listing = list_archive(*archive);
+    for (const std::string& problem : archive->problems()) complain(problem);
     if (arguments.has("json")) {
       archives.push_back(listing_json(location, listing));
     } else {

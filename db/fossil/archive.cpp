@@ -1,54 +1,56 @@
 #include "db/fossil/archive.h"
 
 #include <algorithm>
+#include <map>
 
 #include "core/error.h"
+#include "core/text.h"
+#include "db/fossil/applications.h"
 #include "db/fossil/archive_limits.h"
 #include "db/fossil/container.h"
 #include "db/fossil/graph.h"
+#include "db/fossil/json.h"
 
 namespace fossilstat {
+namespace {
+
+// Games create many modules that they never use. Only those small enough to be a mislabelled pipeline are inflated.
+void check_unused_entry(const EntryHeader& header, std::string_view stored) {
+  constexpr size_t largest_inflated_module = 16 << 10;
+  if (header.tag == Tag::BucketInfo || (header.tag == Tag::ShaderModule && header.size > largest_inflated_module)) {
+    return check_crc(header, stored);
+  }
+  const fossil::Document parsed(header.key(), unpack_payload(header, stored));
+}
+
+}  // namespace
 
 struct Archive::Parts {
   Container container;
   fossil::Graph graph;
+  fossil::Applications applications;
   std::vector<PipelineId> pipelines;
-  std::optional<uint32_t> application;
 
-  explicit Parts(const Path& path) : container(path), graph(container) {
+  explicit Parts(const Path& path) : container(path), graph(container), applications(container, graph) {
     for (const Container::Entry& entry : container.entries()) {
       if (const auto type = pipeline_type_of(entry.header.tag)) pipelines.push_back({entry.header.hash, *type});
     }
     std::sort(pipelines.begin(), pipelines.end());
     pipelines.shrink_to_fit();
-    choose_application();
   }
 
   const EntryHeader& header(uint32_t entry) const { return container.entries()[entry].header; }
 
-  // fossilize-replay makes one device for an archive, from the readable record with the lowest hash.
-  void choose_application() {
-    Container::Reader reader(container);
-    const size_t records = container.lower_bound({Tag::Sampler, 0});
-    for (uint32_t entry = 0; entry < records && !application; ++entry) {
-      graph.explore(entry, reader);
-      if (graph.damage(entry).empty()) application = entry;
-    }
-    if (records > 0 && application != 0) {
-      container.add_problem(fmt::format("{}; pipelines are compiled with {}, which can change their statistics",
-                                        graph.damage(0), application ? "the next record" : "no record"));
-    }
-  }
+  EntryKey key(size_t index) const { return {tag_of(pipelines.at(index).type), pipelines.at(index).hash}; }
 
   // The entries of a pipeline's bundle, in order. Throws Damaged.
   std::vector<uint32_t> contents(size_t index, Container::Reader& reader) {
-    const PipelineId id = pipelines.at(index);
-    const uint32_t root = container.lower_bound({tag_of(id.type), id.hash});
+    const uint32_t root = container.lower_bound(key(index));
     graph.explore(root, reader);
     if (!graph.damage(root).empty()) throw Damaged("{}", graph.damage(root));
 
     std::vector<uint32_t> entries = graph.closure(root);
-    if (application) entries.insert(entries.begin(), *application);
+    if (const auto application = applications.of(key(index))) entries.insert(entries.begin(), *application);
     uint64_t bytes = 0;
     for (const uint32_t entry : entries) bytes += std::max(header(entry).size, header(entry).stored_size);
     if (bytes > archive_limits::pipeline_bytes) {
@@ -74,7 +76,9 @@ size_t Archive::count(Tag tag) const {
 
 Resolution Archive::resolve(size_t index) {
   Resolution resolution;
-  if (parts_->application) resolution.application = parts_->graph.digest(*parts_->application);
+  if (const auto record = parts_->applications.of(parts_->key(index))) {
+    resolution.application = parts_->graph.digest(*record);
+  }
   std::vector<uint32_t> entries;
   try {
     Container::Reader reader(parts_->container);
@@ -87,7 +91,7 @@ Resolution Archive::resolve(size_t index) {
   Digester digester;
   for (const uint32_t entry : entries) {
     const EntryHeader& header = parts_->header(entry);
-    digester.add(static_cast<uint64_t>(header.tag)).add(parts_->graph.digest(entry));
+    digester.add(static_cast<uint64_t>(header.tag)).add(header.hash).add(parts_->graph.digest(entry));
     if (header.tag == Tag::ShaderModule) resolution.size += header.size;
     if (const auto type = pipeline_type_of(header.tag); type && entry != entries.back()) {
       const auto library = std::ranges::lower_bound(parts_->pipelines, PipelineId{header.hash, *type});
@@ -96,6 +100,24 @@ Resolution Archive::resolve(size_t index) {
   }
   resolution.digest = digester.finish();
   return resolution;
+}
+
+void Archive::check_unused() {
+  Container& container = parts_->container;
+  Container::Reader reader(container);
+  std::map<std::string, uint64_t> causes;
+  for (uint32_t index = 0; index < container.entries().size(); ++index) {
+    const Container::Entry& entry = container.entries()[index];
+    if (entry.is_cut || parts_->graph.is_explored(index)) continue;
+    try {
+      check_unused_entry(entry.header, reader.stored_bytes(entry));
+    } catch (const Damaged& damage) {
+      ++causes[damage.what()];
+    }
+  }
+  for (const auto& [cause, count] : causes) {
+    container.add_problem(fmt::format("{} ({} that no pipeline uses)", cause, counted(count, "record")));
+  }
 }
 
 std::string Archive::bundle(size_t index) {

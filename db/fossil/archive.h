@@ -50,6 +50,8 @@ class Archive {
 
   // For pipelines()[index]. Damage is reported in the result and not thrown.
   Resolution resolve(size_t index);
+  // Adds to problems() the damage in entries that resolving has not read. Call it once, after the last resolve.
+  void check_unused();
   // A minimal archive that holds pipelines()[index] last, after all it needs, for load_pipeline or for a file.
   // Throws Damaged when the pipeline is, or when the file has changed since it was resolved.
   std::string bundle(size_t index);

@@ -1,15 +1,13 @@
 #include "db/fossil/container.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
+#include <tuple>
+#include <utility>
 
 #include "core/compression.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "db/fossil/archive_limits.h"
 
 namespace fossilstat {
 namespace {
@@ -17,16 +15,6 @@ namespace {
 constexpr std::string_view zstd_magic = "\x28\xb5\x2f\xfd";
 // pzstd starts its files with a frame that decoders skip.
 constexpr std::string_view zstd_skippable_magic = "\x50\x2a\x4d\x18";
-
-// Copies from a mapped file and lets go of its pages, so that they do not count as our memory.
-std::string copy_and_release(char* mapping, uint64_t mapping_size, uint64_t offset, size_t size) {
-  std::string bytes(mapping + offset, size);
-  constexpr uint64_t largest_fault = 2 << 20;
-  const uint64_t begin = offset / largest_fault * largest_fault;
-  const uint64_t end = std::min(mapping_size, ((offset + size) / largest_fault + 1) * largest_fault);
-  madvise(mapping + begin, end - begin, MADV_DONTNEED);
-  return bytes;
-}
 
 }  // namespace
 
@@ -87,9 +75,7 @@ class Container::Scanner {
     }
     foreign_ += parsed.meaning == ParsedHeader::Meaning::Foreign;
     unknown_ += parsed.meaning == ParsedHeader::Meaning::UnknownTag;
-    if (parsed.meaning == ParsedHeader::Meaning::Entry && parsed.header.tag != Tag::ApplicationLink) {
-      container_.entries_.push_back({parsed.header, last_payload_, is_cut});
-    }
+    if (parsed.meaning == ParsedHeader::Meaning::Entry) container_.add_entry({parsed.header, last_payload_, is_cut});
     return next;
   }
 
@@ -157,14 +143,45 @@ Container::Container(const Path& path) : path_(path) {
     }
     Scanner(*this).run();
   }
+  drop_repeats();
+}
 
-  const auto rank = [](const Entry& entry) {
+void Container::add_entry(const Entry& entry) {
+  (entry.header.tag == Tag::ApplicationLink ? links_ : entries_).push_back(entry);
+}
+
+void Container::drop_repeats() {
+  std::ranges::sort(entries_, {}, [](const Entry& entry) {
     return std::tuple<Tag, uint64_t, bool, uint64_t>(entry.header.tag, entry.header.hash, entry.is_cut, entry.offset);
+  });
+  Reader reader(*this);
+  const auto is_sound = [&](const Entry& entry) {
+    try {
+      check_crc(entry.header, reader.stored_bytes(entry));
+      return true;
+    } catch (const Damaged&) {
+      return false;
+    }
   };
-  std::sort(entries_.begin(), entries_.end(), [&](const Entry& a, const Entry& b) { return rank(a) < rank(b); });
-  const auto same_key = [](const Entry& a, const Entry& b) { return a.header.key() == b.header.key(); };
-  entries_.erase(std::unique(entries_.begin(), entries_.end(), same_key), entries_.end());
+  uint64_t replaced = 0;
+  auto kept = entries_.begin();
+  for (auto first = entries_.begin(), last = first; first != entries_.end(); first = last) {
+    while (last != entries_.end() && last->header.key() == first->header.key()) ++last;
+    auto chosen = last - first > 1 ? std::find_if(first, last, is_sound) : first;
+    if (chosen == last) chosen = first;
+    replaced += chosen != first;
+    *kept++ = *chosen;
+  }
+  entries_.erase(kept, entries_.end());
   entries_.shrink_to_fit();
+  if (replaced > 0)
+    add_problem(fmt::format("wrong CRC or size in {}; a later copy is used", counted(replaced, "record")));
+}
+
+std::vector<Container::Entry> Container::take_links() {
+  std::vector<Entry> links = std::exchange(links_, {});
+  if (lower_bound({Tag::Sampler, 0}) < 2) links.clear();
+  return links;
 }
 
 void Container::check_start(std::string_view start) const {
@@ -186,8 +203,7 @@ void Container::list_folder() {
   std::error_code error;
   for (std::filesystem::directory_iterator file(path_, error), end; !error && file != end; file.increment(error)) {
     std::string name = file->path().filename();
-    const std::optional<EntryKey> key = key_of_file_name(name);
-    if (key && key->tag != Tag::ApplicationLink) file_names_.push_back(std::move(name));
+    if (key_of_file_name(name)) file_names_.push_back(std::move(name));
   }
   if (error) throw Error("cannot read {}: {}", path_.string(), error.message());
   if (file_names_.empty()) throw Error("{}: the folder holds no TAG.HASH.json files", path_.string());
@@ -198,16 +214,16 @@ void Container::list_folder() {
     if (error) add_problem(fmt::format("cannot read {}: {}", file_names_[number], error.message()));
     const auto size = static_cast<uint32_t>(error ? 0 : std::min<uint64_t>(file_size, UINT32_MAX));
     const EntryKey key = *key_of_file_name(file_names_[number]);
-    entries_.push_back({{.hash = key.hash, .stored_size = size, .size = size, .tag = key.tag}, number, bool(error)});
+    add_entry({{.hash = key.hash, .stored_size = size, .size = size, .tag = key.tag}, number, bool(error)});
   }
 }
 
-// The copy has no name and is kept alive by a mapping alone, so any number of them cost no file descriptors.
 void Container::spool() {
-  const std::string copy_name =
-      fmt::format("the inflated copy of {} in {}", path_.string(), std::filesystem::temp_directory_path().string());
-  const FileDescriptor copy(open((TemporaryFolder() / "copy").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  if (copy.get() < 0) throw_system_error("cannot create " + copy_name);
+  spool_.emplace(path_);
+  std::error_code is_pipe;
+  const uint64_t stored_size = std::filesystem::file_size(path_, is_pipe);
+  const uint64_t limit =
+      is_pipe ? UINT64_MAX : std::max(archive_limits::inflated_bytes, stored_size * archive_limits::inflation_ratio);
 
   InputStream input(path_);
   std::string start;
@@ -224,14 +240,15 @@ void Container::spool() {
   while (const size_t size = read_more()) {
     start.append(buffer, 0, std::min(size, archive_header_size - start.size()));
     if (start.size() == archive_header_size) check_start(start);
-    write_all(copy.get(), {buffer.data(), size}, copy_name);
+    if (size_ + size > limit) {
+      throw Error("{}: inflates to more than the limit of {} times its size; inflate it with zstd -d", path_.string(),
+                  archive_limits::inflation_ratio);
+    }
+    spool_->append({buffer.data(), size});
     size_ += size;
   }
   check_start(start);
-
-  void* mapping = mmap(nullptr, size_, PROT_READ, MAP_SHARED, copy.get(), 0);
-  if (mapping == MAP_FAILED) throw_system_error("cannot map " + copy_name);
-  spooled_.reset(static_cast<char*>(mapping), [size = size_](char* address) { munmap(address, size); });
+  spool_->seal();
 }
 
 size_t Container::lower_bound(EntryKey key) const {
@@ -251,19 +268,9 @@ void Container::add_problem(std::string_view cause) {
 
 std::string Container::Reader::bytes_at(uint64_t offset, size_t size) {
   size = std::min<uint64_t>(size, container_.size_ - offset);
-  if (container_.spooled_) return copy_and_release(container_.spooled_.get(), container_.size_, offset, size);
-
+  if (container_.spool_) return container_.spool_->read(offset, size);
   if (file_.get() < 0) file_ = open_for_reading(container_.absolute_path_);
-  std::string bytes(size, '\0');
-  size_t filled = 0;
-  while (filled < size) {
-    const ssize_t got = pread(file_.get(), bytes.data() + filled, size - filled, static_cast<off_t>(offset + filled));
-    if (got == 0) break;
-    if (got < 0 && errno != EINTR) throw_system_error("cannot read " + container_.path_.string());
-    if (got > 0) filled += got;
-  }
-  bytes.resize(filled);
-  return bytes;
+  return fossil::read_at(file_, offset, size, container_.path_.native());
 }
 
 std::string Container::Reader::stored_bytes(const Entry& entry) {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/file.h"
 #include "db/fossil/entry.h"
+#include "db/fossil/spool.h"
 
 namespace fossilstat {
 
@@ -41,8 +41,10 @@ class Container {
   explicit Container(const Path& path);
 
   const Path& path() const { return path_; }
-  // Sorted by key. Of entries with one key only the first is kept, as in Fossilize. Application links are left out.
+  // Sorted by key. Of entries with one key the first sound one is kept. Application links are left out.
   const std::vector<Entry>& entries() const { return entries_; }
+  // The application links, once. They only matter, and are only given, when there are several records.
+  std::vector<Entry> take_links();
   // The index of the first entry whose key is not less than `key`.
   size_t lower_bound(EntryKey key) const;
   std::optional<size_t> find(EntryKey key) const;
@@ -53,6 +55,8 @@ class Container {
  private:
   class Scanner;
 
+  void add_entry(const Entry& entry);
+  void drop_repeats();
   void list_folder();
   void spool();
   void check_start(std::string_view start) const;
@@ -60,9 +64,10 @@ class Container {
   Path path_;
   Path absolute_path_;
   uint64_t size_ = 0;
-  std::shared_ptr<char> spooled_;        // the inflated copy of a .zst file or a pipe
+  std::optional<fossil::Spool> spool_;
   std::vector<std::string> file_names_;  // of a folder
   std::vector<Entry> entries_;
+  std::vector<Entry> links_;
   std::vector<std::string> problems_;
 };
 

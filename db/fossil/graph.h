@@ -22,6 +22,8 @@ class Graph {
   // Reads `entry` and all it refers to, where that has not been done. The other members need this first.
   void explore(uint32_t entry, Container::Reader& reader);
 
+  bool is_explored(uint32_t entry) const { return nodes_[entry].state != State::Unread; }
+
   // Why the entry or something it needs is unusable; empty when all is well.
   const std::string& damage(uint32_t entry) const { return reasons_[nodes_[entry].damage]; }
   // Of the entry's own bytes: the inflated ones, but the stored ones of a module.

@@ -121,6 +121,8 @@ void Document::parse(Tag tag, std::string_view text) {
     throw Damaged("{}: JSON larger than the limit of {} MiB", name_of(tag),
                   archive_limits::json_bytes / archive_limits::mebibyte);
   }
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   simdjson::padded_string padded(text);
   if (parser_->allocate(text.size(), archive_limits::json_depth + 1)) throw std::bad_alloc();
   simdjson::dom::element root;
@@ -146,8 +148,8 @@ void Document::find_object(EntryKey key) {
     is_second_render_pass_ = true;
   }
   if (!section) throw Damaged("{}: its payload does not match its tag", name_of(key.tag));
-  if (key.tag == Tag::Application) {
-    object_ = root_;
+  if (key.tag == Tag::Application || key.tag == Tag::ApplicationLink) {
+    object_ = key.tag == Tag::Application ? root_ : section;
     return;
   }
   simdjson::dom::object members;

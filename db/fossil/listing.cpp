@@ -1,5 +1,6 @@
 #include "db/fossil/listing.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <span>
@@ -72,7 +73,8 @@ Listing list_archive(Archive& archive) {
       describe_pipeline(pipeline, listed);
       if (const VkApplicationInfo* info = pipeline.application.info) {
         const auto text = [](const char* name) { return name != nullptr ? name : ""; };
-        listing.application = {text(info->pApplicationName), text(info->pEngineName), info->apiVersion};
+        const ListedApplication application{text(info->pApplicationName), text(info->pEngineName), info->apiVersion};
+        if (std::ranges::count(listing.applications, application) == 0) listing.applications.push_back(application);
       }
     } catch (const Damaged& error) {
       listed.fault = Status::Damaged;
@@ -82,6 +84,7 @@ Listing list_archive(Archive& archive) {
       listed.reason = error.what();
     }
   }
+  archive.check_unused();
   return listing;
 }
 

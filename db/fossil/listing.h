@@ -25,15 +25,18 @@ struct ListedApplication {
   std::string name;
   std::string engine;
   uint32_t api_version = 0;
+
+  bool operator==(const ListedApplication&) const = default;
 };
 
 struct Listing {
-  std::optional<ListedApplication> application;  // that its pipelines are compiled with
-  std::map<Tag, size_t> entry_counts;            // those above zero
+  std::vector<ListedApplication> applications;  // that its pipelines are compiled with
+  std::map<Tag, size_t> entry_counts;           // those above zero
   std::vector<ListedPipeline> pipelines;
 };
 
-// Decodes every pipeline as a worker would, so it finds all the damage that a run would.
+// Decodes every pipeline as a worker would, so it finds all the damage that a run would. What concerns no
+// pipeline is then in archive.problems().
 Listing list_archive(Archive& archive);
 
 }  // namespace fossilstat

@@ -16,13 +16,6 @@ struct PipelineStorage {
   std::deque<Object> objects;
 };
 
-ObjectKind object_kind_of(Tag tag, const fossil::Document& document) {
-  if (document.is_second_render_pass()) return ObjectKind::RenderPass2;
-  auto kind = ObjectKind::Sampler;
-  while (fossil::tag_of_kind(kind) != tag) kind = static_cast<ObjectKind>(static_cast<int>(kind) + 1);
-  return kind;
-}
-
 // A bundle lists each entry after those it refers to, so one pass decodes it and no cycle can form.
 class BundleLoader {
  public:
@@ -72,7 +65,7 @@ class BundleLoader {
 
   void add_object(EntryKey key, const fossil::Document& document, Digest own_digest) {
     Object& object = storage_->objects.emplace_back();
-    object.kind = object_kind_of(key.tag, document);
+    object.kind = document.is_second_render_pass() ? ObjectKind::RenderPass2 : fossil::kind_of_tag(key.tag);
     object.hash = key.hash;
     fossil::Decoder decode = decoder(key.tag, object.handle_slots);
     object.create_info = key.tag == Tag::ShaderModule
@@ -81,7 +74,7 @@ class BundleLoader {
     fossil::make_consistent(object);
 
     Digester digester;
-    digester.add(static_cast<uint64_t>(object.kind)).add(own_digest);
+    digester.add(static_cast<uint64_t>(object.kind)).add(key.hash).add(own_digest);
     for (const void* slot : object.handle_slots) digester.add(fossil::read_as<const Object*>(slot)->digest);
     object.digest = digester.finish();
 

@@ -1,4 +1,5 @@
 fossil_sources = files(
+  'applications.cpp',
   'archive.cpp',
   'bytes.cpp',
   'consistency.cpp',
@@ -17,6 +18,7 @@ fossil_sources = files(
   'references.cpp',
   'schema_chains.cpp',
   'schema_objects.cpp',
+  'spool.cpp',
   'writer.cpp',
 )
 fossil_deps = [core_dep, boost_dep, deflate_dep, simdjson_dep]

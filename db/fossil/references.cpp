@@ -1,47 +1,50 @@
 #include "db/fossil/references.h"
 
-#include <vulkan/vulkan_core.h>
+#include <algorithm>
+
+#include "db/fossil/schema.h"
 
 namespace fossilstat::fossil {
 namespace {
 
-void add_reference(References& references, Tag tag, const std::optional<Json>& handle) {
-  if (const uint64_t hash = handle ? handle->as_hash() : 0) references.needed.push_back({tag, hash});
+bool leads_to_handles(const Field& field) {
+  if (field.kind == Kind::Structure) return std::ranges::any_of(field.structure->fields, leads_to_handles);
+  return field.kind == Kind::Handle || field.kind == Kind::Library;
 }
 
-void add_references(References& references, Tag tag, const Json& owner, std::string_view list) {
-  for (const Json& handle : owner.elements_of(list)) add_reference(references, tag, handle);
-}
-
-void add_pipeline_references(References& references, Tag tag, const Json& pipeline) {
-  add_reference(references, Tag::PipelineLayout, pipeline.find("layout"));
-  add_reference(references, Tag::RenderPass, pipeline.find("renderPass"));
-  if (const auto stage = pipeline.find("stage")) add_reference(references, Tag::ShaderModule, stage->find("module"));
-  for (const Json& stage : pipeline.elements_of("stages")) {
-    add_reference(references, Tag::ShaderModule, stage.find("module"));
-  }
-  if (const auto info = pipeline.find("libraryInfo")) add_references(references, tag, *info, "libraries");
-  for (const Json& link : pipeline.elements_of("pNext")) {
-    if (link.at("sType").as_signed() == VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR) {
-      add_references(references, tag, link, "libraries");
+void add_references(std::vector<EntryKey>& needed, Tag owner, const Structure& structure, const Json& json) {
+  for (const Field& field : structure.fields) {
+    const std::optional<Json> member = leads_to_handles(field) ? json.find(field.name) : std::nullopt;
+    if (!member) continue;
+    const auto add = [&](const Json& element) {
+      if (field.kind == Kind::Structure) return add_references(needed, owner, *field.structure, element);
+      const Tag tag = field.kind == Kind::Library ? owner : field.target;
+      if (const uint64_t hash = element.as_hash()) needed.push_back({tag, hash});
+    };
+    if (field.shape == Shape::Single || field.shape == Shape::Optional) {
+      add(*member);
+    } else {
+      std::ranges::for_each(member->elements(), add);
     }
   }
-  if (const auto base = pipeline.find("basePipelineHandle")) references.base = base->as_hash();
 }
 
 }  // namespace
 
 References references_of(Tag tag, const Json& object) {
   References references;
-  if (tag == Tag::SetLayout) {
-    for (const Json& binding : object.elements_of("bindings")) {
-      add_references(references, Tag::Sampler, binding, "immutableSamplers");
+  const bool is_pipeline = pipeline_type_of(tag).has_value();
+  if (!is_pipeline && tag != Tag::SetLayout && tag != Tag::PipelineLayout) return references;
+  add_references(references.needed, tag, structure_of(kind_of_tag(tag)), object);
+  if (!is_pipeline) return references;
+
+  // A structure that we do not know is left for decoding to name.
+  for (const Json& link : object.elements_of("pNext")) {
+    if (const Structure* structure = find_structure(chained_structures(), link.at("sType").as_signed())) {
+      add_references(references.needed, tag, *structure, link);
     }
-  } else if (tag == Tag::PipelineLayout) {
-    add_references(references, Tag::SetLayout, object, "setLayouts");
-  } else if (pipeline_type_of(tag)) {
-    add_pipeline_references(references, tag, object);
   }
+  if (const auto base = object.find("basePipelineHandle")) references.base = base->as_hash();
   return references;
 }
 

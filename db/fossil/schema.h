@@ -65,6 +65,8 @@ inline size_t Field::element_size() const {
 // For any kind but ShaderModule, whose code is stored outside its JSON.
 const Structure& structure_of(ObjectKind kind);
 Tag tag_of_kind(ObjectKind kind);
+// For the tag of an object. That of render passes gives their first version.
+ObjectKind kind_of_tag(Tag tag);
 
 // The two halves of an application record.
 extern const Structure application_info;
@@ -73,6 +75,7 @@ extern const Structure device_features;
 // What a pNext chain can hold: that of device_features, and that of anything else.
 std::span<const Structure* const> feature_structures();
 std::span<const Structure* const> chained_structures();
+const Structure* find_structure(std::span<const Structure* const> structures, int32_t type);
 // Throws Unsupported, naming `type`, when `head` can have no such structure in its chain.
 const Structure& chained_structure(const Structure& head, int32_t type);
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -214,10 +215,15 @@ std::span<const Structure* const> feature_structures() { return all_features; }
 
 std::span<const Structure* const> chained_structures() { return all_chained; }
 
+const Structure* find_structure(std::span<const Structure* const> structures, int32_t type) {
+  const auto found = std::ranges::find_if(structures, [&](const Structure* known) { return known->type == type; });
+  return found != structures.end() ? *found : nullptr;
+}
+
 const Structure& chained_structure(const Structure& head, int32_t type) {
-  for (const Structure* structure : &head == &device_features ? feature_structures() : chained_structures()) {
-    if (structure->type == type) return *structure;
-  }
+  const Structure* known =
+      find_structure(&head == &device_features ? feature_structures() : chained_structures(), type);
+  if (known != nullptr) return *known;
   for (const auto& [unread, name] : unread_structures) {
     if (unread == type) throw Unsupported("unknown structure with sType {} ({})", type, name);
   }

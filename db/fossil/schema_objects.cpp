@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "db/fossil/schema_fields.h"
@@ -169,5 +170,9 @@ constexpr std::array<ObjectSchema, 9> object_schemas = {{
 const Structure& structure_of(ObjectKind kind) { return *object_schemas.at(static_cast<size_t>(kind)).structure; }
 
 Tag tag_of_kind(ObjectKind kind) { return object_schemas.at(static_cast<size_t>(kind)).tag; }
+
+ObjectKind kind_of_tag(Tag tag) {
+  return static_cast<ObjectKind>(std::ranges::find(object_schemas, tag, &ObjectSchema::tag) - object_schemas.begin());
+}
 
 }  // namespace fossilstat::fossil
