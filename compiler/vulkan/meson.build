@@ -35,3 +35,8 @@ vulkan_compiler_lib = static_library(
   dependencies: [core_dep, dl_dep, simdjson_dep, dependency('SPIRV-Headers')],
 )
 vulkan_compiler_dep = declare_dependency(link_with: vulkan_compiler_lib, dependencies: core_dep)
+
+# A program that links jemalloc needs this file too, or no drm shim can be preloaded into it.
+if jemalloc_dep.found()
+  jemalloc_dep = declare_dependency(sources: files('allocator_calls.cpp'), dependencies: jemalloc_dep)
+endif

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <spirv/unified1/spirv.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "compiler/vulkan/feature_choice.h"
