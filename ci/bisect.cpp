@@ -40,6 +40,7 @@ Bisection bisect(Store& store, const Workshop& workshop, Workload workload, cons
   }
   const SharedRun at_good = measure_for_bisect(store, workshop, workload, good);
   const SharedRun at_bad = measure_for_bisect(store, workshop, workload, bad);
+  warn_if_builds_are_alike({at_good->info, at_bad->info});
   const std::unique_ptr<Symptom> symptom = find_symptom(compare(at_good, at_bad, catalogue), choice, catalogue);
   print_note(fmt::format("{}\neach step replays {} of {}", symptom->description(), symptom->pipelines().size(),
                          counted(at_good->pipelines.size(), "pipeline")));

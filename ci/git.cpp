@@ -1,6 +1,6 @@
 #include "ci/git.h"
 
-#include <algorithm>
+#include <set>
 
 #include "core/error.h"
 #include "core/interrupt.h"
@@ -114,18 +114,15 @@ std::optional<std::string> Git::branch_ref(const std::string& revision) const {
 
 std::string Git::untracked_sources(const std::vector<Path>& left_out) const {
   const std::string listing = run({"ls-files", "--others", "--exclude-standard", "-z"});
-  std::vector<std::string> prefixes;
-  prefixes.reserve(left_out.size());
-  for (const Path& path : left_out)
-    prefixes.push_back(std::filesystem::weakly_canonical(std::filesystem::absolute(path)));
+  std::set<Path> unwanted;
+  for (const Path& path : left_out) unwanted.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path)));
 
   std::string sources;
   for (const std::string_view name : split(listing, '\0')) {
     // A name that ends in a slash is another repository.
     if (name.empty() || name.ends_with('/') || name.ends_with(".foz") || name.ends_with(".foz.zst")) continue;
     const Path file = root_ / name;
-    if (std::ranges::any_of(prefixes, [&](const std::string& prefix) { return file.string().starts_with(prefix); }))
-      continue;
+    if (unwanted.contains(file)) continue;
     if (std::filesystem::is_regular_file(file) && std::filesystem::file_size(file) > largest_untracked_source) {
       print_warning(
           fmt::format("{} is untracked and over 4 MiB, so the build will not see it; 'git add' it or ignore it", name));

@@ -49,7 +49,7 @@ class Git {
   std::optional<std::string> branch_ref(const std::string& revision) const;
 
   // The working tree as a commit on no branch, or HEAD when they are alike. It has the files that git neither tracks
-  // nor ignores too, except large ones, captures and those whose path begins as one of `left_out` does.
+  // nor ignores too, except large ones, captures and `left_out`.
   Commit snapshot(const std::vector<Path>& left_out) const;
 
  private:

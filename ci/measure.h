@@ -20,6 +20,10 @@ struct Workload {
 std::vector<SharedRun> measure(Store& store, const Workload& workload, const CompilerSettings& settings,
                                const std::string& name, const std::string& commit);
 
+// For runs of different trees. A recipe whose ICD file names an installed driver would otherwise pass for a patch that
+// changes nothing.
+void warn_if_builds_are_alike(const std::vector<RunInfo>& runs);
+
 // One comparison for each GPU.
 std::vector<Comparison> compare_each(const Both<std::vector<SharedRun>>& runs, const Catalogue& catalogue);
 

@@ -50,13 +50,16 @@ void measure_series(Store& store, const Workshop& workshop, const Workload& work
   };
   Both<std::vector<SharedRun>> runs;
   std::string measured;
+  std::vector<RunInfo> builds;
   for (const Commit& commit : series.commits) {
     const std::string& parent = commit.parents.front();
     runs.before = parent == measured ? std::move(runs.after) : measure_commit(workshop.git().commit(parent));
     runs.after = measure_commit(commit);
     measured = commit.id;
+    builds.insert(builds.end(), {runs.before.front()->info, runs.after.front()->info});
     report(commit, compare_each(runs, catalogue));
   }
+  warn_if_builds_are_alike(builds);
 }
 
 std::string ref_to_amend(const Git& repository, const Series& series) {

@@ -9,6 +9,7 @@
 
 #include "ci/placeholders.h"
 #include "core/digest.h"
+#include "core/error.h"
 #include "core/interrupt.h"
 #include "core/terminal.h"
 #include "core/text.h"
@@ -55,7 +56,14 @@ Git attach_worktree(const Git& repository, const Path& folder) {
   write_file(admin / "HEAD", repository.commit("HEAD").id + "\n");
   std::filesystem::create_directories(folder / "source");
   write_file(folder / "source/.git", "gitdir: " + admin.string() + "\n");
-  return Git(folder / "source");
+  Git worktree(folder / "source");
+  if (!std::filesystem::equivalent(worktree.root(), folder / "source")) {
+    throw Error(
+        "core.worktree aims every checkout of this repository at {}; move it to config.worktree, as git-worktree(1) "
+        "says",
+        worktree.root().string());
+  }
+  return worktree;
 }
 
 std::string last_lines(std::string_view output) {
@@ -80,10 +88,11 @@ Git repository_to_build(const Config& config) {
   return Git(config.build->repository.empty() ? std::filesystem::current_path() : config.build->repository);
 }
 
-Workshop::Workshop(const Git& repository, const Config& config)
+Workshop::Workshop(const Git& repository, const Config& config, Kind kind)
     : recipe_(*config.build),
       config_folder_(config.file.parent_path()),
-      folder_(recipe_.folder.empty() ? repository.common_folder() / "fossilstat" : recipe_.folder),
+      folder_((recipe_.folder.empty() ? repository.common_folder() / "fossilstat" : recipe_.folder) /
+              (kind == Kind::Base ? "base" : "work")),
       lock_(claim_folder(folder_)),
       git_(attach_worktree(repository, folder_)) {}
 
@@ -113,8 +122,8 @@ void Workshop::run_steps(const BuildRecipe::Commands& steps, const Commit& commi
     if (result.status == 0) continue;
     const Path log = folder_ / "failed-build.log";
     write_file(log, result.out);
-    throw BuildFailed("{} does not build\n${}\n{}\nit ended with status {}; its whole output is in {}", commit.title(),
-                      shown, last_lines(result.out), result.status, log.string());
+    throw Error("{} does not build\n${}\n{}\nit ended with status {}; its whole output is in {}", commit.title(), shown,
+                last_lines(result.out), result.status, log.string());
   }
 }
 
@@ -150,16 +159,24 @@ void Workshop::configure(const Commit& commit) const {
 Path Workshop::product(const std::string& text, const Commit& commit) const {
   Path path = git_.root() / expand(text);
   if (!std::filesystem::exists(path)) {
-    throw BuildFailed("the build of {} left no {}; see [build] in fossilstat.toml", commit.title(), path.string());
+    throw Error("the build of {} left no {}; see [build] in fossilstat.toml", commit.title(), path.string());
   }
   return path;
 }
 
 CompilerSettings Workshop::build(const Commit& commit, CompilerSettings settings) const {
+  if (!recipe_.reaches(settings)) {
+    throw Error("the builtin compiler does not use the driver that [build] makes; set 'compiler' to radv or vulkan");
+  }
   print_note("building " + commit.title());
   check_out(commit);
   configure(commit);
   run_steps(recipe_.commands, commit);
+  return aim(commit, std::move(settings));
+}
+
+CompilerSettings Workshop::aim(const Commit& commit, CompilerSettings settings) const {
+  if (settings.compiler.empty() && !recipe_.icd.empty()) settings.compiler = "vulkan";
   if (!recipe_.icd.empty()) settings.icd = product(recipe_.icd, commit);
   if (!recipe_.worker.empty()) settings.worker = product(recipe_.worker, commit);
   for (const std::string& library : recipe_.preloads) settings.preloads.push_back(product(library, commit));

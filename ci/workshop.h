@@ -1,36 +1,36 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "ci/config.h"
 #include "ci/git.h"
-#include "core/error.h"
 #include "core/run_info.h"
 
 namespace fossilstat::ci {
-
-// Names the commit and holds the end of the build's output.
-class BuildFailed : public Error {
- public:
-  using Error::Error;
-};
 
 // A worktree and a build folder of our own, kept between commands so that builds are incremental. The repository does
 // not list the worktree, so deleting the folder leaves no trace. One command uses it at a time; others wait.
 class Workshop {
  public:
-  // `config` must have a recipe.
-  Workshop(const Git& repository, const Config& config);
+  // ab keeps its base in a workshop apart, so that the next try rebuilds only what was edited, and so that both
+  // compilers are still there for `diff`. Whoever needs both takes the base first.
+  enum class Kind : uint8_t { Base, Work };
 
-  const Path& folder() const { return folder_; }
+  // `config` must have a recipe.
+  Workshop(const Git& repository, const Config& config, Kind kind = Kind::Work);
+
   const Git& git() const { return git_; }
 
-  void check_out(const Commit& commit) const;
   // Builds the commit and gives `settings` aimed at its compiler, which is good until the next build. The build system
-  // is asked every time, as only it knows all that the result depends on.
+  // is asked every time, as only it knows all that the result depends on. The Error of a failed build
+  // names the commit and holds the end of the output.
   CompilerSettings build(const Commit& commit, CompilerSettings settings) const;
+  // The same for other settings, when `commit` was the last to be built.
+  CompilerSettings aim(const Commit& commit, CompilerSettings settings) const;
 
  private:
+  void check_out(const Commit& commit) const;
   std::string expand(const std::string& text) const;
   void configure(const Commit& commit) const;
   void run_steps(const BuildRecipe::Commands& steps, const Commit& commit) const;

@@ -6,18 +6,21 @@
 #   fossilstat-ci.sh judge N                  merge the N shards, gate the run, and write the reports
 #   fossilstat-ci.sh parallel N [OPTION...]   both, with the shards under GNU parallel
 #
-#   STATS_RUN      the run's name, unique to this job (required)
-#   STATS_COMMIT   the compiler's commit
-#   STATS_BRANCH   the branch whose latest passing run is the baseline (main)
-#   STATS_KEEP     true to keep this run as part of that branch, as a nightly does (false)
-#   STATS_ACCEPT   a reason to let this run pass whatever the gate finds
-#   STATS_STORE    the database that is kept between jobs (stats-store/fossilstat.db)
-#   STATS_DAYS     how long it keeps a run (365)
-#   STATS_OUT      where the shards and reports go (stats-out)
-#   STATS_PROGRAM  the program (fossilstat)
+#   STATS_RUN          the run's name, unique to this job (required)
+#   STATS_COMMIT       the compiler's commit
+#   STATS_BRANCH       the branch whose latest passing run is the baseline (main)
+#   STATS_KEEP         true to keep this run as part of that branch, as a nightly does (false)
+#   STATS_ACCEPT       a reason to let this run pass whatever the gate finds
+#   STATS_STORE        the database that is kept between jobs (stats-store/fossilstat.db)
+#   STATS_DAYS         how long it keeps a run (365)
+#   STATS_OUT          where the shards and reports go (stats-out)
+#   STATS_REPORT_URL   for the dashboard: history's --report-url
+#   STATS_COMPARE_URL  for the dashboard: history's --compare-url
+#   STATS_PROGRAM      the program (fossilstat)
 #
 # The exit status is 0 when the gate passes, 1 when it fails, and 2 when the job could not be done.
-set -euo pipefail
+set -Eeuo pipefail
+trap 'exit 2' ERR
 
 name=${STATS_RUN:-}
 branch=${STATS_BRANCH:-main}
@@ -68,14 +71,14 @@ judge() {
 
   if [ "$keep" != true ]; then
     "$program" rm "--db=$store" -- "$name"
-  elif [ "$status" -eq 0 ]; then
-    # Only after a pass, so that the baseline is never what goes.
+  else
     "$program" rm "--db=$store" "--older-than=${STATS_DAYS:-365}d"
   fi
   if [ "$status" -le 1 ]; then
-    "$program" history "--db=$store" "--branch=$branch" "--html=$out/dashboard.html"
+    "$program" history "--db=$store" "--branch=$branch" "--html=$out/dashboard.html" \
+      ${STATS_REPORT_URL:+"--report-url=$STATS_REPORT_URL"} ${STATS_COMPARE_URL:+"--compare-url=$STATS_COMPARE_URL"}
   fi
-  return "$status"
+  exit "$status"
 }
 
 shards_in_parallel() {

@@ -25,6 +25,7 @@ env:
   STATS_BRANCH: main  # EDIT: the default branch, here and in the next line
   STATS_KEEP: ${{ github.ref == 'refs/heads/main' }}
   STATS_ACCEPT: ${{ inputs.accept }}
+  STATS_COMPARE_URL: ${{ github.server_url }}/${{ github.repository }}/compare/{from}...{to}
 
 jobs:
   # Built once, because merge refuses shards whose compilers differ.

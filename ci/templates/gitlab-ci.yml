@@ -8,6 +8,7 @@
     STATS_RUN: pipeline-$CI_PIPELINE_ID
     STATS_COMMIT: $CI_COMMIT_SHA
     STATS_BRANCH: $CI_DEFAULT_BRANCH
+    STATS_COMPARE_URL: $CI_PROJECT_URL/-/compare/{from}...{to}
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
       variables:

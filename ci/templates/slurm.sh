@@ -13,6 +13,7 @@ export STATS_RUN=${STATS_RUN:-nightly-$(date -u +%Y%m%d-%H%M%S)}
 export STATS_COMMIT=${STATS_COMMIT:-$(git rev-parse HEAD 2>/dev/null || true)}
 export STATS_KEEP=${STATS_KEEP:-true}
 export STATS_OUT=${STATS_OUT:-stats-out/$STATS_RUN}
+export STATS_REPORT_URL=${STATS_REPORT_URL:-'../{run}/report.html'}
 mkdir -p -- "$STATS_OUT"
 
 shards=$(

@@ -52,6 +52,7 @@ Both<ci::AbSide> read_ab_sides(const Arguments& arguments, const ci::Config& con
   for (const Side side : both_sides) {
     sides[side].settings = read_compiler_settings(own[side], common);
     sides[side].built = may_build && !names_compiler(arguments) && !names_compiler(own[side]);
+    if (two_settings && sides[side].built) sides[side].built = config.build->reaches(sides[side].settings);
     if (sides[side].revision && !sides[side].built) {
       throw Error(
           "{} must be built to be measured, which --no-build, --icd and --worker rule out; to compare two settings, "

@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "cli/automation/tests/project.h"
 
 namespace fossilstat::cli {
@@ -52,9 +54,14 @@ TEST_F(CiScript, KeepsABaselineAndGatesAgainstIt) {
   EXPECT_CONTAINS(job({{"STATS_RUN", "request"}, {"TOY_HURT", "4"}}, 0), "n3 -> request");
 }
 
-TEST_F(CiScript, RefusesAMissingShard) {
+TEST_F(CiScript, RefusesAMissingDoubledOrMismatchedShard) {
   script("fossilstat-ci.sh", {"shard", "1", "2"}, {{"STATS_RUN", "n"}}, 0);
   EXPECT_CONTAINS(script("fossilstat-ci.sh", {"judge", "2"}, {{"STATS_RUN", "n"}}, 2).err, "2-of-2.db");
+  const Path shards = checkout_ / "stats-out/shards";
+  std::filesystem::copy(shards / "1-of-2.db", shards / "2-of-2.db");
+  EXPECT_CONTAINS(script("fossilstat-ci.sh", {"judge", "2"}, {{"STATS_RUN", "n"}}, 2).err, "doubled");
+  script("fossilstat-ci.sh", {"shard", "2", "2", "--gpu", "vega10"}, {{"STATS_RUN", "n"}}, 0);
+  EXPECT_CONTAINS(script("fossilstat-ci.sh", {"judge", "2"}, {{"STATS_RUN", "n"}}, 2).err, "does not match");
 }
 
 TEST_F(CiScript, FourShardsUnderParallelEqualOneRun) {
@@ -79,6 +86,32 @@ esac
   std::filesystem::create_symlink(source_folder() / "ci/templates/fossilstat-ci.sh", checkout_ / "fossilstat-ci.sh");
   const std::string path = folder_.path().string() + ":" + current_environment().at("PATH");
   EXPECT_CONTAINS(script("slurm.sh", {"2"}, {{"PATH", path}}, 0).out, "40 pipelines, 40 shaders");
+}
+
+TEST(Templates, ActionlintAcceptsTheWorkflow) {
+  const CommandResult result =
+      run_command({.arguments = {"env", "actionlint", source_folder() / "ci/templates/github-actions.yml"}});
+  if (result.status == 127) GTEST_SKIP() << "no actionlint";
+  EXPECT_EQ(result.status, 0) << result.out << result.err;
+}
+
+TEST_F(GateCommand, PassesRealCommitsThatTradeOneStatisticForAnother) {
+  SKIP_WITHOUT_REFERENCE();
+  for (const auto& [commit, ending] : {std::pair("constant-exec.txt", ".csv"), std::pair("fuse-if-cmp.txt", ".log")}) {
+    const Path reference = reference_folder();
+    ASSERT_EQ(run_command({.arguments = {"python3", reference / "tools/results_for_block.py",
+                                         reference / "mesa-commits" / commit, checkout_}})
+                  .status,
+              0);
+    EXPECT_CONTAINS(fossilstat({"gate", std::string("before") + ending, std::string("after") + ending}).out,
+                    "ok       total, Instrs");
+  }
+}
+
+TEST_F(GateCommand, RefusesAnUnfinishedRun) {
+  fossilstat({"run", "whole"});
+  fossilstat({"run", "cut", "--env", "TOY_INTERRUPT=1"}, 128 + SIGINT);
+  EXPECT_CONTAINS(fossilstat({"gate", "whole", "cut"}, 2).err, "unfinished");
 }
 
 TEST_F(GateCommand, RefusesOtherGpusAndRecordsOnlyRealVerdicts) {

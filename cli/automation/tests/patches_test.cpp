@@ -11,6 +11,7 @@ using BisectCommand = ToyProject;
 
 TEST_F(Ab, MeasuresTheWorkingTreeAndLeavesItAlone) {
   commit("base", "");
+  EXPECT_CONTAINS(fossilstat({"ab"}).err, "name HEAD~1");
   write_file(checkout_ / "compiler.env", ". ./untracked\nTOY_HURT=2\n");
   write_file(checkout_ / "untracked", "");
   const std::string before = state();
@@ -25,9 +26,10 @@ TEST_F(Ab, MeasuresTheWorkingTreeAndLeavesItAlone) {
   EXPECT_CONTAINS(second.out, "Instrs: 300 -> 450");
   EXPECT_CONTAINS(second.out, "Instrs: 600 -> 750");
   EXPECT_CONTAINS(second.err, "ab-before-navi21: 40 pipelines, 0 replayed and 40 reused");
-  EXPECT_EQ(read_file(folder_ / "configured"), "\n");
-  fossilstat({"ab"}, 0, {{"CXXFLAGS", "-DOTHER"}});
   EXPECT_EQ(read_file(folder_ / "configured"), "\n\n");
+  // A change of flags makes both builds start afresh.
+  fossilstat({"ab"}, 0, {{"CXXFLAGS", "-DOTHER"}});
+  EXPECT_EQ(read_file(folder_ / "configured"), "\n\n\n\n");
 }
 
 TEST_F(Ab, ComparesTwoSettingsOfTheBuiltCompilerOrTheInstalledOne) {
@@ -50,8 +52,17 @@ TEST_F(Ab, ExplainsWhatItCannotDo) {
   EXPECT_CONTAINS(fossilstat({"ab", "--", "--all"}, 2).err, "'--all' is no commit");
   EXPECT_CONTAINS(fossilstat({"ab", "main", "--no-build"}, 2).err, "must be built");
 
+  std::filesystem::create_directories(folder_ / "work/precious");
   write_file(folder_ / "fossilstat.toml", read_file(folder_ / "fossilstat.toml") + "folder = '.'\n");
   EXPECT_CONTAINS(fossilstat({"ab"}, 2).err, "holds other files");
+}
+
+TEST_F(Ab, NeverMeasuresACompilerThatIgnoresTheBuild) {
+  commit("base", "");
+  write_file(folder_ / "fossilstat.toml",
+             "corpus = 'game.foz'\ndb = 'toy.db'\n[build]\ncommand = ['true']\nicd = 'compiler.env'\n");
+  EXPECT_CONTAINS(fossilstat({"ab"}, 2).err, "compiler.env");
+  EXPECT_CONTAINS(fossilstat({"ab", "--compiler", "builtin"}, 2).err, "does not use the driver");
 }
 
 TEST_F(SeriesCommand, AmendsMessagesOnceAndNothingElse) {
