@@ -1,1 +1,12 @@
-builtin_combine_dep = declare_dependency(dependencies: builtin_abi_dep)
+builtin_combine_lib = static_library(
+  'builtin-combine',
+  'dataflow.cpp',
+  'extracts.cpp',
+  'fuse.cpp',
+  'inputs.cpp',
+  'outputs.cpp',
+  'passes.cpp',
+  'patterns.cpp',
+  dependencies: builtin_mir_dep,
+)
+builtin_combine_dep = declare_dependency(link_with: builtin_combine_lib, dependencies: builtin_mir_dep)

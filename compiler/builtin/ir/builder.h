@@ -62,6 +62,7 @@ class Builder {
   void begin_else(Values then_values = {});  // May be left out when there are no values.
   std::vector<Value> end_if(Values else_values = {});
   std::vector<Value> begin_loop(Values initial = {});
+  void hint_loop(LoopHint hint);  // Of the loop just begun.
   void break_loop(Values results = {});
   void continue_loop(Values next = {});
   std::vector<Value> end_loop();  // Reaching it continues. Returns nothing if no Break was reachable.

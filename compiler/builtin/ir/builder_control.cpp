@@ -117,6 +117,10 @@ std::vector<Value> Builder::begin_loop(Values initial) {
   return append_phis(initial);
 }
 
+void Builder::hint_loop(LoopHint hint) {
+  if (frames_.back().kind == Frame::Loop) shader_.instrs[frames_.back().marker].aux = static_cast<uint32_t>(hint);
+}
+
 void Builder::jump(Op op, Values values) {
   if (!reachable_) return;
   if (loop_frame_ == UINT32_MAX) throw CompileError("{} outside any loop", info(op).name);

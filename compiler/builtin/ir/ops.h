@@ -16,17 +16,17 @@ enum class Op : uint8_t {
 enum class ResultRule : uint8_t { None, Given, Bool, Word, Long, First, Second };
 
 namespace trait {
-constexpr uint16_t pure = 1 << 0;                // The operands alone decide the result.
-constexpr uint16_t ordered = 1 << 1;             // The result depends on where it stands, but may go when unused.
-constexpr uint16_t effect = 1 << 2;              // Stays even when unused.
-constexpr uint16_t control = 1 << 3;             // A marker or a jump.
-constexpr uint16_t load = 1 << 4;                // Pure with flag::reorder, and otherwise ordered.
-constexpr uint16_t commutes = 1 << 5;            // Its two operands may change places.
-constexpr uint16_t divergent = 1 << 6;           // Lanes may differ though the operands are uniform.
-constexpr uint16_t uniform = 1 << 7;             // Lanes agree whatever the operands are.
-constexpr uint16_t quad = 1 << 8;                // Reads the other lanes of its quad, helpers included.
-constexpr uint16_t arithmetic = 1 << 9;          // Can be folded when the operands are constants.
-constexpr uint16_t floating = 1 << 10;           // Takes or gives floats, so only the vector unit has it.
+constexpr uint16_t pure = 1 << 0;        // The operands alone decide the result.
+constexpr uint16_t ordered = 1 << 1;     // The result depends on where it stands, but may go when unused.
+constexpr uint16_t effect = 1 << 2;      // Stays even when unused.
+constexpr uint16_t control = 1 << 3;     // A marker or a jump.
+constexpr uint16_t load = 1 << 4;        // Pure with flag::reorder, and otherwise ordered.
+constexpr uint16_t commutes = 1 << 5;    // Its two operands may change places.
+constexpr uint16_t divergent = 1 << 6;   // Lanes may differ though the operands are uniform.
+constexpr uint16_t uniform = 1 << 7;     // Lanes agree whatever the operands are.
+constexpr uint16_t quad = 1 << 8;        // Reads the other lanes of its quad, helpers included.
+constexpr uint16_t arithmetic = 1 << 9;  // Can be folded when the operands are constants.
+constexpr uint16_t floating = 1 << 10;   // Takes or gives floats, so only the vector unit has it.
 }  // namespace trait
 
 struct OpInfo {
@@ -53,8 +53,22 @@ constexpr uint8_t coherent = 1 << 3;     // An access that other workgroups must
 constexpr uint8_t non_uniform = 1 << 4;  // The descriptor may differ between the lanes.
 }  // namespace flag
 
+enum class LoopHint : uint8_t { None, Unroll, DontUnroll };
+
 enum class AtomicOp : uint8_t {
-  Add, Sub, IMin, UMin, IMax, UMax, And, Or, Xor, Swap, CompareSwap, FMin, FMax,
+  Add,
+  Sub,
+  IMin,
+  UMin,
+  IMax,
+  UMax,
+  And,
+  Or,
+  Xor,
+  Swap,
+  CompareSwap,
+  FMin,
+  FMax,
   FAdd,  // In shared memory, and of 32 bits, only.
 };
 

@@ -17,7 +17,7 @@ OP(Phi, "phi", 0, Given, ordered)          // follows Loop, EndIf or EndLoop; ta
 OP(If, "if", 1, None, control)             // imm: where its Else is
 OP(Else, "else", any, None, control)       // the first arm's values; imm: where its EndIf is
 OP(EndIf, "endif", any, None, control)     // the second arm's values; imm: where its If is
-OP(Loop, "loop", any, None, control)       // the first iteration's values; imm: where its EndLoop is
+OP(Loop, "loop", any, None, control)       // the first iteration's values; imm: where its EndLoop is; aux: LoopHint
 OP(EndLoop, "endloop", 0, None, control)   // reached only by Break; imm: where its Loop is
 OP(Break, "break", any, None, control)     // imm: where its Loop is
 OP(Continue, "continue", any, None, control)

@@ -53,6 +53,7 @@ void Rewriter::rewrite_if(Value marker) {
 void Rewriter::rewrite_loop(Value marker) {
   const Value end = in[marker].imm;
   map_phis(marker, b.begin_loop(passed(marker, marker)));
+  b.hint_loop(static_cast<LoopHint>(in[marker].aux));
   rewrite_range(marker + 1, end);
   map_phis(end, b.end_loop());
 }

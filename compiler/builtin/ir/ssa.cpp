@@ -118,7 +118,8 @@ class SsaBuilder : public Rewriter {
 
   void fetch_escaped_operands(Value old) {
     for (const Value operand : in.operands(old)) {
-      if (value_slots_[operand] != no_slot && b.reachable()) map(operand, read(value_slots_[operand], in[operand].type));
+      if (value_slots_[operand] != no_slot && b.reachable())
+        map(operand, read(value_slots_[operand], in[operand].type));
     }
   }
 
@@ -186,6 +187,7 @@ class SsaBuilder : public Rewriter {
     if (loops_.empty()) outermost_loop_ = marker;
     OpenLoop loop{read_after(written, marker), read_after(written, end)};
     scatter(marker, loop.carried, b.begin_loop(gather(marker, marker, loop.carried)));
+    b.hint_loop(static_cast<LoopHint>(in[marker].aux));
     loops_.push_back(std::move(loop));
     rewrite_range(marker + 1, end);
     scatter(end, loops_.back().leaving, b.end_loop());

@@ -28,6 +28,7 @@ std::string operand_text(const Instr& instr, uint32_t number) {
 }
 
 std::string attribute_text(const Instr& instr) {
+  if (instr.op == Op::Loop && instr.aux != 0) return fmt::format(" aux={}", instr.aux);
   if (has_trait(instr.op, trait::control) || instr.op == Op::Phi) return "";
   if (instr.op == Op::Arg) {
     const Argument argument = unpack_argument(instr.imm);
@@ -62,7 +63,8 @@ class TextParser {
   using Words = std::span<const std::string_view>;
 
   static uint64_t number(std::string_view word) {
-    const auto value = word.starts_with("0x") ? parse_number<uint64_t>(word.substr(2), 16) : parse_number<uint64_t>(word);
+    const auto value =
+        word.starts_with("0x") ? parse_number<uint64_t>(word.substr(2), 16) : parse_number<uint64_t>(word);
     if (!value) throw Error("'{}' is not a number", printable(word));
     return *value;
   }
@@ -78,7 +80,8 @@ class TextParser {
 
   void parse_line(std::string_view line) {
     std::string spaced(line);
-    std::replace_if(spaced.begin(), spaced.end(), [](char c) { return c == ',' || c == '\t' || c == '\r'; }, ' ');
+    std::replace_if(
+        spaced.begin(), spaced.end(), [](char c) { return c == ',' || c == '\t' || c == '\r'; }, ' ');
     std::vector<std::string_view> words = split(spaced, ' ');
     std::erase(words, "");
     if (words.empty()) return;
@@ -191,7 +194,8 @@ class TextParser {
         break;
       case Op::Break:
       case Op::Continue: {
-        const auto loop = std::find_if(open_.rbegin(), open_.rend(), [&](Value at) { return shader_[at].op == Op::Loop; });
+        const auto loop =
+            std::find_if(open_.rbegin(), open_.rend(), [&](Value at) { return shader_[at].op == Op::Loop; });
         if (loop == open_.rend()) throw Error("no loop is open here");
         instr.imm = *loop;
         if (instr.op == Op::Break) left_loops_.push_back(*loop);

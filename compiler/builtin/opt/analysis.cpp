@@ -1,5 +1,7 @@
 #include "compiler/builtin/opt/analysis.h"
 
+#include <algorithm>
+
 #include "compiler/builtin/ir/fold.h"
 #include "compiler/builtin/ir/rules.h"
 
@@ -33,6 +35,26 @@ Value merge_of(const ir::Shader& shader, Value edge) {
   const ir::Instr& instr = shader[edge];
   if (instr.op == Op::Break) return shader[instr.imm].imm;
   return instr.op == Op::Else || instr.op == Op::Continue ? instr.imm : edge;
+}
+
+bool contains(const ir::Shader& shader, Op op) {
+  return std::ranges::find(shader.instrs, op, &ir::Instr::op) != shader.instrs.end();
+}
+
+Value last_before(const ir::Shader& shader, Value end) {
+  while (shader[end - 1].op == Op::Const || shader[end - 1].op == Op::Undef) --end;
+  return end - 1;
+}
+
+Value find_exit(const ir::Shader& shader, Value begin, Value end, Op jump) {
+  for (Value at = begin; at < end; ++at) {
+    if (shader[at].op == Op::Loop) at = shader[at].imm;
+    if (shader[at].op != Op::If) continue;
+    const Value middle = shader[at].imm;
+    if (shader[last_before(shader, middle)].op == jump && shader[middle].imm == middle + 1) return at;
+    at = shader[middle].imm;
+  }
+  return end;
 }
 
 std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& structure) {

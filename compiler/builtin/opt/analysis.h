@@ -49,6 +49,14 @@ class Structure {
 // The marker whose phis take the operands of an Else, EndIf, Loop, Break or Continue.
 ir::Value merge_of(const ir::Shader& shader, ir::Value edge);
 
+bool contains(const ir::Shader& shader, ir::Op op);
+
+// The last instruction before `end`, which is a jump if the scope that `end` closes ends in one.
+ir::Value last_before(const ir::Shader& shader, ir::Value end);
+
+// The first "if (c) { ...; jump }" that lies directly in [begin, end), or `end`.
+ir::Value find_exit(const ir::Shader& shader, ir::Value begin, ir::Value end, ir::Op jump);
+
 // Which values, ifs and loops the shader's effects depend on. Loops are taken to end.
 std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& structure);
 

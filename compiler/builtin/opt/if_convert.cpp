@@ -113,9 +113,7 @@ class IfConverter : public LiveRewriter {
 }  // namespace
 
 void convert_ifs(ir::Shader& shader) {
-  if (std::ranges::any_of(shader.instrs, [](const ir::Instr& instr) { return instr.op == Op::If; })) {
-    shader = IfConverter(shader).run();
-  }
+  if (contains(shader, Op::If)) shader = IfConverter(shader).run();
 }
 
 }  // namespace fossilstat::builtin::opt

@@ -10,6 +10,7 @@ builtin_opt_lib = static_library(
   'passes.cpp',
   'simplify.cpp',
   'sink.cpp',
+  'unroll.cpp',
   dependencies: builtin_ir_dep,
 )
 builtin_opt_dep = declare_dependency(link_with: builtin_opt_lib, dependencies: builtin_ir_dep)

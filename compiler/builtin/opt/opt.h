@@ -16,11 +16,17 @@ struct Pass {
   void (*run)(ir::Shader& shader);
 };
 
+// These run before local arrays are given a place, since an unrolled loop may index them by constants.
+std::span<const Pass> early_passes();
+
 // In the order they run. They leave a shader that instruction selection accepts.
 std::span<const Pass> passes();
 
 // Removes dead code, dead control flow and phis that merge nothing, and turns jumps into ifs where it can.
 void simplify(ir::Shader& shader);
+
+// Writes out the iterations of short loops whose count is known.
+void unroll(ir::Shader& shader);
 
 // Replaces short ifs by selections.
 void convert_ifs(ir::Shader& shader);

@@ -2,6 +2,14 @@
 
 namespace fossilstat::builtin::opt {
 
+std::span<const Pass> early_passes() {
+  static constexpr Pass table[] = {
+      {"simplify-early", "bring loops to the form that unrolling knows", true, simplify},
+      {"unroll", "write out short loops whose count is known", true, unroll},
+  };
+  return table;
+}
+
 std::span<const Pass> passes() {
   static constexpr Pass table[] = {
       {"if-convert", "replace short ifs by selections", true, convert_ifs},

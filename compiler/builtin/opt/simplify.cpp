@@ -49,31 +49,14 @@ class Simplifier : public LiveRewriter {
       return map_phis(end, rewrite_tail(marker + 1, end, Op::Break, 0));
     }
     map_phis(marker, b.begin_loop(passed(marker, marker)));
+    b.hint_loop(static_cast<ir::LoopHint>(in[marker].aux));
     b.continue_loop(rewrite_tail(marker + 1, end, Op::Continue, 0));
     map_phis(end, b.end_loop());
   }
 
-  // The last instruction before `end`, which is a jump if the scope that `end` closes ends in one.
-  Value last_before(Value end) const {
-    while (in[end - 1].op == Op::Const || in[end - 1].op == Op::Undef) --end;
-    return end - 1;
-  }
-
-  // The first "if (c) { ...; jump }" that lies directly in [begin, end), or `end`.
-  Value find_exit(Value begin, Value end, Op jump) const {
-    for (Value at = begin; at < end; ++at) {
-      if (in[at].op == Op::Loop) at = in[at].imm;
-      if (in[at].op != Op::If) continue;
-      const Value middle = in[at].imm;
-      if (in[last_before(middle)].op == jump && in[middle].imm == middle + 1) return at;
-      at = in[middle].imm;
-    }
-    return end;
-  }
-
   unsigned count_tail_breaks(Value begin, Value end, unsigned depth) const {
-    const Value exit = depth < max_tail_depth ? find_exit(begin, end, Op::Break) : end;
-    if (exit == end) return in[last_before(end)].op == Op::Break;
+    const Value exit = depth < max_tail_depth ? find_exit(in, begin, end, Op::Break) : end;
+    if (exit == end) return in[last_before(in, end)].op == Op::Break;
     const Value middle = in[exit].imm;
     return count_tail_breaks(exit + 1, middle, depth + 1) + count_tail_breaks(middle + 2, end, depth + 1);
   }
@@ -82,8 +65,8 @@ class Simplifier : public LiveRewriter {
   //
   //   if (c) { A; jump x }  B; jump y     ->     if (c) { A } else { B }, giving phi(x, y)
   std::vector<Value> rewrite_tail(Value begin, Value end, Op jump, unsigned depth) {
-    const Value exit = depth < max_tail_depth ? find_exit(begin, end, jump) : end;
-    const Value last = last_before(end);
+    const Value exit = depth < max_tail_depth ? find_exit(in, begin, end, jump) : end;
+    const Value last = last_before(in, end);
     if (exit == end) {
       const bool falls_out = in[last].op == jump;
       rewrite_range(begin, falls_out ? last : end);

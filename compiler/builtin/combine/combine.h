@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "compiler/builtin/mir/mir.h"
+
+// Rewrites of the structured machine IR that make one instruction do the work of two.
+namespace fossilstat::builtin::combine {
+
+struct Pass {
+  std::string_view name;
+  std::string_view summary;
+  bool optional;  // Leaving it out costs only quality.
+  void (*run)(mir::Program& program);
+};
+
+// In the order they run.
+std::span<const Pass> passes();
+
+// Reads through copies, negations and absolute values, everywhere but in what could become an output modifier.
+void propagate_inputs(mir::Program& program);
+
+// Does the same there, so that fold_outputs() finds the real producer rather than the copy.
+void propagate_into_output_modifiers(mir::Program& program);
+
+// Keeps fold_extracts() from the byte and word extracts that have more than four uses.
+void limit_extract_uses(mir::Program& program);
+
+// Turns byte and word extracts into SDWA selects, op_sel or v_cvt_f32_ubyteN, where every use can take them.
+void fold_extracts(mir::Program& program);
+
+// Forms fma and the other instructions of three operands.
+void fuse(mir::Program& program);
+
+// Folds scaling, clamps, conversions to f16 and inserts into the instruction that produces their source.
+void fold_outputs(mir::Program& program);
+
+// Drops the negations that a constant or v_sub can express, since a modifier needs the long encoding.
+void settle_signs(mir::Program& program);
+
+}  // namespace fossilstat::builtin::combine

@@ -1,0 +1,20 @@
+#include "compiler/builtin/combine/combine.h"
+
+namespace fossilstat::builtin::combine {
+
+std::span<const Pass> passes() {
+  static constexpr Pass table[] = {
+      {"input-modifiers", "read through copies, negations and absolute values", true, propagate_inputs},
+      {"omod-copy-prop", "read through them in output modifiers too, rather than fold into them", true,
+       propagate_into_output_modifiers},
+      {"extract-use-limit", "leave a byte or word extract alone if it has more than four uses", true,
+       limit_extract_uses},
+      {"fold-extracts", "turn byte and word extracts into SDWA selects", true, fold_extracts},
+      {"fuse", "form fma and the other instructions of three operands", true, fuse},
+      {"output-modifiers", "fold scaling, clamps, f16 conversions and inserts into their source", true, fold_outputs},
+      {"settle-signs", "move negations into constants and subtractions", true, settle_signs},
+  };
+  return table;
+}
+
+}  // namespace fossilstat::builtin::combine
