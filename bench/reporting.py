@@ -2,12 +2,11 @@
 import datetime
 import itertools
 import random
+import sys
 from collections.abc import Iterator
 
 from harness import Bench, Cost, agree, row, seconds, speed_row
 
-# report-fossil.py is run by the system's Python, as its users run it.
-PYTHON = "/usr/bin/python3"
 HASH, WALL_DURATION, DURATION, STAGE_DURATION = 2, 3, 4, 5
 
 
@@ -31,7 +30,7 @@ def report(bench: Bench) -> None:
     script = bench.path("shader_db") / "report-fossil.py"
     bench.ours_afresh("import", "before", files[0])
     bench.ours("import", "after", files[1])
-    theirs, from_files, stored = bench.in_turn(lambda: bench.time([PYTHON, script, *files]),
+    theirs, from_files, stored = bench.in_turn(lambda: bench.time([sys.executable, script, *files]),
                                                lambda: bench.ours("report", *files),
                                                lambda: bench.ours("report", "before", "after"))
     for ours in from_files, stored:

@@ -52,6 +52,7 @@ ArchivePart survey(Archive& archive, uint32_t archive_index) {
     for (const size_t library : resolution.libraries) links.emplace_back(i, library);
   }
   relate(part.sources, links);
+  archive.check_unused();
   part.problems = archive.problems();
   return part;
 }

@@ -150,7 +150,7 @@ TEST_F(RunCommands, EveryCommandHasHelpWithAnExample) {
     EXPECT_CONTAINS(manual, ".SS fossilstat " + name + " ");
     ++commands;
   }
-  EXPECT_GE(commands, 11);
+  EXPECT_GE(commands, 19);
 }
 
 TEST_F(RunCommands, CompletionOffersCommandsOptionsChoicesAndRuns) {
