@@ -64,6 +64,19 @@ void check_link(const Support& support, const VkMutableDescriptorTypeCreateInfoE
   }
 }
 
+// A pipeline may ask for robustness that the device has but was not created with.
+void check_link(const Support& support, const VkPipelineRobustnessCreateInfoEXT& info) {
+  const auto require_offered = [&](bool asked, std::string_view feature) {
+    if (asked && !support.offered.contains(feature)) support.require_feature(feature);
+  };
+  for (const auto buffers : {info.storageBuffers, info.uniformBuffers, info.vertexInputs}) {
+    require_offered(buffers == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT,
+                    "robustBufferAccess2");
+  }
+  require_offered(info.images == VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_ROBUST_IMAGE_ACCESS_EXT, "robustImageAccess");
+  require_offered(info.images == VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_ROBUST_IMAGE_ACCESS_2_EXT, "robustImageAccess2");
+}
+
 template <class Info>
 void check_link_as(const Support& support, const VkBaseInStructure* link) {
   check_link(support, *reinterpret_cast<const Info*>(link));
@@ -79,6 +92,7 @@ constexpr struct {
     {VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT,
      check_link_as<VkPipelineRasterizationLineStateCreateInfoEXT>},
     {VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, check_link_as<VkPipelineRenderingCreateInfo>},
+    {VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT, check_link_as<VkPipelineRobustnessCreateInfoEXT>},
     {VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO, check_link_as<VkRenderPassMultiviewCreateInfo>},
     {VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT,
      check_link_as<VkPipelineRasterizationProvokingVertexStateCreateInfoEXT>},

@@ -64,6 +64,9 @@ void check_descriptor_counts(const Support& support, const VkDescriptorSetLayout
     require_at_most(count, after_bind ? limits.indexing.*limit.after_bind : limits.core.*limit.ordinary, limit.name);
   }
   if ((info.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR) == 0) return;
+  if ((info.flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT) != 0) {
+    support.require_feature("descriptorBufferPushDescriptors");
+  }
   uint64_t total = 0;
   for (const auto& binding : bindings) total += binding.descriptorCount;
   require_at_most(total, support.limits.push_descriptors.maxPushDescriptors, "maxPushDescriptors");

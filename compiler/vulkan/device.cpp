@@ -32,6 +32,25 @@ void note_properties(Abilities& abilities, const VkPhysicalDeviceSubgroupPropert
   }
 }
 
+// VkPhysicalDeviceMaintenance7PropertiesKHR, which older headers lack. Its limits replace the core's.
+struct DynamicBufferLimits {
+  static constexpr auto type = static_cast<VkStructureType>(1000562001);
+
+  VkStructureType sType;  // NOLINT(readability-identifier-naming)
+  void* pNext;            // NOLINT(readability-identifier-naming)
+  VkBool32 unrelated[2];
+  struct {
+    uint32_t uniform, storage, both;
+  } ordinary, after_bind;
+};
+
+void raise_limits(Limits& limits, const DynamicBufferLimits& dynamic) {
+  limits.core.maxDescriptorSetUniformBuffersDynamic = dynamic.ordinary.uniform;
+  limits.core.maxDescriptorSetStorageBuffersDynamic = dynamic.ordinary.storage;
+  limits.indexing.maxDescriptorSetUpdateAfterBindUniformBuffersDynamic = dynamic.after_bind.uniform;
+  limits.indexing.maxDescriptorSetUpdateAfterBindStorageBuffersDynamic = dynamic.after_bind.storage;
+}
+
 uint32_t graphics_queue_family(const Instance& instance, VkPhysicalDevice physical) {
   const auto families = enumerate(VkQueueFamilyProperties{}, [&](uint32_t* count, VkQueueFamilyProperties* found) {
     VULKAN_FUNCTION(instance, vkGetPhysicalDeviceQueueFamilyProperties)(physical, count, found);
@@ -43,7 +62,8 @@ uint32_t graphics_queue_family(const Instance& instance, VkPhysicalDevice physic
 
 }  // namespace
 
-Device::Device(const Application& application, const std::function<PhysicalDevice(const Instance&)>& choose)
+Device::Device(const Application& application, const Abilities& evident,
+               const std::function<PhysicalDevice(const Instance&)>& choose)
     : instance_(application.info), get_function_(VULKAN_FUNCTION(instance_, vkGetDeviceProcAddr)) {
   const PhysicalDevice physical = choose(instance_);
   const uint32_t version = physical.properties.apiVersion;
@@ -52,7 +72,7 @@ Device::Device(const Application& application, const std::function<PhysicalDevic
                     .query_features = [&](VkPhysicalDeviceFeatures2& features) {
                       VULKAN_FUNCTION(instance_, vkGetPhysicalDeviceFeatures2KHR)(physical.handle, &features);
                     }};
-  const FeatureChoice choice(offer, application);
+  const FeatureChoice choice(offer, application, evident);
   support_.enabled = choice.enabled();
   support_.offered = choice.offered();
   query_properties(physical);
@@ -89,6 +109,7 @@ void Device::query_properties(const PhysicalDevice& physical) {
   limits.divisors.maxVertexAttribDivisor = std::numeric_limits<uint32_t>::max();
   VkPhysicalDeviceSubgroupProperties subgroups{};
   VkPhysicalDeviceFloatControlsProperties floats{};
+  DynamicBufferLimits dynamic{};
   VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
   const auto ask = [&](auto& part, VkStructureType type, std::string_view needs) {
     if (!support_.has(needs)) return;
@@ -98,6 +119,7 @@ void Device::query_properties(const PhysicalDevice& physical) {
   ask(subgroups, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, "VK_VERSION_1_1");
   ask(floats, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES,
       "VK_VERSION_1_2 VK_KHR_shader_float_controls");
+  ask(dynamic, DynamicBufferLimits::type, "maintenance7");
   ask(limits.indexing, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES,
       "VK_VERSION_1_2 VK_EXT_descriptor_indexing");
   ask(limits.inline_uniforms, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_INLINE_UNIFORM_BLOCK_PROPERTIES, "inlineUniformBlock");
@@ -111,6 +133,7 @@ void Device::query_properties(const PhysicalDevice& physical) {
       "VK_EXT_vertex_attribute_divisor");
   VULKAN_FUNCTION(instance_, vkGetPhysicalDeviceProperties2KHR)(physical.handle, &properties);
   limits.core = properties.properties.limits;
+  if (support_.has("maintenance7")) raise_limits(limits, dynamic);
   note_properties(support_.enabled, subgroups, floats);
   note_properties(support_.offered, subgroups, floats);
 

@@ -11,8 +11,9 @@ namespace fossilstat::vulkan {
 // A device, with an instance of its own, set up as one application had it.
 class Device {
  public:
-  // Throws Error when the driver will not create it.
-  Device(const Application& application, const std::function<PhysicalDevice(const Instance&)>& choose);
+  // See FeatureChoice for `evident`. Throws Error when the driver will not create it.
+  Device(const Application& application, const Abilities& evident,
+         const std::function<PhysicalDevice(const Instance&)>& choose);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();

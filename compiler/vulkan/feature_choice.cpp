@@ -77,11 +77,11 @@ struct FeatureChoice::Block {
   bool is_empty() const { return std::ranges::count(layout.values, VK_FALSE) == std::ssize(layout.values); }
 };
 
-FeatureChoice::FeatureChoice(const Offer& offer, const Application& application) {
+FeatureChoice::FeatureChoice(const Offer& offer, const Application& application, const Abilities& evident) {
   choose_extensions(offer, application);
   query(offer);
   note_features(support_.offered);
-  follow(application);
+  follow(application, evident);
   resolve_conflicts();
   note_features(support_.enabled);
   std::erase_if(blocks_, [](const Block& block) { return is_version_summary(*block.structure); });
@@ -122,7 +122,7 @@ void FeatureChoice::query(const Offer& offer) {
   offer.query_features(features_);
 }
 
-void FeatureChoice::follow(const Application& application) {
+void FeatureChoice::follow(const Application& application, const Abilities& evident) {
   const VkPhysicalDeviceFeatures2* recorded = application.features;
   if (recorded == nullptr || recorded->features.robustBufferAccess == VK_FALSE) {
     features_.features.robustBufferAccess = VK_FALSE;
@@ -133,7 +133,9 @@ void FeatureChoice::follow(const Application& application) {
         recorded != nullptr ? find_in_chain<VkBaseInStructure>(recorded->pNext, block.layout.head.sType) : nullptr;
     const auto* values = head != nullptr ? reinterpret_cast<const VkBool32*>(head + 1) : nullptr;
     for (size_t index = 0; index < block.names.size(); ++index) {
-      const bool wanted = values != nullptr ? values[index] != VK_FALSE : is_implied(block.names[index], application);
+      const std::string_view name = block.names[index];
+      const bool wanted =
+          values != nullptr ? values[index] != VK_FALSE : evident.contains(name) || is_implied(name, application);
       if (!wanted) block.layout.values[index] = VK_FALSE;
     }
     if (!block.is_empty()) continue;
@@ -142,7 +144,6 @@ void FeatureChoice::follow(const Application& application) {
       if (!provider.starts_with("VK_VERSION")) support_.enabled.erase(std::string(provider));
     }
   }
-  if (!support_.has("VK_EXT_robustness2")) support_.enabled.erase("VK_KHR_robustness2");
   std::erase_if(blocks_, [](const Block& block) { return block.is_empty(); });
 }
 

@@ -15,11 +15,12 @@ struct Offer {
   std::function<void(VkPhysicalDeviceFeatures2&)> query_features;
 };
 
-// The extensions and features to create a device with. As in Fossilize, that is all there are, except that those
-// which change the code of unrelated pipelines, such as robustness, are on only when the application had them on.
+// The extensions and features to create a device with. As in Fossilize, that is all that pipelines can use, except that
+// those which change the code of unrelated pipelines, such as robustness, are on only when the application had them on.
 class FeatureChoice {
  public:
-  FeatureChoice(const Offer& offer, const Application& application);
+  // `evident` names features that count as on where the record is silent, because a pipeline uses them.
+  FeatureChoice(const Offer& offer, const Application& application, const Abilities& evident);
   FeatureChoice(const FeatureChoice&) = delete;
   FeatureChoice& operator=(const FeatureChoice&) = delete;
   ~FeatureChoice();
@@ -36,7 +37,7 @@ class FeatureChoice {
 
   void choose_extensions(const Offer& offer, const Application& application);
   void query(const Offer& offer);
-  void follow(const Application& application);
+  void follow(const Application& application, const Abilities& evident);
   void resolve_conflicts();
   void switch_off(std::string_view feature);
   void link_blocks();

@@ -182,7 +182,9 @@ def add_spirv(registry: Registry, grammar_file: str) -> None:
 
 
 def apply_needs(path: str, items: dict[str, Item], features: dict[int, tuple[list[str], list[str]]],
-                late: dict[str, int]) -> None:
+                late: dict[str, int]) -> set[str]:
+    """Returns the features that are said to be used."""
+    used = set()
     text = re.sub(r"#.*", "", pathlib.Path(path).read_text()).replace("\n  ", " ")
     for line in filter(str.strip, text.splitlines()):
         subject, needs = (part.split() for part in line.split(":"))
@@ -191,6 +193,12 @@ def apply_needs(path: str, items: dict[str, Item], features: dict[int, tuple[lis
                 features.setdefault(int(number), (providers, needs))
             case ["extensions", version]:
                 late.update({name: VERSIONS.index(version) for name in needs if name not in late})
+            case ["successors", old]:
+                for names in [item.needs for item in items.values()] + [entry[0] for entry in features.values()]:
+                    names += [name.replace(old, new) for name in names if old in name.split("+") for new in needs
+                              if name.replace(old, new) not in names]
+            case ["used"]:
+                used.update(needs)
             case ["SpirvExtension", name]:
                 items.setdefault(name, Item("SpirvExtension", 0, name, needs))
             case [kind, number, name] if number[0].isdigit():
@@ -201,6 +209,7 @@ def apply_needs(path: str, items: dict[str, Item], features: dict[int, tuple[lis
             case names:
                 for name in names:
                     items[name].needs = needs
+    return used
 
 
 def require_dynamic_state_features(items: dict[str, Item], members: list[str]) -> None:
@@ -222,10 +231,14 @@ def main(vk_xml: str, grammar_file: str, needs_file: str, output: str) -> None:
     require_dynamic_state_features(registry.items, features[dynamic_state3.value][1])
     registry.drop_uncaptured_structures()
     add_spirv(registry, grammar_file)
-    apply_needs(needs_file, registry.items, features, late)
+    used = apply_needs(needs_file, registry.items, features, late)
+    used |= {name for item in registry.items.values() for need in item.needs for name in need.split("+")}
+    features = {number: (providers, members) for number, (providers, members) in features.items()
+                if (used - set(VERSIONS)).intersection(providers + members)}
 
     distinct: dict[tuple[str, int, str], Item] = {}
-    for item in registry.items.values():
+    # The 64-bit twin of an older pipeline flag does not repeat what that one needs.
+    for item in sorted(registry.items.values(), key=lambda item: "_CREATE_2_" in item.name):
         distinct.setdefault((item.kind, item.value, item.name if item.kind == "SpirvExtension" else ""), item)
     pathlib.Path(output).write_text(
         table("Item registry_items", [

@@ -40,11 +40,18 @@ std::string_view noun_for(VkFormatFeatureFlagBits use) {
 
 }  // namespace
 
+NotEnabled::NotEnabled(std::string_view needs, std::string_view what)
+    : Unsupported("the capture's application record does not enable {}", what) {
+  for (const std::string_view alternative : split(needs, ' ')) {
+    for (const std::string_view name : split(alternative, '+')) names.emplace(name);
+  }
+}
+
 bool Support::has(std::string_view needs) const { return meets(enabled, needs); }
 
 void Support::require(std::string_view needs, std::string_view what) const {
   if (has(needs)) return;
-  if (meets(offered, needs)) throw Unsupported("the capture's application record does not enable {}", what);
+  if (meets(offered, needs)) throw NotEnabled(needs, what);
   throw Unsupported("the device lacks {}", what);
 }
 

@@ -8,11 +8,19 @@
 #include <string_view>
 
 #include "compiler/vulkan/registry.h"
+#include "core/error.h"
 
 namespace fossilstat::vulkan {
 
 // Names of versions ("VK_VERSION_1_2"), extensions, features and true properties, as Vulkan spells them.
 using Abilities = std::set<std::string, std::less<>>;
+
+// The device has what a pipeline needs, but was created without it.
+struct NotEnabled : Unsupported {
+  NotEnabled(std::string_view needs, std::string_view what);
+
+  Abilities names;  // all that occur in `needs`
+};
 
 // The limits of an extension that the device lacks are zero.
 struct Limits {

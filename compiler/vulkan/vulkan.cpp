@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstring>
 #include <ctime>
 #include <limits>
@@ -108,26 +109,40 @@ class VulkanCompiler : public Compiler {
   }
 
   Outcome compile(Pipeline& pipeline, bool keep_assembly) override {
-    return Compilation(pipeline, keep_assembly, device_for(pipeline.application), libraries_).run();
+    // A capture that is older than Fossilize's record of some feature can still use it.
+    Abilities evident;
+    while (true) {
+      try {
+        return Compilation(pipeline, keep_assembly, device_for(pipeline.application, evident), libraries_).run();
+      } catch (const NotEnabled& missing) {
+        if (std::ranges::includes(evident, missing.names)) throw;
+        evident.insert(missing.names.begin(), missing.names.end());
+      }
+    }
   }
 
  private:
   PhysicalDevice choose(const Instance& instance) const { return choose_device(instance, settings_, environment_); }
 
-  std::shared_ptr<const Device> device_for(const Application& application) {
-    auto device = devices_.find(application.digest);
+  std::shared_ptr<const Device> device_for(const Application& application, const Abilities& evident) {
+    Digester digester;
+    digester.add(application.digest);
+    for (const std::string& name : evident) digester.add(name);
+    const Digest key = digester.finish();
+    auto device = devices_.find(key);
     if (device != nullptr) return device;
-    device = create_device(application);
-    devices_.keep(application.digest, device);
+    device = create_device(application, evident);
+    devices_.keep(key, device);
     return device;
   }
 
   // RADV 22 spends a quarter of a second on shaders of its own for each device, unless it finds those that it saved on
   // destroying an earlier one. So a slow device is destroyed and made again, for as long as that helps.
-  std::shared_ptr<const Device> create_device(const Application& application) {
+  std::shared_ptr<const Device> create_device(const Application& application, const Abilities& evident) {
     while (true) {
       const std::clock_t start = std::clock();
-      auto device = std::make_shared<Device>(application, [this](const Instance& from) { return choose(from); });
+      auto device =
+          std::make_shared<Device>(application, evident, [this](const Instance& from) { return choose(from); });
       const std::clock_t cost = std::clock() - start;
       if (cost < slow_device || cost > last_slow_device_ / 2) return device;
       last_slow_device_ = cost;

@@ -288,7 +288,7 @@ TEST(FeatureChoice, FollowsTheApplicationRecord) {
                                  .engineVersion = VK_MAKE_API_VERSION(0, test.engine_major, 0, 0),
                                  .apiVersion = test.api_version};
     const VkPhysicalDeviceFeatures2 features{.pNext = test.chain, .features = {.robustBufferAccess = test.robust}};
-    const FeatureChoice choice(generous_offer(), {.info = &info, .features = &features});
+    const FeatureChoice choice(generous_offer(), {.info = &info, .features = &features}, {});
     for (const std::string_view name : split(test.on, ' ')) EXPECT_TRUE(choice.enabled().contains(name)) << name;
     for (const std::string_view name : split(test.off, ' ')) EXPECT_FALSE(choice.enabled().contains(name)) << name;
 
