@@ -12,4 +12,5 @@ subdir('backend')
 builtin_dep = declare_dependency(dependencies: builtin_abi_dep)
 
 subdir('emulator')
+subdir('backend/tests')
 subdir('proof')

@@ -14,6 +14,7 @@ std::span<const Pass> passes() {
       {"schedule", "hide latency with the registers that cost no wave", true, schedule},
       {"allocate", "coalesce temps and give them registers", false, allocate_registers},
       {"lower-pseudos", "expand copies, spills, barriers and reductions", false, lower_pseudos},
+      {"dead-scalars", "remove the writes to exec and to SGPRs that nothing reads", true, remove_dead_scalars},
       {"shrink", "choose the short forms: VOP2, fmac, fmaak, fmamk and SOPK", true, shrink_encodings},
       {"thread-jumps", "drop jumps to the next instruction and jumps to jumps", true, thread_jumps},
       {"branch-removal", "run through a short arm instead of jumping over it", true, remove_branches},

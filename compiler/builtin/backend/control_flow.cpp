@@ -96,6 +96,7 @@ class ControlFlowLowering {
       case Pseudo::Continue: return jump(node);
       case Pseudo::Discard:
       case Pseudo::Demote: return real_lanes_ ? kill_among_helpers(node) : kill(node);
+      case Pseudo::Shuffle: return lower_shuffle(code_, instruction);
       case Pseudo::IsHelper:
         if (real_lanes_)
           code_.emit(Op::s_not_b64, {instruction.defs[0]}, {real_lanes_});

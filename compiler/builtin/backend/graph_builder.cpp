@@ -23,11 +23,11 @@ void GraphBuilder::jump(Op op, Label& label, mir::Operands condition) {
   wave_arrives_ = op != Op::s_branch;
 }
 
-void GraphBuilder::jump_back(Op op, BlockId header) {
+void GraphBuilder::jump_back(Op op, BlockId header, mir::Operands condition) {
   Block& block = header == current() ? open_ : blocks_[header];
   if (std::exchange(lanes_arrive_, false)) block.logical_predecessors.push_back(current());
   if (!wave_arrives_) return;
-  emit(op).target = header;
+  emit(op, {}, condition).target = header;
   block.linear_predecessors.push_back(current());
   wave_arrives_ = op != Op::s_branch;
 }

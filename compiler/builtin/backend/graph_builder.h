@@ -23,7 +23,7 @@ class GraphBuilder : public Builder {
 
   // The wave may go to `label`. The caller then starts a block.
   void jump(Op op, Label& label, mir::Operands condition = {});
-  void jump_back(Op op, BlockId header);
+  void jump_back(Op op, BlockId header, mir::Operands condition = {});
   void mark_leaves_iteration() { open_.leaves_iteration = true; }
   // Some lanes go from the end of this block to `label`; for `all`, none stay.
   void send_lanes(Label& label, bool all);
@@ -41,5 +41,7 @@ class GraphBuilder : public Builder {
   Block& open_;
   bool wave_arrives_ = true, lanes_arrive_ = true;
 };
+
+void lower_shuffle(GraphBuilder& code, const Instruction& shuffle);
 
 }  // namespace fossilstat::builtin::backend

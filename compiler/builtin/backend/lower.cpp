@@ -24,9 +24,8 @@ void lower_start(Builder& builder, const Instruction& start) {
   const Program& program = builder.program();
   if (program.info.scratch_bytes != 0 || program.usage.vgpr_slots != 0) point_at_scratch(builder);
   if (!start.whole_quads) return;
-  builder.emit(Op::s_mov_b64, {start.defs.back()}, {mir::exec_mask});
+  builder.emit(Op::s_mov_b64, {start.defs.back()}, {mir::exec_mask}).resolves_copy = true;
   builder.emit(Op::s_wqm_b64, {mir::exec_mask}, {mir::exec_mask});
-  ++builder.program().usage.copies;
 }
 
 // The waits are requests, of which insert_waits keeps what is needed. A workgroup can span two compute units, each
@@ -85,16 +84,14 @@ void lower_vgpr_spill(Builder& builder, const Operand& value, unsigned slot, boo
 }
 
 void lower_instruction(Builder& builder, Instruction& instruction) {
-  mir::Usage& usage = builder.program().usage;
+  const mir::Usage& usage = builder.program().usage;
   const Reg workspace = isa::vgpr(usage.vgprs - usage.spill_vgprs - usage.reduction_vgprs);
   if (!instruction.is_pseudo()) {
     builder.append(&instruction);
   } else if (instruction.is_copy()) {
-    usage.copies += lower_copy(builder, instruction);
+    lower_copy(builder, instruction);
   } else if (instruction.is_reduction()) {
     lower_reduction(builder, instruction, workspace);
-  } else if (instruction.pseudo == Pseudo::Shuffle) {
-    lower_shuffle(builder, instruction, workspace);
   } else if (instruction.pseudo == Pseudo::Start) {
     lower_start(builder, instruction);
   } else if (instruction.pseudo == Pseudo::Barrier) {

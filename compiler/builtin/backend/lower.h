@@ -5,11 +5,10 @@
 // The expansions of pseudo instructions whose registers are known.
 namespace fossilstat::builtin::backend {
 
-// Copy, CreateVector, SplitVector or ExtractVector. Leaves SCC alone, and returns how many instructions it took.
-unsigned lower_copy(Builder& builder, const Instruction& copy);
+// Copy, CreateVector, SplitVector or ExtractVector. Leaves SCC alone.
+void lower_copy(Builder& builder, const Instruction& copy);
 
 // `workspace` is the first of the VGPRs that are kept for reductions.
 void lower_reduction(Builder& builder, const Instruction& reduction, Reg workspace);
-void lower_shuffle(Builder& builder, const Instruction& shuffle, Reg workspace);
 
 }  // namespace fossilstat::builtin::backend

@@ -41,16 +41,15 @@ class ParallelCopy {
  public:
   ParallelCopy(Builder& builder, std::vector<Move> moves) : builder_(builder), moves_(std::move(moves)) {}
 
-  unsigned run() {
+  void run() {
     while (!moves_.empty()) {
       const auto free = std::ranges::find_if(moves_, [&](const Move& move) { return !is_read(move.to); });
       if (free == moves_.end())
         break_cycle();
       else if (!move_pair(free))
         move_one(free);
-      ++count_;
+      builder_.last().resolves_copy = true;
     }
-    return count_;
   }
 
  private:
@@ -100,12 +99,11 @@ class ParallelCopy {
 
   Builder& builder_;
   std::vector<Move> moves_;
-  unsigned count_ = 0;
 };
 
 }  // namespace
 
-unsigned lower_copy(Builder& builder, const Instruction& copy) {
+void lower_copy(Builder& builder, const Instruction& copy) {
   std::vector<Move> moves;
   for_each_piece(copy, [&](const Piece& piece) {
     for (unsigned i = 0; i < piece.dwords && !piece.source.is_undefined(); ++i) {
@@ -117,7 +115,7 @@ unsigned lower_copy(Builder& builder, const Instruction& copy) {
         moves.push_back({to, piece.source.reg + dword});
     }
   });
-  return ParallelCopy(builder, std::move(moves)).run();
+  ParallelCopy(builder, std::move(moves)).run();
 }
 
 }  // namespace fossilstat::builtin::backend

@@ -191,20 +191,4 @@ void lower_reduction(Builder& builder, const Instruction& reduction, Reg workspa
   WaveReducer(builder, reduction, workspace).run();
 }
 
-// ds_bpermute stays within a half of the wave, so this serves the lanes in groups that want the same source.
-void lower_shuffle(Builder& builder, const Instruction& shuffle, Reg workspace) {
-  const Operand saved = physical(spare_sgprs, 2), fetched = physical(workspace);
-  const Operand lane = physical(shuffle.defs[1].reg), value = physical(shuffle.defs[1].reg + 1);
-  const Operand data = shuffle.operands[0], wanted = shuffle.operands[1];
-  constexpr int loop_dwords = 6;  // v_readlane takes two
-  builder.emit(Op::s_mov_b64, {saved}, {mir::exec_mask});
-  builder.emit(Op::v_readfirstlane_b32, {lane}, {wanted});
-  builder.emit(Op::v_readlane_b32, {value}, {data, lane});
-  builder.emit(Op::v_mov_b32, {fetched}, {value});
-  builder.emit(Op::v_cmpx_ne_u32, {mir::exec_mask}, {lane, wanted});
-  builder.emit(Op::s_cbranch_execnz).mods.offset = -loop_dwords;
-  builder.emit(Op::s_mov_b64, {mir::exec_mask}, {saved});
-  builder.emit(Op::v_mov_b32, {shuffle.defs[0]}, {fetched});
-}
-
 }  // namespace fossilstat::builtin::backend

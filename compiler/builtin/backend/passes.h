@@ -25,6 +25,7 @@ void spill(Program& program);
 void schedule(Program& program);
 void allocate_registers(Program& program);
 void lower_pseudos(Program& program);
+void remove_dead_scalars(Program& program);
 void shrink_encodings(Program& program);
 void thread_jumps(Program& program);
 void remove_branches(Program& program);

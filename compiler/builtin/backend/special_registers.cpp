@@ -100,15 +100,14 @@ void place_m0(Program& program) {
   }
 }
 
-// Reductions and shuffles expand to several instructions, which need registers to work in.
-void reserve_cross_lane_registers(Program& program) {
+// Reductions expand to several instructions, which need registers to work in.
+void reserve_reduction_registers(Program& program) {
   for (const Block& block : program.blocks)
     for (Instruction* instruction : block.instructions) {
-      if (!instruction->is_reduction() && instruction->pseudo != Pseudo::Shuffle) continue;
+      if (!instruction->is_reduction()) continue;
       const std::array<Operand, 2> defs = {instruction->defs[0], program.make_temp(mir::s4)};
       instruction->defs = program.store(defs);
-      const unsigned vgprs = instruction->is_reduction() ? 2 * defs[0].dwords() : 1;
-      program.usage.reduction_vgprs = std::max<unsigned>(program.usage.reduction_vgprs, vgprs);
+      program.usage.reduction_vgprs = std::max<unsigned>(program.usage.reduction_vgprs, 2 * defs[0].dwords());
     }
 }
 
@@ -117,7 +116,7 @@ void reserve_cross_lane_registers(Program& program) {
 void place_special_registers(Program& program) {
   place_scc(program);
   if (program.info.stage == Stage::Fragment) place_m0(program);
-  reserve_cross_lane_registers(program);
+  reserve_reduction_registers(program);
 }
 
 }  // namespace fossilstat::builtin::backend

@@ -12,13 +12,15 @@ namespace fossilstat::builtin::backend {
 namespace {
 
 struct InstructionCounts {
-  uint64_t all = 0, branches = 0, valu = 0, salu = 0, vmem = 0, smem = 0, vmem_clauses = 0, smem_clauses = 0;
+  uint64_t all = 0, copies = 0, branches = 0, valu = 0, salu = 0, vmem = 0, smem = 0, vmem_clauses = 0,
+           smem_clauses = 0;
 
   void add(const Block& block) {
     std::vector<const Instruction*> run;  // the first of each clause among the unbroken memory instructions so far
     for (const Instruction* instruction : block.instructions) {
       const bool is_smem = instruction->is(Format::Smem);
       ++all;
+      copies += instruction->resolves_copy;
       branches += instruction->has(isa::flag::jumps);
       valu += instruction->is_valu();
       salu += instruction->is_salu();
@@ -58,7 +60,7 @@ std::vector<Statistic> count_statistics(const Program& program, const Binary& bi
       {"Combined outputs", info.output_count},
       {"Hash", libdeflate_crc32(0, binary.code.data(), code_bytes)},
       {"Instructions", counts.all},
-      {"Copies", usage.copies},
+      {"Copies", counts.copies},
       {"Branches", counts.branches},
       {"Latency", std::llround(cycles.latency)},
       {"Inverse Throughput", std::llround(cycles.inverse_throughput)},

@@ -100,6 +100,7 @@ class BlockSimulator {
       queue.erase(queue.begin(), awaited);
     }
     if (instruction.op == Op::s_endpgm) now = std::max(now, std::ranges::max(clocks_.registers));
+    if (instruction.is(Format::Sopp)) return;  // as in RADV, a branch does not wait for its condition
     for (const Operand& operand : instruction.operands)
       for (const int ready : registers_of(operand)) now = std::max(now, ready);
   }
@@ -124,13 +125,16 @@ Timing timing_of(const Instruction& instruction) {
     case isa::Cost::Valu64: return {6, Unit::Valu, 2, 2, Counter::None, true};
     case isa::Cost::Quarter: return {8, Unit::Valu, 4, 4, Counter::None, true};
     case isa::Cost::Transcendental: return {10, Unit::Valu, 1, 4, Counter::None, true};
-    case isa::Cost::Double: return {22, Unit::Valu, 16, 16, Counter::None, true};
+    case isa::Cost::Double: {
+      const Op op = instruction.op;
+      const bool is_transcendental = op == Op::v_rcp_f64 || op == Op::v_rsq_f64 || op == Op::v_sqrt_f64;
+      return {is_transcendental ? 24 : 22, Unit::Valu, 16, 16, Counter::None, true};
+    }
     case isa::Cost::Salu: return {2, Unit::Scalar, 1};
     case isa::Cost::Branch: return {0, Unit::Branch, 1};
     case isa::Cost::Lds: return {20, Unit::Lds, 1, 0, Counter::Lgkm, true};
     case isa::Cost::Export: return {16, Unit::Export, 1, 0, Counter::Exports, true};
     case isa::Cost::Vmem:
-      if (instruction.operands.empty()) return {0, Unit::Vmem, 1, 0, Counter::None, true};  // invalidates a cache
       return {320, Unit::Vmem, 1, 0, instruction.defs.empty() ? Counter::VectorStores : Counter::VectorLoads, true};
     case isa::Cost::Smem: {
       // Descriptors, and constants at fixed offsets, are likely to be in the cache.
@@ -139,6 +143,7 @@ Timing timing_of(const Instruction& instruction) {
           sources.size() < 2 || sources[0].dwords() == 2 || !sources[1].is_sgpr() || sources[1].reg == isa::null;
       return {is_cached ? 30 : 200, Unit::Scalar, 1, 0, Counter::Lgkm};
     }
+    case isa::Cost::Other: return {0, Unit::Scalar, 1};
     default: return {};
   }
 }

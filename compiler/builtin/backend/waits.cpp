@@ -26,6 +26,7 @@ constexpr uint16_t any_register = isa::literal.code;
 constexpr int greatest_count = 62;
 
 Queue queue_of(const Instruction& instruction) {
+  if (instruction.operands.empty()) return queue_count;  // no counter sees a cache being invalidated
   switch (timing_of(instruction).counter) {
     case Counter::VectorLoads: return VectorLoads;
     case Counter::VectorStores: return VectorStores;
@@ -52,8 +53,9 @@ class WaitTracker {
       if (asked.lgkm == 0) await(Lds, any_register, counts);
       if (asked.lgkm == 0) await(ScalarLoads, any_register, counts);
     }
-    for (const Operand& operand : instruction.operands) await_all(operand, ExportReads, counts);
-    for (const Operand& def : instruction.defs) await_all(def, VectorStores, counts);
+    for (const Operand& operand : instruction.operands) await_all(operand, ExportReads, queue_count, counts);
+    const Queue in_order = instruction.is(Format::Ds) ? Lds : queue_count;
+    for (const Operand& def : instruction.defs) await_all(def, VectorStores, in_order, counts);
     return counts;
   }
 
@@ -107,9 +109,10 @@ class WaitTracker {
     uint8_t& count = queue == VectorLoads ? counts.vm : queue == ExportReads ? counts.exp : counts.lgkm;
     count = std::min(count, later(queue, reg));
   }
-  void await_all(const Operand& operand, Queue end, isa::WaitCounts& counts) const {
+  void await_all(const Operand& operand, Queue end, Queue except, isa::WaitCounts& counts) const {
     for (unsigned i = 0; i < operand.dwords() && operand.reg.present(); ++i)
-      for (unsigned queue = 0; queue < end; ++queue) await(static_cast<Queue>(queue), operand.reg.code + i, counts);
+      for (unsigned queue = 0; queue < end; ++queue)
+        if (queue != except) await(static_cast<Queue>(queue), operand.reg.code + i, counts);
   }
 
   std::array<int, queue_count> issued_{}, done_{};

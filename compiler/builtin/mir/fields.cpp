@@ -10,7 +10,8 @@ constexpr std::string_view omod_words[] = {"none", "mul2", "mul4", "div2"};
 constexpr std::string_view select_words[] = {"byte0", "byte1", "byte2", "byte3", "word0", "word1", "dword"};
 constexpr std::string_view unused_words[] = {"pad", "sign_extend", "preserve"};
 constexpr std::string_view dim_words[] = {"1d", "2d", "3d", "cube", "1d_array", "2d_array", "2d_msaa", "2d_msaa_array"};
-constexpr std::string_view storage_words[] = {"none", "global", "shared", "global+shared", "scratch"};
+constexpr std::string_view storage_words[] = {"none", "global", "shared", "global+shared", "scratch",
+                                              "5",    "6",      "7",      "spills"};
 constexpr std::string_view reduction_words[] = {"iadd", "imul", "imin", "imax", "umin", "umax", "and",
                                                 "or",   "xor",  "fadd", "fmul", "fmin", "fmax"};
 
@@ -69,6 +70,7 @@ constexpr Field field_table[] = {
     OWN(no_helpers),
     OWN(full_exec),
     OWN(fused),
+    FIELD("copy", resolves_copy),
     OWN(reduction, reduction_words),
     OWN(reduction_bits),
     OWN(cluster_size),

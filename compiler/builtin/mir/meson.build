@@ -11,3 +11,8 @@ builtin_mir_lib = static_library(
   dependencies: builtin_mir_deps,
 )
 builtin_mir_dep = declare_dependency(link_with: builtin_mir_lib, dependencies: builtin_mir_deps)
+
+test(
+  'builtin-mir',
+  executable('builtin-mir-tests', 'tests/mir_test.cpp', dependencies: [builtin_mir_dep, test_dep], override_options: test_options),
+)

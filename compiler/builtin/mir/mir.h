@@ -97,12 +97,13 @@ struct Instruction {
   Pseudo pseudo = Pseudo::None;
   isa::Encoding encoding = isa::Encoding::Native;
   uint8_t storage = 0;
-  bool is_volatile = false;  // keeps its order with every access to its storage
-  bool precise = false;      // its rounding must not change
-  bool whole_quads = false;  // reads other lanes of its quad; implied by isa::flag::derivatives
-  bool no_helpers = false;   // must not count helper lanes; implied for exports and for writes to memory
-  bool full_exec = false;    // If, Loop: every lane of the wave is known to be active here
-  bool fused = false;        // If, Discard, Demote: the comparison just before it has no other use
+  bool is_volatile = false;    // keeps its order with every access to its storage
+  bool precise = false;        // its rounding must not change
+  bool whole_quads = false;    // reads other lanes of its quad; implied by isa::flag::derivatives
+  bool no_helpers = false;     // must not count helper lanes; implied for exports and for writes to memory
+  bool full_exec = false;      // If, Loop: every lane of the wave is known to be active here
+  bool fused = false;          // If, Discard, Demote: the comparison just before it has no other use
+  bool resolves_copy = false;  // it is what became of a copy, and counts as one
   Reduction reduction = Reduction::IAdd;
   uint8_t reduction_bits = 32;  // 16 for floats only, 32 or 64
   uint8_t cluster_size = 64;
@@ -157,7 +158,6 @@ struct Usage {
   uint16_t spill_vgprs = 0;                 // kept for spilled SGPRs, one in each lane
   uint32_t sgpr_slots = 0, vgpr_slots = 0;  // dwords of room for spills
   uint32_t spilled_sgprs = 0, spilled_vgprs = 0;
-  uint32_t copies = 0;
 };
 
 // Owns its instructions, which live as long as it does.

@@ -1,0 +1,13 @@
+test(
+  'builtin-backend',
+  executable(
+    'builtin-backend-tests',
+    'control_flow_test.cpp',
+    'final_code_test.cpp',
+    'mesa_test.cpp',
+    'registers_test.cpp',
+    'support.cpp',
+    dependencies: [builtin_backend_dep, builtin_emulator_dep, test_dep],
+    override_options: test_options,
+  ),
+)
