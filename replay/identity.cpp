@@ -11,6 +11,12 @@ namespace fossilstat {
 namespace {
 
 constexpr std::string_view variable_fact = "variable ";
+constexpr std::string_view location_fact = "where ";
+
+// These only say where libraries lie, and the libraries count by themselves. They are recorded but left out of the
+// identity, so that one build is one compiler in any folder, as it is on a CI service's several machines.
+constexpr std::string_view location_variables[] = {"LD_LIBRARY_PATH", "LD_PRELOAD", "VK_ADD_DRIVER_FILES",
+                                                   "VK_DRIVER_FILES", "VK_ICD_FILENAMES"};
 
 // A driver may put such a name together at run time, and then no string of it shows.
 constexpr std::string_view driver_prefixes[] = {"ACO_",     "AGX_", "AMD_",   "AMDGPU_", "AMDVLK_",  "ANV_", "ASAHI_",
@@ -36,6 +42,12 @@ bool starts_with_any(std::string_view name, std::span<const std::string_view> pr
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
+bool is_location_variable(std::string_view name) { return std::ranges::count(location_variables, name) != 0; }
+
+bool is_variable_fact(std::string_view fact) {
+  return fact.starts_with(variable_fact) || fact.starts_with(location_fact);
+}
+
 bool is_session_variable(std::string_view name) {
   return name.size() < 3 || starts_with_any(name, session_prefixes) ||
          std::ranges::count(session_variables, name) != 0 || std::ranges::count(build_variables, name) != 0;
@@ -49,7 +61,13 @@ void add_build_facts(CompilerInfo& info, const CompilerSettings& settings) {
   const std::set<std::string> passes(settings.disabled_passes.begin(), settings.disabled_passes.end());
   if (!passes.empty()) info.facts["option --disable"] = join(std::vector(passes.begin(), passes.end()), ",");
   // Two folders may each hold a library of one name.
-  for (const LoadedLibrary& library : loaded_libraries()) info.facts["library " + library.name] += fingerprint(library);
+  Digester order;
+  for (const LoadedLibrary& library : loaded_libraries()) {
+    info.facts["library " + library.name] += fingerprint(library);
+    order.add(library.name);
+  }
+  // Of two libraries that define one symbol, the earlier wins.
+  info.facts["load order"] = order.finish().hex().substr(0, 24);
 }
 
 void add_variable_facts(CompilerInfo& info, const CompilerSettings& settings) {
@@ -57,7 +75,7 @@ void add_variable_facts(CompilerInfo& info, const CompilerSettings& settings) {
   std::set<std::string> reaching;
   std::vector<std::string> undecided;
   for (const auto& [name, value] : environment) {
-    if (settings.environment.contains(name) || is_driver_variable(name)) {
+    if (settings.environment.contains(name) || is_driver_variable(name) || is_location_variable(name)) {
       reaching.insert(name);
     } else if (!is_session_variable(name)) {
       undecided.push_back(name);
@@ -66,26 +84,31 @@ void add_variable_facts(CompilerInfo& info, const CompilerSettings& settings) {
   if (!undecided.empty()) {
     for (const LoadedLibrary& library : loaded_libraries()) reaching.merge(words_in(library, undecided));
   }
-  for (const std::string& name : reaching) info.facts[std::string(variable_fact) + name] = environment.at(name);
+  for (const std::string& name : reaching) {
+    const std::string_view kind = is_location_variable(name) ? location_fact : variable_fact;
+    info.facts[std::string(kind) + name] = environment.at(name);
+  }
 }
 
 Environment variables_of(const CompilerInfo& info) {
   Environment variables;
   for (const auto& [fact, value] : info.facts) {
-    if (fact.starts_with(variable_fact)) variables[fact.substr(variable_fact.size())] = value;
+    if (is_variable_fact(fact)) variables[fact.substr(fact.find(' ') + 1)] = value;
   }
   return variables;
 }
 
 CompilerInfo without_variables(CompilerInfo info) {
-  std::erase_if(info.facts, [](const auto& fact) { return fact.first.starts_with(variable_fact); });
+  std::erase_if(info.facts, [](const auto& fact) { return is_variable_fact(fact.first); });
   return info;
 }
 
 std::string identity_of(const CompilerInfo& info) {
   Digester digester;
   digester.add(info.family).add(info.version).add(info.device).add(info.gpu);
-  for (const auto& [fact, value] : info.facts) digester.add(fact).add(value);
+  for (const auto& [fact, value] : info.facts) {
+    if (!fact.starts_with(location_fact)) digester.add(fact).add(value);
+  }
   return digester.finish().hex();
 }
 

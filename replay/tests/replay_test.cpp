@@ -138,6 +138,24 @@ TEST_F(ReplayTest, TheCacheMissesForEachVariableThatCanReachTheDriverAndForNoOth
   EXPECT_EQ(run().compiled_now, 20U);
 }
 
+TEST_F(ReplayTest, OneBuildIsOneCompilerInAnyFolderButNotInAnyOrder) {
+  const auto compiled_with = [&](const Path& folder, int first, int second) {
+    std::filesystem::create_directory(folder_ / folder);
+    std::vector<std::string> libraries;
+    for (const int variant : {first, second}) {
+      const std::string name = fmt::format("libstand-in-{}.so", variant);
+      std::filesystem::copy_file(build_folder() / "replay" / name, libraries.emplace_back(folder_ / folder / name));
+    }
+    request_.settings.environment = {{"LD_PRELOAD", join(libraries, ":")},
+                                     {"LD_LIBRARY_PATH", folder_ / folder},
+                                     {"ASAN_OPTIONS", "verify_asan_link_order=0"}};
+    return run().compiled_now;
+  };
+  EXPECT_EQ(compiled_with("here", 1, 2), 20U);
+  EXPECT_EQ(compiled_with("there", 1, 2), 0U);
+  EXPECT_EQ(compiled_with("swapped", 2, 1), 20U);
+}
+
 TEST_F(ReplayTest, TheCacheMissesForAnotherGpuOrPass) {
   run();
   request_.settings.gpu = "navi10";
