@@ -10,3 +10,13 @@ builtin_combine_lib = static_library(
   dependencies: builtin_mir_dep,
 )
 builtin_combine_dep = declare_dependency(link_with: builtin_combine_lib, dependencies: builtin_mir_dep)
+
+test(
+  'builtin-combine',
+  executable(
+    'builtin-combine-tests',
+    'tests/combine_test.cpp',
+    dependencies: [builtin_combine_dep, test_dep],
+    override_options: test_options,
+  ),
+)

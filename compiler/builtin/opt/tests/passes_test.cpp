@@ -1,0 +1,283 @@
+#include <gtest/gtest.h>
+
+#include "compiler/builtin/ir/tests/support.h"
+#include "compiler/builtin/ir/text.h"
+#include "compiler/builtin/opt/analysis.h"
+#include "compiler/builtin/opt/opt.h"
+#include "core/text.h"
+
+namespace fossilstat::builtin::opt {
+namespace {
+
+TEST(Simplify, RemovesWhatNoEffectNeeds) {
+  EXPECT_IR(simplify, R"(
+    %x:32 = load_input
+    %c:1 = ult %x, 7
+    loop 0
+      %i:32 = phi
+      %v:32 = load_shared %i
+      if %c
+        break
+      else
+      endif
+      continue %v
+    endloop
+    store_output %x)",
+            "%0:32 = load_input\nstore_output %0");
+}
+
+TEST(Simplify, KnowsAConditionInsideItsArms) {
+  EXPECT_IR(simplify, R"(
+    %c:1 = load_input
+    if %c
+      %v:32 = select %c, 1, 2
+      store_output %v
+    else
+    endif)",
+            "%0:1 = load_input\nif %0\nstore_output 0x1\nelse\nendif");
+}
+
+TEST(Simplify, MakesIfsOfALoopThatRunsOnce) {
+  EXPECT_IR(simplify, R"(
+    %c:1 = load_input
+    loop
+      if %c
+        break 1
+      else
+      endif
+      barrier
+      break 2
+    endloop
+    %p:32 = phi
+    store_output %p)",
+            R"(
+    %0:1 = load_input
+    if %0
+    else 0x1
+      barrier
+    endif 0x2
+    %1:32 = phi
+    store_output %1)");
+}
+
+std::string counted_loop(std::string_view limit, std::string_view hint = "",
+                         std::string_view body = "store_output %i") {
+  return fmt::format(R"(
+    %n:32 = load_input
+    store_output %n
+    loop 0 {}
+      %i:32 = phi
+      %done:1 = uge %i, {}
+      if %done
+        break
+      else
+      endif
+      {}
+      %next:32 = iadd %i, 1
+      continue %next
+    endloop)",
+                     hint, limit, body);
+}
+
+bool keeps_loop(const std::string& text) { return ir::after_pass(unroll, text).find("loop") != std::string::npos; }
+
+TEST(Unroll, WritesOutEachIteration) {
+  EXPECT_IR(unroll, counted_loop("2"), "%0:32 = load_input\nstore_output %0\nstore_output 0x0\nstore_output 0x1");
+}
+
+TEST(Unroll, NeedsAKnownAndSmallCount) {
+  EXPECT_IR_UNCHANGED(unroll, counted_loop("%n"));
+  EXPECT_FALSE(keeps_loop(counted_loop("32")));
+  EXPECT_IR_UNCHANGED(unroll, counted_loop("33"));
+}
+
+TEST(Unroll, FollowsHints) {
+  EXPECT_FALSE(keeps_loop(counted_loop("100", "aux=1")));
+  EXPECT_IR_UNCHANGED(unroll, counted_loop("2", "aux=2"));
+}
+
+TEST(Unroll, GoesFurtherToFreeAnArray) {
+  EXPECT_FALSE(keeps_loop(counted_loop("64", "", "store_local %n, %i, 0, 64 aux=1")));
+  EXPECT_TRUE(keeps_loop(counted_loop("64", "", "store_local %i, %n, 0, 64 aux=1")));
+}
+
+TEST(Unroll, MakesIfsOfOtherBreaks) {
+  EXPECT_IR(unroll, counted_loop("1", "", "%hit:1 = ieq %n, %i\nif %hit\nbreak\nelse\nendif\nbarrier"), R"(
+    %0:32 = load_input
+    store_output %0
+    %1:1 = ieq %0, 0x0
+    if %1
+    else
+      barrier
+    endif)");
+}
+
+TEST(IfConvert, SelectsBetweenShortArms) {
+  EXPECT_IR(convert_ifs, R"(
+    %c:1 = load_input
+    %x:32 = load_input imm=1
+    if %c
+      %y:32 = frcp %x
+      terminate 1:1
+    else %y
+    endif %x
+    %p:32 = phi
+    store_output %p)",
+            R"(
+    %0:1 = load_input
+    %1:32 = load_input imm=1
+    %2:32 = frcp %1
+    terminate %0
+    %3:1 = not %0
+    %4:32 = select %0, %2, %1
+    store_output %4)");
+}
+
+TEST(IfConvert, NeverSpeculatesAnAccessThatMayFault) {
+  EXPECT_IR_UNCHANGED(convert_ifs, R"(
+    %c:1 = load_input
+    %address:64 = load_input imm=1
+    if %c
+      %y:32 = load_global %address reorder
+    else %y
+    endif 0
+    %p:32 = phi
+    store_output %p)");
+}
+
+TEST(IfConvert, LeavesALongArm) {
+  std::string text = "%c:1 = load_input\n%v0:32 = load_input imm=1\nif %c\n";
+  for (int i = 0; i < 40; ++i) text += fmt::format("%v{}:32 = fexp2 %v{}\n", i + 1, i);
+  EXPECT_IR_UNCHANGED(convert_ifs, text + "else %v40\nendif 0\n%p:32 = phi\nstore_output %p");
+}
+
+TEST(Expand, DividesByMultiplying) {
+  EXPECT_IR(expand, "%x:32 = load_input\n%q:32 = udiv %x, 3\nstore_output %q",
+            "%0:32 = load_input\n%1:32 = umul_high %0, 0xaaaaaaab\n%2:32 = ushr %1, 0x1\nstore_output %2");
+}
+
+TEST(MergeAccesses, JoinsNeighbours) {
+  EXPECT_IR(merge_accesses, R"(
+    %x:32 = load_input
+    %a:32 = load_shared %x imm=4
+    %b:32 = load_shared %x
+    store_scratch %x, %a
+    store_scratch %x, %b imm=4)",
+            R"(
+    %0:32 = load_input
+    %1:32x2 = load_shared %0
+    %2:32 = extract %1 imm=1
+    %3:32 = extract %1
+    %4:32x2 = vec %2, %3
+    store_scratch %0, %4)");
+}
+
+TEST(MergeAccesses, StopsAtWhatMayConflict) {
+  for (const std::string_view between : {"store_shared 0, 1", "barrier imm=3", "%c:32 = atomic_shared 0, 1"}) {
+    EXPECT_IR_UNCHANGED(merge_accesses, fmt::format(R"(
+      %x:32 = load_input
+      %a:32 = load_shared %x
+      {}
+      %b:32 = load_shared %x imm=4
+      store_output %a
+      store_output %b)",
+                                                    between));
+  }
+  EXPECT_IR_UNCHANGED(merge_accesses, R"(
+    %x:32 = load_input
+    store_shared %x, 1
+    %a:32 = load_shared 0
+    store_shared %x, %a imm=4)");
+}
+
+TEST(MergeAccesses, DropsUnreadChannels) {
+  EXPECT_IR(merge_accesses, R"(
+    %texel:32x4 = image_load undef:32x8, 0 imm=3840
+    %blue:32 = extract %texel imm=2
+    store_output %blue)",
+            R"(
+    %0:32 = image_load undef:32x8, 0x0 imm=1024
+    %1:32x4 = vec undef, undef, %0, undef
+    store_output %0)");
+}
+
+TEST(Sink, MovesAValueIntoTheArmThatUsesIt) {
+  EXPECT_IR(sink, R"(
+    %c:1 = arg front_face.0
+    %x:32 = load_shared 0
+    %y:32 = frcp %x
+    if %c
+      store_output %y
+    else
+    endif)",
+            R"(
+    %0:32 = load_shared 0x0
+    %1:1 = arg front_face.0
+    if %1
+      %2:32 = frcp %0
+      store_output %2
+    else
+    endif)");
+}
+
+TEST(Sink, StaysOutOfLoopsAndKeepsQuadsWhole) {
+  EXPECT_IR_UNCHANGED(sink, "%x:32 = load_shared 0\n%y:32 = frcp %x\nloop\nstore_output %y\nbreak\nendloop");
+  EXPECT_IR_UNCHANGED(sink, R"(
+    %x:32 = load_shared 0
+    %y:32 = frcp %x
+    %c:1 = is_helper
+    if %c
+      %d:32 = ddx_fine %y
+      store_output %d
+    else
+    endif)");
+}
+
+// A letter for each value: Scalar, Uniform or Divergent.
+std::string spread_of(std::string_view text) {
+  const ir::Shader shader = ir::parse(text);
+  const std::vector<Spread> spread = find_spread(shader);
+  std::string letters;
+  for (ir::Value value = 0; value < shader.size(); ++value) {
+    if (shader[value].type != ir::no_type && shader[value].op != ir::Op::Const)
+      letters += "SUD"[static_cast<int>(spread[value])];
+  }
+  return letters;
+}
+
+TEST(Divergence, FollowsOperands) {
+  EXPECT_EQ(spread_of(R"(
+    %group:32 = arg workgroup_id.0
+    %lane:32 = lane_index
+    %real:32 = u2f %group
+    %sum:32 = iadd %group, %lane
+    %first:32 = read_first %sum
+    %twice:32 = shl %first, 1)"),
+            "SDUDSS");
+}
+
+TEST(Divergence, AMergeFollowsItsCondition) {
+  constexpr std::string_view merge = "%x:32 = {}\n%c:1 = ieq %x, 0\nif %c\nelse 1\nendif 2\n%p:32 = phi";
+  EXPECT_EQ(spread_of(fmt::format(merge, "arg workgroup_id.0")), "SSS");
+  EXPECT_EQ(spread_of(fmt::format(merge, "lane_index")), "DDD");
+}
+
+TEST(Divergence, ACounterIsDivergentOnlyAfterADivergentBreak) {
+  EXPECT_EQ(spread_of(R"(
+    %lane:32 = lane_index
+    loop 0
+      %i:32 = phi
+      %done:1 = ieq %i, %lane
+      if %done
+        break %i
+      else
+      endif
+      %next:32 = iadd %i, 1
+      continue %next
+    endloop
+    %last:32 = phi)"),
+            "DSDSD");
+}
+
+}  // namespace
+}  // namespace fossilstat::builtin::opt
