@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <span>
 #include <unordered_set>
 
 #include "core/digest.h"
@@ -95,13 +94,21 @@ Marks mark_affected(Comparison& comparison, const RowPairs& pairs) {
 
 void sum_statistic(Compared& statistic, const RowPairs& pairs, const Marks& affected, std::vector<App>& apps) {
   std::vector<std::array<Change, 2>> sums(apps.size());  // of unaffected and of affected shaders
+  size_t summed = 0;
   for_each_change(statistic, pairs, [&](size_t i, const Change& change) {
+    ++summed;
     sums[pairs[i].app][affected[i]] += change;
     if (!change.changed()) return;
     const bool better = statistic.is_better(change);
     ++(better ? statistic.helped : statistic.hurt);
     (better ? statistic.helped_delta : statistic.hurt_delta) += change.delta();
   });
+  if (summed < pairs.size()) {
+    statistic.one_sided = std::ranges::count_if(pairs, [&](const RowPair& pair) {
+      return number_at(*statistic.column.before, pair.before).has_value() !=
+             number_at(*statistic.column.after, pair.after).has_value();
+    });
+  }
   for (size_t app = 0; app < apps.size(); ++app) {
     statistic.affected += sums[app][1];
     statistic.total += apps[app].totals.emplace_back(sums[app][0] += sums[app][1]);

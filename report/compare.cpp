@@ -85,6 +85,17 @@ void warn_of_differences(Comparison& comparison) {
     if (run->partial) comparison.warnings.push_back(run->name + " covers only a selection of its corpus");
     if (&before == &after) break;
   }
+}
+
+void warn_of_missing_values(Comparison& comparison) {
+  std::vector<std::string> gaps;
+  for (const Compared& statistic : comparison.statistics) {
+    if (statistic.one_sided == 0) continue;
+    gaps.push_back(fmt::format("{} of {}", statistic.info.name, counted(statistic.one_sided, "shader")));
+  }
+  if (!gaps.empty()) {
+    comparison.warnings.push_back("not in the totals, as only one run has a number for it: " + join(gaps, ", "));
+  }
   if (comparison.statistics.empty() && !comparison.shaders.empty()) {
     comparison.warnings.emplace_back("the runs have no statistic in common");
   }
@@ -106,6 +117,7 @@ Comparison compare(SharedRun before, SharedRun after, const Catalogue& catalogue
   if (selection.unique) comparing::drop_repeats(comparison);
   comparing::add_up(comparison);
   warn_of_differences(comparison);
+  warn_of_missing_values(comparison);
   return comparison;
 }
 

@@ -65,6 +65,7 @@ struct Compared {
   uint64_t hurt = 0;
   Number helped_delta;  // after - before, over the helped shaders
   Number hurt_delta;
+  uint64_t one_sided = 0;  // shaders that have a number for it in one run only
 
   bool is_better(const Change& change) const {
     return info.direction == Direction::More ? change.after > change.before : change.after < change.before;

@@ -70,6 +70,9 @@ std::string markdown_block(std::string_view text) {
 }
 
 std::string json_string(std::string_view text) {
+  if (std::ranges::all_of(text, is_plain_ascii) && text.find_first_of("\"\\<") == std::string_view::npos) {
+    return '"' + std::string(text) + '"';
+  }
   std::string escaped;
   for (const char letter : dumped(text)) escaped += letter == '<' ? "\\u003c" : std::string_view(&letter, 1);
   return escaped;

@@ -51,7 +51,9 @@ std::vector<const Shader*> shaders_matching(const Comparison& comparison, const 
     apps.push_back(app_exists ? app.name == pattern.folder
                               : pattern.folder.empty() || same_but_for_leading_folders(app.name, pattern.folder));
   }
-  const std::string stage = canonical_stage(pattern.stage);
+  std::vector<bool> stages;
+  stages.reserve(comparison.stages.size());
+  for (const std::string& stage : comparison.stages) stages.push_back(stage_matches(pattern.stage, stage));
   const std::string_view digits = pattern.pipeline.substr(pattern.pipeline.starts_with("0x") ? 2 : 0);
   const std::optional<uint64_t> start = digits.size() <= 16 ? parse_number<uint64_t>(digits, 16) : std::nullopt;
 
@@ -62,8 +64,7 @@ std::vector<const Shader*> shaders_matching(const Comparison& comparison, const 
       const ComparedArchive& archive = comparison.archives[shader.archive];
       const bool is_pipeline = archive.file.empty() ? start && shader.hash >> (64 - 4 * digits.size()) == *start
                                                     : archive.file == pattern.pipeline;
-      const bool is_stage =
-          pattern.stage.empty() || (comparison.stages[shader.stage] == stage && shader.ordinal == pattern.ordinal);
+      const bool is_stage = pattern.stage.empty() || (stages[shader.stage] && shader.ordinal == pattern.ordinal);
       if (is_pipeline && is_stage && apps[archive.app]) found.push_back(&shader);
     }
   }
@@ -77,7 +78,8 @@ std::vector<const Shader*> find_shaders(const Comparison& comparison, std::strin
     std::vector<const Shader*> found = shaders_matching(comparison, pattern);
     if (found.empty()) continue;
     const auto with_first = [&](const Shader* shader) {
-      return shader->archive == found[0]->archive && shader->hash == found[0]->hash;
+      const bool has_hashes = comparison.archives[shader->archive].file.empty();
+      return has_hashes ? shader->hash == found[0]->hash : shader->archive == found[0]->archive;
     };
     if (std::ranges::all_of(found, with_first)) return found;
     constexpr size_t most_listed = 10;

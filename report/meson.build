@@ -32,3 +32,13 @@ report_lib = static_library(
   dependencies: [report_deps, boost_dep, json_dep],
 )
 report_dep = declare_dependency(link_with: report_lib, dependencies: report_deps)
+
+fuzz_first_lines = {'csv': 'Database,Pipeline type,Pipeline hash,Executable name,Instructions,Hash,Other', 'log': ''}
+foreach name, line : fuzz_first_lines
+  executable(
+    'fuzz-' + name,
+    'tests/fuzz_results.cpp',
+    cpp_args: '-DFIRST_LINE="@0@"'.format(line),
+    dependencies: [report_dep, fuzz_dep],
+  )
+endforeach

@@ -38,7 +38,6 @@ double Change::relative() const {
 
 std::string Change::percent() const {
   if (!changed()) return ".";
-  if (after == Number() && before > after) return "-inf%";
   return fmt::format("{:+.2f}%", relative() * 100);
 }
 

@@ -46,7 +46,7 @@ struct Change {
   Number delta() const { return after - before; }
   // after / before - 1. It is 0 when nothing changed, and infinite from 0.
   double relative() const;
-  // As report-fossil.py prints it: "+1.25%", "-0.00%", "+inf%" from 0, "-inf%" to 0, and "." for no change.
+  // "+1.25%", "-0.00%", "+inf%" from 0, and "." for no change.
   std::string percent() const;
 
   Change& operator+=(const Change& other) {

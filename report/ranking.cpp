@@ -48,13 +48,15 @@ double relative_measure(const Change& change) {
 std::vector<RankedChange> rank_changes(const Comparison& comparison, const Compared& statistic, Verdict verdict,
                                        RankBy order, size_t limit) {
   const Compared* size = size_statistic(comparison);
-  std::vector<Scored<double>> scored;
+  std::vector<Scored<std::pair<double, double>>> scored;
   for (const Shader& shader : comparison.shaders) {
     const std::optional<Change> change = shader.affected ? statistic.change(shader) : std::nullopt;
     if (!change || !change->changed() || statistic.is_better(*change) != (verdict == Verdict::Helped)) continue;
-    const double measure = order == RankBy::Absolute ? change->delta().magnitude().real() : relative_measure(*change);
+    const double absolute = change->delta().magnitude().real();
+    const double relative = relative_measure(*change) / (order == RankBy::SmallRelative ? size_of(size, shader) : 1);
+    const bool by_absolute = order == RankBy::Absolute;
     scored.push_back(
-        {.key = -measure / (order == RankBy::SmallRelative ? size_of(size, shader) : 1), .shader = &shader});
+        {.key = by_absolute ? std::pair(-absolute, -relative) : std::pair(-relative, -absolute), .shader = &shader});
   }
   std::vector<RankedChange> ranked;
   for (const auto& each : lowest(std::move(scored), limit))

@@ -22,7 +22,7 @@ struct RankedChange {
   Change change;
 };
 
-// The largest change first.
+// The largest change first. Of equal relative changes, such as all those from 0, the larger difference comes first.
 std::vector<RankedChange> rank_changes(const Comparison& comparison, const Compared& statistic, Verdict verdict,
                                        RankBy order, size_t limit);
 
@@ -41,8 +41,8 @@ std::vector<const Shader*> smallest_affected(const Comparison& comparison, size_
 const Compared* leading_statistic(const Comparison& comparison);
 
 // The shaders, in either run, that `name` stands for: a shader's or pipeline's name as reports print it, or the start
-// of a pipeline hash, with or without application and stage. They all belong to one pipeline. Throws Error when
-// there is none, or lists the candidates when there are several pipelines.
+// of a pipeline hash, with or without application and stage. They all belong to one pipeline, which several
+// archives may hold. Throws Error when there is none, or lists the candidates when there are several pipelines.
 std::vector<const Shader*> find_shaders(const Comparison& comparison, std::string_view name);
 
 }  // namespace fossilstat

@@ -10,8 +10,9 @@
 
 namespace fossilstat {
 
-// The assembly of a shader in one run. Throws Error when there is none to be had.
-using AssemblySource = std::function<std::string(const Comparison&, const Shader&, Side)>;
+// The assembly of each of these shaders in one run, empty for those that the run lacks. They are asked for together as
+// they may have to be compiled. Throws Error when there is none to be had.
+using AssemblySource = std::function<std::vector<std::string>(const Comparison&, std::span<const Shader* const>, Side)>;
 
 // Statistics to list shaders by. An empty list means all that apply.
 using StatisticList = std::optional<std::vector<std::string>>;

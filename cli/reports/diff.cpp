@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "cli/reports/commands.h"
 #include "cli/reports/sides.h"
 #include "core/error.h"
@@ -24,7 +22,7 @@ DiffStyle read_diff_style(const Arguments& arguments) {
 }
 
 std::vector<const Shader*> shaders_to_diff(const Arguments& arguments, const Comparison& comparison) {
-  if (arguments.operands().size() == 3) return find_shaders(comparison, arguments.operands()[2]);
+  if (arguments.operands().size() == 3) return named_shaders(comparison, arguments.operands()[2]);
   const bool worst = arguments.has("worst");
   const Compared& statistic = comparison.statistic(*arguments.text(worst ? "worst" : "best"));
   const std::vector<RankedChange> ranked =
@@ -44,18 +42,17 @@ int run_diff(const Arguments& arguments) {
   const Comparison comparison =
       std::move(compare_sides(arguments, std::span(operands).first(2), read_selection(arguments))[0]);
   for (const std::string& warning : comparison.warnings) print_warning(warning);
-  const AssemblySource assembly = assembly_source(database_path(arguments));
-  std::string_view gap;
-  for (const Shader* shader : shaders_to_diff(arguments, comparison)) {
-    print_result(std::string(std::exchange(gap, "\n")) + render_shader(comparison, *shader, style.colour));
+  const std::vector<const Shader*> shaders = shaders_to_diff(arguments, comparison);
+  const Both<std::string> names{comparison.runs.before->info.name, comparison.runs.after->info.name};
+  Both<std::vector<std::string>> texts;
+  for (size_t i = 0; i < shaders.size(); ++i) {
+    print_result((i == 0 ? "" : "\n") + render_shader(comparison, *shaders[i], style.colour));
     if (arguments.has("no-asm")) continue;
-    Both<std::string> names;
-    Both<std::string> texts;
+    // Only now, so that the statistics are there even when the assembly is not.
     for (const Side side : both_sides) {
-      names[side] = comparison.runs[side]->info.name;
-      if (shader->row[side] != absent_row) texts[side] = assembly(comparison, *shader, side);
+      if (i == 0) texts[side] = assembly_source(database_path(arguments))(comparison, shaders, side);
     }
-    print_result('\n' + render_assembly_diff(names, texts, style));
+    print_result('\n' + render_assembly_diff(names, {texts.before[i], texts.after[i]}, style));
   }
   return exit_done;
 }

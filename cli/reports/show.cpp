@@ -1,9 +1,9 @@
 #include "cli/reports/commands.h"
 #include "cli/reports/sides.h"
 #include "core/error.h"
+#include "core/interrupt.h"
 #include "core/terminal.h"
 #include "report/escape.h"
-#include "report/ranking.h"
 
 namespace fossilstat::cli {
 namespace {
@@ -11,21 +11,18 @@ namespace {
 int run_show(const Arguments& arguments) {
   const std::vector<std::string>& operands = arguments.operands();
   const Comparison run = std::move(compare_sides(arguments, std::span(operands).first(1))[0]);
-  const AssemblySource assembly = assembly_source(database_path(arguments));
-  bool wants_assembly = !arguments.has("no-asm");
-  std::string_view gap;
-  for (const Shader* shader : find_shaders(run, operands[1])) {
-    print_result(std::string(std::exchange(gap, "\n")) + render_shader(run, *shader, wants_colour(stdout)));
-    if (!wants_assembly) continue;
-    std::string text;
-    try {
-      text = assembly(run, *shader, Side::Before);
-    } catch (const Error& error) {
-      print_warning(error.what());
-      wants_assembly = false;
-      continue;
-    }
-    print_result('\n' + printable_lines(text) + (text.ends_with('\n') ? "" : "\n"));
+  const std::vector<const Shader*> shaders = named_shaders(run, operands[1]);
+  std::vector<std::string> texts;
+  try {
+    if (!arguments.has("no-asm")) texts = assembly_source(database_path(arguments))(run, shaders, Side::Before);
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const Error& error) {
+    print_warning(error.what());
+  }
+  for (size_t i = 0; i < shaders.size(); ++i) {
+    print_result((i == 0 ? "" : "\n") + render_shader(run, *shaders[i], wants_colour(stdout)));
+    if (!texts.empty()) print_result('\n' + printable_lines(texts[i]) + (texts[i].ends_with('\n') ? "" : "\n"));
   }
   return exit_done;
 }

@@ -1,6 +1,10 @@
 #include "cli/reports/sides.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "ci/baseline.h"
 #include "ci/config.h"
@@ -8,9 +12,46 @@
 #include "core/terminal.h"
 #include "core/text.h"
 #include "replay/replay.h"
+#include "report/ranking.h"
 #include "report/side.h"
 
 namespace fossilstat::cli {
+namespace {
+
+std::vector<std::string> fetch_assembly(const Path& database, const Comparison& comparison,
+                                        std::span<const Shader* const> shaders, Side side) {
+  const RunTable& run = *comparison.runs[side];
+  if (run.info.origin != RunOrigin::Replay) {
+    throw Error("{} holds statistics only; for assembly, use 'fossilstat run NAME ARCHIVE... --keep-asm'",
+                run.info.name);
+  }
+  const auto key_of = [&](const Shader* shader) {
+    return PipelineKey{comparison.archive_path(shader->archive, side), shader->hash};
+  };
+  std::vector<PipelineKey> keys;
+  for (const Shader* shader : shaders) {
+    if (shader->row[side] != absent_row && std::ranges::count(keys, key_of(shader)) == 0)
+      keys.push_back(key_of(shader));
+  }
+  const Store store(database, Store::Access::Read);
+  std::vector<std::vector<std::string>> pipelines(keys.size());
+  for (size_t i = 0; i < keys.size(); ++i) pipelines[i] = assembly_of(store, run.info, keys[i]);
+
+  std::vector<std::string> texts;
+  for (const Shader* shader : shaders) {
+    std::string& text = texts.emplace_back();
+    const uint32_t row = shader->row[side];
+    if (row == absent_row) continue;
+    const std::vector<std::string>& pipeline = pipelines[std::ranges::find(keys, key_of(shader)) - keys.begin()];
+    const size_t index = row - run.pipelines[run.shaders[row].pipeline].first_shader;
+    if (index < pipeline.size()) text = pipeline[index];
+    if (text.empty())
+      throw Error("the compiler of {} gives no assembly for {}", run.info.name, comparison.name(*shader));
+  }
+  return texts;
+}
+
+}  // namespace
 
 std::vector<Option> side_options() {
   return database_options() +
@@ -65,37 +106,36 @@ std::vector<Comparison> compare_sides(const Arguments& arguments, std::span<cons
 }
 
 AssemblySource assembly_source(const Path& database) {
-  return [database](const Comparison& comparison, const Shader& shader, Side side) {
-    const RunTable& run = *comparison.runs[side];
-    const uint32_t row = shader.row[side];
-    if (row == absent_row) throw Error("{} has no shader {}", run.info.name, comparison.name(shader));
-    if (run.info.origin != RunOrigin::Replay) {
-      throw Error("{} holds statistics only; for assembly, use 'fossilstat run NAME ARCHIVE... --keep-asm'",
-                  run.info.name);
-    }
-    const PipelineRow& pipeline = run.pipelines[run.shaders[row].pipeline];
-    std::vector<std::string> texts =
-        assembly_of(Store(database, Store::Access::Read), run.info, {run.archives[pipeline.archive], pipeline.hash});
-    const size_t index = row - pipeline.first_shader;
-    if (index >= texts.size() || texts[index].empty()) {
-      throw Error("the compiler of {} gives no assembly for {}", run.info.name, comparison.name(shader));
-    }
-    return std::move(texts[index]);
+  return [database](const Comparison& comparison, std::span<const Shader* const> shaders, Side side) {
+    return fetch_assembly(database, comparison, shaders, side);
   };
+}
+
+std::vector<const Shader*> named_shaders(const Comparison& comparison, std::string_view name) {
+  std::vector<const Shader*> shaders = find_shaders(comparison, name);
+  const uint32_t archive = shaders.front()->archive;
+  std::set<std::string> others;
+  for (const Shader* shader : shaders) {
+    if (shader->archive != archive) others.insert(printable(comparison.app_of(*shader).name));
+  }
+  if (!others.empty()) print_note(fmt::format("note: this pipeline is also in {}", fmt::join(others, ", ")));
+  std::erase_if(shaders, [&](const Shader* shader) { return shader->archive != archive; });
+  return shaders;
 }
 
 std::vector<Option> output_options() {
   return {{"output,o", Takes::One, "FILE", "write to FILE rather than to standard output"}};
 }
 
-void write_output(const Arguments& arguments, std::string_view text) {
-  const std::string file = arguments.text("output").value_or("-");
+void write_output(const Arguments& arguments, std::string_view text, std::string_view option) {
+  const std::string file = arguments.text(option).value_or("-");
   if (file == "-") return print_result(text);
   std::vector<std::string> inputs = arguments.operands();
   inputs.push_back(database_path(arguments));
   for (const std::string& input : inputs) {
     std::error_code missing;
-    if (std::filesystem::equivalent(file, input, missing)) throw Error("--output would overwrite the input {}", input);
+    if (std::filesystem::equivalent(file, input, missing))
+      throw Error("--{} would overwrite the input {}", option, input);
   }
   write_file(file, text);
 }

@@ -29,8 +29,11 @@ std::vector<Comparison> compare_sides(const Arguments& arguments, std::span<cons
 // The stored assembly of the runs in `database`, or else compiled now.
 AssemblySource assembly_source(const Path& database);
 
-// -o, and a writer to that file or to standard output.
+// find_shaders, but of a pipeline that several archives hold only the first. A note names the others.
+std::vector<const Shader*> named_shaders(const Comparison& comparison, std::string_view name);
+
+// -o, and a writer to the file that an option names or to standard output. It refuses to overwrite an input.
 std::vector<Option> output_options();
-void write_output(const Arguments& arguments, std::string_view text);
+void write_output(const Arguments& arguments, std::string_view text, std::string_view option = "output");
 
 }  // namespace fossilstat::cli

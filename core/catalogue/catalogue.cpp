@@ -161,6 +161,10 @@ const StatisticInfo* Catalogue::find(std::string_view driver, std::string_view r
   return near;
 }
 
+ptrdiff_t Catalogue::count_known(std::string_view driver, std::span<const std::string> reported) const {
+  return std::ranges::count_if(reported, [&](const std::string& name) { return find(driver, name) != nullptr; });
+}
+
 std::vector<std::string> Catalogue::best_drivers(std::string_view family, std::span<const std::string> reported) const {
   const auto in_family = [&](const StatisticInfo& entry) { return family_of(entry.driver) == family; };
   const bool restricted = std::ranges::any_of(entries_, in_family);
@@ -169,8 +173,7 @@ std::vector<std::string> Catalogue::best_drivers(std::string_view family, std::s
   ptrdiff_t most = restricted ? 0 : 1;
   for (const StatisticInfo& entry : entries_) {
     if ((restricted && !in_family(entry)) || !seen.insert(entry.driver).second) continue;
-    const ptrdiff_t known =
-        std::ranges::count_if(reported, [&](const std::string& name) { return find(entry.driver, name) != nullptr; });
+    const ptrdiff_t known = count_known(entry.driver, reported);
     if (known > most) best.clear();
     most = std::max(most, known);
     if (known == most) best.push_back(entry.driver);
@@ -186,7 +189,10 @@ std::string Catalogue::driver_for(std::string_view family, std::span<const std::
 
 std::string Catalogue::guess_family(std::span<const std::string> reported) const {
   std::set<std::string> families;
-  for (const std::string& driver : best_drivers("", reported)) families.emplace(family_of(driver));
+  for (const std::string& driver : best_drivers("", reported)) {
+    // A driver that the catalogue lacks is bound to share a name or two with one that it has.
+    if (2 * count_known(driver, reported) >= std::ssize(reported)) families.emplace(family_of(driver));
+  }
   return families.size() == 1 ? *families.begin() : "";
 }
 

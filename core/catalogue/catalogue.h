@@ -63,6 +63,7 @@ class Catalogue {
 
  private:
   std::vector<std::string> best_drivers(std::string_view family, std::span<const std::string> reported) const;
+  ptrdiff_t count_known(std::string_view driver, std::span<const std::string> reported) const;
   void put(StatisticInfo entry, std::string_view after);
   const StatisticInfo* find(std::string_view driver, std::string_view reported) const;
 

@@ -1,6 +1,7 @@
 results_lib = static_library(
   'results',
   custom_target(input: 'schema_1.sql', output: 'schema_1.inc', command: embed),
+  'import.cpp',
   'interned.cpp',
   'load.cpp',
   'members.cpp',

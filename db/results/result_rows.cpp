@@ -59,6 +59,10 @@ void ResultRows::get_listings(std::string_view ids, std::span<ShaderStats> shade
 }
 
 int64_t ResultRows::put(const StoredPipeline& pipeline, uint32_t repeat) {
+  return put_encoded(pipeline, encode(pipeline.outcome.shaders), repeat);
+}
+
+int64_t ResultRows::put_encoded(const StoredPipeline& pipeline, std::string_view shaders, uint32_t repeat) {
   const Outcome& outcome = pipeline.outcome;
   const auto find_or_insert = [&](const auto&... values) {
     if (const std::optional<int64_t> stored = find_.first_integer(values...)) return *stored;
@@ -67,7 +71,6 @@ int64_t ResultRows::put(const StoredPipeline& pipeline, uint32_t repeat) {
   };
   const int64_t archive = archives_.id_of(pipeline.key.archive);
   const int64_t reason = outcome.reason.empty() ? 0 : codec_.phrases().id_of(outcome.reason);
-  const std::string shaders = codec_.encode(outcome.shaders);
   return find_or_insert(archive, pipeline.key.hash, repeat, static_cast<int>(pipeline.type),
                         static_cast<int>(outcome.status), reason, shaders, digest_column(pipeline.input),
                         put_listings(outcome.shaders), outcome.detail);

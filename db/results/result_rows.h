@@ -15,6 +15,9 @@ class ResultRows {
 
   // The id of the row that holds exactly this, durations aside. It is added when there is none.
   int64_t put(const StoredPipeline& pipeline, uint32_t repeat = 0);
+  // The same, for a pipeline whose shaders have been through encode().
+  int64_t put_encoded(const StoredPipeline& pipeline, std::string_view shaders, uint32_t repeat);
+  std::string encode(std::span<const ShaderStats> shaders) { return codec_.encode(shaders); }
   StoredPipeline get(int64_t id, bool with_assembly);
 
   InternedTexts& archives() { return archives_; }

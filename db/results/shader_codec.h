@@ -4,6 +4,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "core/digits.h"
 #include "core/outcome.h"
 #include "db/results/interned.h"
 
@@ -39,13 +40,11 @@ class NumberCursor {
   uint64_t integer() {
     if (!more()) fail();
     const bool negative = *at_ == '-';
-    const char* digit = at_ + (negative ? 1 : 0);
-    const char* const first = digit;
-    uint64_t number = 0;
-    for (; digit != end_ && static_cast<unsigned char>(*digit - '0') < 10; ++digit)
-      number = number * 10 + (*digit - '0');
-    if (digit == first) fail();
-    at_ = digit;
+    const char* const first = at_ + (negative ? 1 : 0);
+    const char* last = first;
+    const uint64_t number = take_digits(last, end_);
+    if (last == first) fail();
+    at_ = last;
     return negative ? -number : number;
   }
   double real();

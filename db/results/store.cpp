@@ -1,9 +1,9 @@
 #include "db/results/store.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/error.h"
+#include "db/results/import.h"
 #include "db/results/load.h"
 #include "db/results/removal.h"
 #include "db/results/result_rows.h"
@@ -11,37 +11,6 @@
 #include "db/results/seal.h"
 
 namespace fossilstat {
-namespace {
-
-// By the index's order, which makes a large import a matter of appending.
-std::vector<uint32_t> pipelines_by_key(const RunTable& table) {
-  std::vector<std::tuple<uint32_t, int64_t, uint32_t>> keys;
-  keys.reserve(table.pipelines.size());
-  for (const PipelineRow& row : table.pipelines) keys.emplace_back(row.archive, row.hash, keys.size());
-  std::ranges::sort(keys);
-  std::vector<uint32_t> order;
-  order.reserve(keys.size());
-  for (const auto& key : keys) order.push_back(std::get<2>(key));
-  return order;
-}
-
-std::vector<Member> put_table(Database& database, const RunTable& table) {
-  ResultRows rows(database);
-  std::vector<Member> members;
-  members.reserve(table.pipelines.size());
-  const PipelineRow* previous = nullptr;
-  uint32_t repeat = 0;
-  for (const uint32_t index : pipelines_by_key(table)) {
-    const PipelineRow& row = table.pipelines[index];
-    repeat = previous != nullptr && previous->archive == row.archive && previous->hash == row.hash ? repeat + 1 : 0;
-    previous = &row;
-    const StoredPipeline pipeline{{table.archives[row.archive], row.hash}, row.type, table.outcome(index)};
-    members.push_back({rows.put(pipeline, repeat), pack_timing(pipeline.outcome)});
-  }
-  return members;
-}
-
-}  // namespace
 
 Store::Store(const Path& path, Access access) {
   if (access != Access::Create && !std::filesystem::exists(path)) {

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "core/catalogue/cells.h"
+#include "core/digits.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "db/tables/csv_values.h"
@@ -17,6 +18,8 @@ CsvField field_named(std::string_view heading) {
   const std::string key = statistic_key(heading);
   return static_cast<CsvField>(std::ranges::find(fixed_headings, key, statistic_key) - fixed_headings.begin());
 }
+
+bool is_fossilize_type(std::string_view cell) { return cell == "GRAPHICS" || cell == "COMPUTE"; }
 
 struct CsvHeader {
   char separator = ',';
@@ -39,6 +42,8 @@ std::optional<CsvHeader> parse_header(std::string_view line, const LineReader& l
   }
   return std::nullopt;
 }
+
+bool is_blank(unsigned char letter) { return letter <= ' '; }
 
 struct CsvCell {
   std::string_view text;
@@ -90,11 +95,14 @@ class CsvReader {
 
   void add_column(const std::string& heading, const std::string& driver) {
     CsvColumn column{heading, field_named(heading)};
+    // Fossilize gives a driver's statistic its own column even when it is named like a fixed one.
+    if (column.field == CsvField::SubgroupSize && std::ranges::count(columns_, column.field, &CsvColumn::field) > 0) {
+      column.field = CsvField::Statistic;
+    }
     if (column.field == CsvField::Statistic) {
       const StatisticInfo info = catalogue_.describe(driver, unguarded(heading));
       column.type = !info.type && info.direction == Direction::Identifier ? ValueType::Unsigned : info.type;
       column.statistic = column_for(table_, info.reported);
-      first_text_.resize(table_.columns.size());
     }
     if (column.field == CsvField::Hash) hash_column_ = columns_.size();
     const bool repeated = std::ranges::any_of(columns_, [&](const CsvColumn& other) {
@@ -112,14 +120,13 @@ class CsvReader {
     const char separator = separator_;
     for (CsvCell& cell : cells_) {
       const char* const start = at;
-      uint64_t number = 0;
-      for (unsigned digit = 0; (digit = static_cast<unsigned char>(*at) - '0') < 10; ++at) number = number * 10 + digit;
-      if (*at == separator || at == end) {
+      const uint64_t number = take_digits(at, end);
+      if (at == end || *at == separator) {
         cell = {{start, at}, number, at != start && at - start <= safe_digits};
       } else {
         const void* found = std::memchr(at, separator, end - at);
         at = found == nullptr ? end : static_cast<const char*>(found);
-        if (*start == '"' || *start <= ' ' || at[-1] <= ' ') return std::nullopt;
+        if (*start == '"' || is_blank(*start) || is_blank(at[-1])) return std::nullopt;
         cell = {{start, at}};
       }
       if (at++ == end) return &cell - cells_.data() + 1;
@@ -137,9 +144,9 @@ class CsvReader {
   void take_unusual_line(std::string_view line) {
     if (line.starts_with('#') && std::ranges::count(line, separator_) + 1 < std::ssize(columns_)) return;
     std::string row(line);
-    const Cells cells = split_across_lines(row);
-    const std::vector<std::string>& texts = cells.texts;
+    std::vector<std::string> texts = split_across_lines(row).texts;
     if (std::ranges::all_of(texts, &std::string::empty)) return;
+    mend_path_with_commas(row, texts);
     const bool has_hash = hash_column_ < texts.size() && parse_number<uint64_t>(texts[hash_column_], 16);
     if (!has_hash && take_header(row)) return;
 
@@ -151,6 +158,19 @@ class CsvReader {
     }
     for (size_t i = 0; i < columns_.size(); ++i) cells_[i] = {texts[i]};
     take_row(std::nullopt);
+  }
+
+  // Fossilize quotes nothing, so a comma in an archive's path pushes every other cell to the right.
+  void mend_path_with_commas(std::string_view row, std::vector<std::string>& texts) const {
+    if (separator_ != ',' || texts.size() <= columns_.size() || columns_[0].field != CsvField::Database ||
+        columns_[1].field != CsvField::Type || row.find('"') != std::string_view::npos) {
+      return;
+    }
+    const auto type = texts.end() - std::ssize(columns_) + 1;
+    if (!is_fossilize_type(*type)) return;
+    texts.erase(texts.begin() + 1, type);
+    for (size_t i = 1; i < texts.size(); ++i) row = row.substr(0, row.rfind(','));
+    texts[0] = trim(row);
   }
 
   Cells split_across_lines(std::string& row) {
@@ -216,24 +236,7 @@ class CsvReader {
     if (cell.is_number && values.type() == ValueType::Unsigned && column.type != ValueType::Text) [[likely]] {
       values.set_unsigned(row, cell.number);
     } else if (!cell.text.empty()) {
-      take_other_value(column, cell.text, row);
-    }
-  }
-
-  void take_other_value(const CsvColumn& column, std::string_view text, size_t row) {
-    Column& values = table_.columns[column.statistic];
-    const Value value = parse_statistic(text, column.type, separator_);
-    if (type_of(value) == ValueType::Unsigned && values.type() == ValueType::Unsigned) {
-      values.set_unsigned(row, std::get<uint64_t>(value));
-      return;
-    }
-    size_t& first_text = first_text_[column.statistic];
-    if (type_of(value) == ValueType::Text && first_text == 0) first_text = lines_.number();
-    try {
-      values.set(row, value);
-    } catch (const Error&) {
-      if (type_of(value) == ValueType::Text) throw Error("'{}' is not a number", text.substr(0, 80));
-      throw Error("this is a number, but the column holds text on line {}", first_text);
+      setter_.set(table_, column.statistic, parse_statistic(cell.text, column.type, separator_), lines_.number());
     }
   }
 
@@ -263,7 +266,7 @@ class CsvReader {
   size_t hash_column_ = 0;
   uint64_t wall_ns_ = 0;
   std::vector<CsvCell> cells_;
-  std::vector<size_t> first_text_;  // by statistic, the first line on which it is text
+  ValueSetter setter_;
 };
 
 }  // namespace
@@ -272,8 +275,7 @@ bool is_csv_header(std::string_view line, const LineReader& lines) {
   if (parse_header(line, lines)) return true;
   for (const char separator : cell_separators) {
     const std::vector<std::string> cells = split_cells(line, separator).texts;
-    const auto is_type = [](const std::string& cell) { return cell == "GRAPHICS" || cell == "COMPUTE"; };
-    if (cells.size() >= fixed_headings.size() && std::ranges::any_of(cells, is_type)) {
+    if (cells.size() >= fixed_headings.size() && std::ranges::any_of(cells, is_fossilize_type)) {
       throw Error("{}: this row comes before any header, so its columns are unknown", lines.place());
     }
   }

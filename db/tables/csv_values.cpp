@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "db/tables/lines.h"
 
 namespace fossilstat {
 namespace {
@@ -24,7 +25,7 @@ bool is_scientific(std::string_view cell) {
                 wanted);
   }
   const bool grouped = cell.find_first_not_of("0123456789.,' \xc2\xa0\xe2\x80\xaf") == std::string_view::npos;
-  throw Error("'{}' is not {}{}", cell.substr(0, 80), wanted,
+  throw Error("'{}' is not {}{}", cell.substr(0, longest_quote), wanted,
               grouped ? "; save numbers without thousands separators or added decimals" : "");
 }
 
@@ -40,6 +41,13 @@ std::string_view without_zero_decimals(std::string_view cell) {
     if (cell.ends_with(zeros)) return cell.substr(0, cell.size() - zeros.size());
   }
   return cell;
+}
+
+// As Fossilize writes floats.
+bool has_six_decimals(std::string_view cell) {
+  constexpr size_t decimals = 6;
+  return cell.size() > decimals && cell.find_last_not_of("0123456789") == cell.size() - decimals - 1 &&
+         cell[cell.size() - decimals - 1] == '.';
 }
 
 bool needs_guard(std::string_view text) {
@@ -72,7 +80,8 @@ Value parse_statistic(std::string_view cell, std::optional<ValueType> type, char
   if (type == ValueType::Text) return std::string(unguarded(cell));
   const bool whole = type == ValueType::Unsigned;
   if (std::optional<Value> number = parse_whole(whole ? without_zero_decimals(cell) : cell)) return *number;
-  if (whole) reject_cell(cell, "a whole number of at most 64 bits");
+  // A driver's statistic may become a float before the catalogue says so.
+  if (whole && !has_six_decimals(cell)) reject_cell(cell, "a whole number of at most 64 bits");
 
   std::string word = to_lower(cell);
   if (type != ValueType::Real && (word == "true" || word == "false")) return word == "true";

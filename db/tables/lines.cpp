@@ -26,7 +26,6 @@ bool LineReader::refill() {
   buffer_.resize(kept + piece_size);
   start_ = 0;
   end_ = kept + input_.read(buffer_.data() + kept, piece_size);
-  buffer_[end_] = '\0';
   return end_ > kept;
 }
 

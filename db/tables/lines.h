@@ -11,13 +11,14 @@ namespace fossilstat {
 
 inline constexpr size_t longest_line = size_t{1} << 20;
 inline constexpr size_t most_statistics = 1000;
+inline constexpr size_t longest_quote = 80;  // of a cell in an error
 
 // The lines of a text file, plain or .zst, a piece of the file at a time.
 class LineReader {
  public:
   explicit LineReader(const Path& path);
 
-  // The next line without its end, valid until the next call. The byte after it can be read, and is no digit.
+  // The next line without its end, valid until the next call.
   std::optional<std::string_view> next();
 
   size_t number() const { return number_; }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/catalogue/stage.h"
 #include "core/error.h"
@@ -105,6 +106,7 @@ bool parse_log_line(std::string_view text, LogLine& line) {
     line.stage = trim(head.substr(dash + 3));
     parse_counts(text, line);
   }
+  if (line.file.empty() || line.stage.empty()) return false;
   return std::ranges::any_of(line.items, [](const LogItem& item) { return number_in(item.value).has_value(); });
 }
 
@@ -112,12 +114,19 @@ bool parse_log_line(std::string_view text, LogLine& line) {
 std::optional<double> thread_seconds(std::string_view text) {
   if (text.find("Thread ") == nowhere) return std::nullopt;
   take_until(text, " took ");
-  return parse_number<double>(take_until(text, " seconds"));
+  const std::optional<double> seconds = parse_number<double>(take_until(text, " seconds"));
+  constexpr double longest = 1e12;
+  return seconds && std::abs(*seconds) < longest ? seconds : std::nullopt;
+}
+
+PipelineType pipeline_type_of(std::string_view stage) {
+  return stage_matches("cs", canonical_stage(stage)) ? PipelineType::Compute : PipelineType::Graphics;
 }
 
 class LogReader {
  public:
-  LogReader(LineReader& lines, RunTable& table) : lines_(lines), table_(table) {}
+  LogReader(LineReader& lines, const Catalogue& catalogue, RunTable& table)
+      : lines_(lines), catalogue_(catalogue), table_(table) {}
 
   void take(std::string_view text) {
     const size_t items_before = line_.items.size();
@@ -139,8 +148,7 @@ class LogReader {
     const uint32_t executable = table_.executables.intern(line_.stage);
     if (executable >= types_.size()) types_.resize(executable + 1);
     std::optional<PipelineType>& type = types_[executable];
-    if (!type)
-      type = stage_matches("cs", canonical_stage(line_.stage)) ? PipelineType::Compute : PipelineType::Graphics;
+    if (!type) type = pipeline_type_of(line_.stage);
     append_shader(table_, {.archive = table_.archives.intern(line_.file), .type = *type}, executable, line_.wave_size);
   }
 
@@ -153,16 +161,18 @@ class LogReader {
     size_t& index = last_columns_[position];
     if (table_.columns[index].name() != name) index = column_for(table_, name);
 
-    Column& column = table_.columns[index];
-    const size_t row = table_.shaders.size();
     const std::optional<Value> number = number_in(item.value);
-    const bool has_numbers = column.type() != ValueType::Text && row > 0 && column.has(row - 1);
-    if (!number && has_numbers) throw Error("'{}' is not a number", item.value.substr(0, 80));
-    column.set(row, number ? *number : Value(std::string(item.value)));
+    if (!number && table_.columns[index].type() != ValueType::Text) {
+      const std::optional<ValueType> type = catalogue_.describe(log_driver, name).type;
+      if (type && type != ValueType::Text) throw Error("'{}' is not a number", item.value.substr(0, longest_quote));
+    }
+    setter_.set(table_, index, number ? *number : Value(std::string(item.value)), lines_.number());
   }
 
   LineReader& lines_;
+  const Catalogue& catalogue_;
   RunTable& table_;
+  ValueSetter setter_;
   LogLine line_;
   std::vector<size_t> last_columns_;                // by position in the line, as lines are mostly alike
   std::vector<std::optional<PipelineType>> types_;  // by executable
@@ -175,8 +185,8 @@ bool is_log_line(std::string_view line) {
   return parse_log_line(line, parsed) || thread_seconds(line).has_value();
 }
 
-void read_log(std::string_view first, LineReader& lines, RunTable& table) {
-  LogReader reader(lines, table);
+void read_log(std::string_view first, LineReader& lines, const Catalogue& catalogue, RunTable& table) {
+  LogReader reader(lines, catalogue, table);
   reader.take(first);
   while (const std::optional<std::string_view> line = lines.next()) reader.take(*line);
 }

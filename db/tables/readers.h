@@ -16,10 +16,20 @@ void read_csv(std::string_view header, LineReader& lines, const Catalogue& catal
               RunTable& table);
 
 bool is_log_line(std::string_view line);
-void read_log(std::string_view first, LineReader& lines, RunTable& table);
+void read_log(std::string_view first, LineReader& lines, const Catalogue& catalogue, RunTable& table);
 
 // RunTable::column_index, but refusing more than most_statistics.
 size_t column_for(RunTable& table, std::string_view name);
+
+// Gives values to the shader that is appended next. When text and numbers meet in a column, its Error leads to the
+// text.
+class ValueSetter {
+ public:
+  void set(RunTable& table, size_t column, const Value& value, size_t line);
+
+ private:
+  std::vector<size_t> first_text_lines_;  // by column; 0 while it has no text
+};
 
 // Appends a shader, to the last pipeline if that is `pipeline`, and returns whether it was a new one.
 inline bool append_shader(RunTable& table, PipelineRow pipeline, uint32_t executable, uint32_t subgroup_size) {

@@ -16,7 +16,7 @@ RunOrigin read_one(const Path& file, const Catalogue& catalogue, bool with_durat
     const bool is_log = is_log_line(*line);
     if (!is_log && !is_csv_header(*line, lines)) continue;
     if (is_log) {
-      read_log(*line, lines, result.table);
+      read_log(*line, lines, catalogue, result.table);
     } else {
       read_csv(*line, lines, catalogue, with_durations, result.table);
     }
@@ -36,6 +36,26 @@ size_t column_for(RunTable& table, std::string_view name) {
   const size_t index = table.column_index(name);
   if (index >= most_statistics) throw Error("there are more than {} statistics", most_statistics);
   return index;
+}
+
+void ValueSetter::set(RunTable& table, size_t column, const Value& value, size_t line) {
+  Column& values = table.columns[column];
+  const size_t row = table.shaders.size();
+  if (values.has(row)) throw Error("the line gives this statistic twice");
+  if (const auto* number = std::get_if<uint64_t>(&value); number != nullptr && values.type() == ValueType::Unsigned) {
+    return values.set_unsigned(row, *number);
+  }
+  const auto* text = std::get_if<std::string>(&value);
+  first_text_lines_.resize(table.columns.size());
+  size_t& first_text_line = first_text_lines_[column];
+  if (text != nullptr && first_text_line == 0) first_text_line = line;
+  try {
+    values.set(row, value);
+  } catch (const Error&) {
+    if (text != nullptr) throw Error("'{}' is not a number", text->substr(0, longest_quote));
+    throw Error("this is a number, but the column holds text {}",
+                first_text_line == 0 ? "in an earlier file" : fmt::format("on line {}", first_text_line));
+  }
 }
 
 ReadTable read_tables(std::span<const Path> files, const Catalogue& catalogue, bool with_durations) {

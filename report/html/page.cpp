@@ -93,11 +93,11 @@ std::string totals_html(const Comparison& comparison) {
            escape_html(statistic.info.name), grouped(statistic.affected.before.text()),
            grouped(statistic.affected.after.text()), class_of(statistic, statistic.total),
            percent_html(statistic.affected), percent_html(statistic.total));
-    append(
-        out,
-        R"(<td>{}</td><td>{}</td><td><div class="split"><i class="good" style="width:{:.1f}%"></i><i class="bad" style="width:{:.1f}%"></i></div></td></tr>)"
-        "\n",
-        grouped(statistic.helped), grouped(statistic.hurt), share(statistic.helped), share(statistic.hurt));
+    append(out,
+           R"(<td>{}</td><td>{}</td><td><div class="split"><i class="good" style="width:{:.1f}%"></i>)"
+           R"(<i class="bad" style="width:{:.1f}%"></i></div></td></tr>)"
+           "\n",
+           grouped(statistic.helped), grouped(statistic.hurt), share(statistic.helped), share(statistic.hurt));
   }
   return out;
 }
@@ -123,11 +123,11 @@ std::string plot_html(const Comparison& comparison, const Compared& statistic) {
       const int left = edge + (sign < 0 ? -bar_width : 0);
       const std::string range =
           bin + 1 < std::ssize(histogram_edges) ? fmt::format("to {}%", histogram_edges[bin + 1]) : "or more";
-      append(
-          shapes,
-          R"(<rect class="{}" x="{}" y="{:.1f}" width="{}" height="{:.1f}" rx="1.5"><title>{} {} by {}% {}</title></rect>)",
-          kind, left + 1, baseline - height, bar_width - 2, height, counted(count, "shader"),
-          sign < 0 ? "fell" : "rose", from, range);
+      append(shapes,
+             R"(<rect class="{}" x="{}" y="{:.1f}" width="{}" height="{:.1f}" rx="1.5">)"
+             R"(<title>{} {} by {}% {}</title></rect>)",
+             kind, left + 1, baseline - height, bar_width - 2, height, counted(count, "shader"),
+             sign < 0 ? "fell" : "rose", from, range);
       if (count == most) append(shapes, R"(<text x="{}" y="11">{}</text>)", left + bar_width / 2, grouped(count));
     }
   }

@@ -91,7 +91,9 @@ function drawPage() {
   const table = byId("shader-table");
   table.tBodies[0].replaceChildren(...shown.map(({ name, row }) => {
     const line = document.createElement("tr");
-    line.append(element("th", name), ...data.statistics.map((statistic) => valueCell(statistic, row)));
+    const heading = document.createElement("th");
+    heading.append(element("button", name));
+    line.append(heading, ...data.statistics.map((statistic) => valueCell(statistic, row)));
     return line;
   }));
   table.parentElement.scrollTop = 0;
@@ -150,14 +152,51 @@ function fillControls() {
   });
 }
 
+function clearFilters() {
+  for (const id of ["search", "app", "stage", "verdict"]) byId(id).value = "";
+}
+
 function showApplication(event) {
   const cell = event.target.closest("tr[data-app] > *");
   if (!cell) return;
-  for (const id of ["search", "stage", "verdict"]) byId(id).value = "";
+  clearFilters();
   byId("app").value = cell.parentElement.dataset.app;
   const leadingCells = 2;
   sortBy(cell.cellIndex < leadingCells ? view.column : cell.cellIndex - leadingCells, false);
   byId("shaders").scrollIntoView();
+}
+
+// Rows of the summary and plots are both in the order of the statistics.
+function showStatistic(event) {
+  const column = [...event.currentTarget.children].findIndex((child) => child.contains(event.target));
+  if (column < 0 || !getSelection().isCollapsed) return;
+  clearFilters();
+  const bar = event.target.closest("rect");
+  if (bar) byId("verdict").value = `${bar.getAttribute("class")} ${column}`;
+  sortBy(column, false);
+  if (bar?.classList.contains("good")) sortBy(column, true);
+  byId("shaders").scrollIntoView();
+}
+
+function shellWord(word) {
+  return /^[\w+=/.,:@%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+function showShader(event) {
+  const name = event.target.closest("th")?.textContent;
+  if (!name) return;
+  const chosen = byId("chosen");
+  const [command, link] = chosen.children;
+  command.textContent = `fossilstat diff ${[...data.runs, name].map(shellWord).join(" ")}`;
+  const diff = [...byId("assembly").querySelectorAll("details")].find((each) => each.querySelector("code").textContent === name);
+  link.hidden = !diff;
+  link.onclick = (click) => {
+    click.preventDefault();
+    diff.open = true;
+    diff.scrollIntoView();
+  };
+  chosen.hidden = false;
+  chosen.scrollIntoView({ block: "nearest" });
 }
 
 fillControls();
@@ -169,4 +208,6 @@ for (const [id, step] of [["previous", -1], ["next", 1]]) {
   });
 }
 byId("heat-map").addEventListener("click", showApplication);
+for (const id of ["totals", "plots"]) byId(id).addEventListener("click", showStatistic);
+byId("shader-table").tBodies[0].addEventListener("click", showShader);
 sortBy(data.statistics.findIndex(({ leading }) => leading), false);

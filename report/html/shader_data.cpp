@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "report/escape.h"
 #include "report/html/parts.h"
+#include "report/ranking.h"
 #include "report/render/text.h"
 
 namespace fossilstat::rendering {
@@ -75,7 +76,8 @@ std::string html_shader_data(const Comparison& comparison, size_t limit, size_t 
   std::ranges::transform(changed, statistics.begin(), [&](size_t index) {
     const StatisticInfo& info = comparison.statistics[index].info;
     return fmt::format(R"({{"name":{},"moreIsBetter":{},"leading":{}}})", json_string(info.name),
-                       info.direction == Direction::More, info.key == "instrs");
+                       info.direction == Direction::More,
+                       &comparison.statistics[index] == leading_statistic(comparison));
   });
   std::vector<std::string> apps(comparison.apps.size());
   std::ranges::transform(comparison.apps, apps.begin(), json_string, &App::name);
@@ -87,7 +89,9 @@ std::string html_shader_data(const Comparison& comparison, size_t limit, size_t 
     pipelines.push_back(std::move(shader.pipeline));
     numbers += shader.numbers;
   }
-  return fmt::format(R"({{"affected":{},"statistics":[{}],"apps":[{}],"stages":[{}],"pipelines":[{}],"numbers":"{}"}})",
+  return fmt::format(R"({{"runs":[{},{}],"affected":{},"statistics":[{}],"apps":[{}],"stages":[{}],"pipelines":[{}],)"
+                     R"("numbers":"{}"}})",
+                     json_string(comparison.runs.before->info.name), json_string(comparison.runs.after->info.name),
                      comparison.affected, join(statistics, ","), join(apps, ","), join(stages, ","),
                      join(pipelines, ","), numbers);
 }

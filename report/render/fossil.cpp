@@ -93,7 +93,7 @@ class FossilReport {
         const size_t width = std::max({longest_name(changes), characters_in(title), narrowest}) + 5;
         heading(fmt::format(" {:{}}Before     After      Delta      Percentage", title, width));
         for (const auto& [shader, change] : changes) {
-          const std::string difference = fmt::format("{:<10} {:<11}", delta_text(change), change.percent());
+          const std::string difference = fmt::format("{:<10} {:<11}", delta_text(change), fossil_percent(change));
           append(out_, " {:{}}{:<10} {:<10} {}\n", name(*shader), width, change.before.text(), change.after.text(),
                  tinted(difference, tint_of(*statistic, change), options_.colour));
         }
@@ -145,8 +145,8 @@ class FossilReport {
                  const std::function<Change(size_t)>& change_of) {
     append(out_, " {:<{}}{:<8}{}\n", label, label_width, shaders, table_cells([&](size_t i, size_t width) {
              const Change change = change_of(i);
-             return tinted(fmt::format("{:^{}}", change.percent(), width), tint_of(comparison_.statistics[i], change),
-                           options_.colour);
+             return tinted(fmt::format("{:^{}}", fossil_percent(change), width),
+                           tint_of(comparison_.statistics[i], change), options_.colour);
            }));
   }
 

@@ -124,6 +124,7 @@ std::string json_affected(const Comparison& comparison, size_t limit) {
     items.push_back(json_object({{"name", json_string(comparison.name(shader))},
                                  {"application", json_string(comparison.app_of(shader).name)},
                                  {"stage", json_string(comparison.stages[shader.stage])},
+                                 {"code_only", shader.code_only ? "true" : "false"},
                                  {"changes", json_object(changes)}}));
   }
   return json_array(items);
@@ -149,6 +150,8 @@ std::string json_report(const Comparison& comparison, size_t limit) {
                       {"warnings", json_strings(comparison.warnings)},
                       {"shaders", shaders},
                       {"statistics", json_statistics(comparison)},
+                      {"statistics_only_before", json_strings(comparison.unpaired.before)},
+                      {"statistics_only_after", json_strings(comparison.unpaired.after)},
                       {"applications", json_apps(comparison)},
                       {"pipelines", json_pipelines(comparison)},
                       {"never_compiled", json_outcomes(comparison.never_compiled)},

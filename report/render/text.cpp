@@ -18,6 +18,10 @@ Tint tint_of(const Compared& statistic, const Change& change) {
   return statistic.is_better(change) ? Tint::Good : Tint::Bad;
 }
 
+std::string fossil_percent(const Change& change) {
+  return change.after == Number() && change.before > change.after ? "-inf%" : change.percent();
+}
+
 std::string delta_text(const Change& change) {
   return (change.after < change.before ? "" : "+") + change.delta().text();
 }
@@ -34,7 +38,7 @@ std::string total_lines(const Comparison& comparison, Change Compared::*sum, boo
     if (!change.changed()) continue;
     const auto percent = [&](Number delta) {
       const Change part{change.before, change.before + delta};
-      return tinted(part.percent(), tint_of(statistic, part), colour);
+      return tinted(fossil_percent(part), tint_of(statistic, part), colour);
     };
     append(out, "{}: {} -> {} ({})", printable(statistic.info.name), change.before.text(), change.after.text(),
            percent(change.delta()));
@@ -91,6 +95,7 @@ std::string run_description(const Comparison& comparison, Side side) {
   if (run.origin != RunOrigin::Replay)
     parts.emplace_back(run.origin == RunOrigin::Log ? "shader-db log" : "Fossilize CSV");
   for (const std::string& pass : run.settings.disabled_passes) parts.push_back("without " + pass);
+  for (const auto& [name, value] : run.settings.environment) parts.push_back(name + '=' + value);
   if (!run.tags.commit.empty()) parts.push_back("commit " + run.tags.commit.substr(0, commit_digits));
   std::erase(parts, "");
   return join(parts, ", ");

@@ -24,6 +24,8 @@ enum class Tint : uint8_t { Plain, Good, Bad, Heading };
 std::string tinted(std::string_view text, Tint tint, bool colour);
 Tint tint_of(const Compared& statistic, const Change& change);
 
+// Change::percent, but a fall to 0 is "-inf%" as in report-fossil.py.
+std::string fossil_percent(const Change& change);
 // With its sign.
 std::string delta_text(const Change& change);
 // "49.37%"
