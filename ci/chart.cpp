@@ -34,6 +34,12 @@ class Plot {
       least_ = least_ >= 0 ? std::max(0.0, least_ - lacking / 2) : least_ - lacking / 2;
       most_ += lacking / 2;
     }
+    // Counts get whole numbers on all three grid lines.
+    const auto is_count = [](const Reading& reading) { return std::fmod(reading.total.value_or(0), 1) == 0; };
+    if (std::ranges::all_of(readings_, is_count)) {
+      least_ = std::floor(least_);
+      most_ = least_ + 2 * std::ceil((most_ - least_) / 2);
+    }
   }
 
   double x(size_t run) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <numeric>
 #include <set>
 
 #include "ci/chart.h"
@@ -133,7 +134,11 @@ class SectionWriter {
           "to the latest total.</p>\n";
     }
     html += "<div class=\"charts\">\n";
-    for (size_t i = 0; i < history_.trends.size(); ++i) {
+    std::vector<size_t> order(history_.trends.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_partition(
+        order, [&](size_t i) { return std::ranges::count(section_.movements, i, &Movement::trend) > 0; });
+    for (const size_t i : order) {
       const Trend& trend = history_.trends[i];
       html += fmt::format(
           "<figure class=\"card\"><figcaption><b>{}</b><small>{} is better</small>{}</figcaption>{}</figure>\n",

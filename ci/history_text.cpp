@@ -21,7 +21,8 @@ std::string sparkline(const Trend& trend) {
   constexpr size_t widest = 40;
   const std::vector<Reading> readings = present_readings(trend);
   const auto [least, most] = std::ranges::minmax(readings, {}, &Reading::level);
-  const double range = most.level - least.level;
+  // As in the charts, the scale spans at least 1%.
+  const double range = std::max(most.level - least.level, std::abs(most.level) * 0.01);
   const size_t width = std::min(readings.size(), widest);
   std::string line;
   for (size_t column = 0; column < width; ++column) {

@@ -21,12 +21,6 @@ std::string progress_line(const ReplaySummary& summary) {
   return line;
 }
 
-std::map<std::string, std::string> libraries_of(const RunInfo& run) {
-  std::map<std::string, std::string> facts = run.compiler.facts;
-  std::erase_if(facts, [](const auto& fact) { return !fact.first.starts_with("library "); });
-  return facts;
-}
-
 }  // namespace
 
 std::vector<SharedRun> measure(Store& store, const Workload& workload, const CompilerSettings& settings,
@@ -57,8 +51,7 @@ std::vector<SharedRun> measure(Store& store, const Workload& workload, const Com
 }
 
 void warn_if_builds_are_alike(const std::vector<RunInfo>& runs) {
-  const auto differ = [](const RunInfo& one, const RunInfo& other) { return libraries_of(one) != libraries_of(other); };
-  if (std::ranges::adjacent_find(runs, differ) != runs.end()) return;
+  if (std::ranges::adjacent_find(runs, std::not_equal_to(), &RunInfo::identity) != runs.end()) return;
   print_warning(
       "every build gave the very same compiler; if the changes should reach it, check 'icd' or 'worker' in [build]");
 }

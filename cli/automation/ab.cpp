@@ -76,8 +76,11 @@ int run_ab(const Arguments& arguments) {
   const InterruptGuard guard;
   Store store(database_path(arguments), Store::Access::Create);
   const std::string name = arguments.text("name").value_or("ab") + (sampled ? "-sample" : "");
-  const std::vector<Comparison> comparisons =
-      ci::compare_each(ci::measure_sides(store, config, workload, sides, name), catalogue);
+  const Both<std::vector<SharedRun>> runs = ci::measure_sides(store, config, workload, sides, name);
+  if (sampled && runs.before.front()->shaders.empty()) {
+    throw Error("a sample of {}% holds no pipeline that compiles; take a larger one", sample.percent);
+  }
+  const std::vector<Comparison> comparisons = ci::compare_each(runs, catalogue);
   check_interrupt();
   const bool crashing = ci::print_notes_of(comparisons);
   if (sampled) {
@@ -104,7 +107,7 @@ Subcommand ab_command() {
       .name = "ab",
       .operands = "[BASE [TIP]]",
       .most_operands = 2,
-      .summary = "compare the working tree with a revision, or two settings of a compiler",
+      .summary = "Compare the working tree with a revision, or two settings of a compiler",
       .description =
           "Builds BASE (default: HEAD) and TIP (default: the working tree) as [build] in fossilstat.toml says, "
           "replays both for each --gpu, and prints the block for a commit message. With --before-... or "

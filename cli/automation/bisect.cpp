@@ -43,7 +43,7 @@ Subcommand bisect_command() {
       .operands = "GOOD BAD",
       .least_operands = 2,
       .most_operands = 2,
-      .summary = "find the commit that hurt a statistic or began a crash",
+      .summary = "Find the commit that hurt a statistic or began a crash",
       .description =
           "Replays the corpus at both ends, then drives git bisect in a worktree of its own. Each step replays "
           "only the pipelines that got worse between the ends. Commits that do not build are skipped.",

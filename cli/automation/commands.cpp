@@ -82,4 +82,16 @@ ci::Policy read_policy_option(const Arguments& arguments, const ci::Config& conf
   return config.policy.empty() ? ci::default_policy() : ci::read_policy(config.policy);
 }
 
+void refuse_overwriting_inputs(const Arguments& arguments, const std::vector<std::string>& options) {
+  std::vector<std::string> inputs = arguments.operands();
+  inputs.insert(inputs.end(), {database_path(arguments), arguments.text("policy").value_or("")});
+  for (const std::string& option : options) {
+    for (const std::string& input : inputs) {
+      if (std::error_code missing; std::filesystem::equivalent(arguments.text(option).value_or(""), input, missing)) {
+        throw Error("--{} would overwrite the input {}", option, input);
+      }
+    }
+  }
+}
+
 }  // namespace fossilstat::cli

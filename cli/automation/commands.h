@@ -36,4 +36,7 @@ BlockStyle read_block_style(const Arguments& arguments, const ci::Workload& work
 std::vector<Option> policy_options();
 ci::Policy read_policy_option(const Arguments& arguments, const ci::Config& config);
 
+// Throws Error when the file that one of these options names is an operand, the policy or the database.
+void refuse_overwriting_inputs(const Arguments& arguments, const std::vector<std::string>& options);
+
 }  // namespace fossilstat::cli

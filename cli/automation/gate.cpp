@@ -28,7 +28,16 @@ void record_gate_verdict(const Path& database, const std::string& name, bool pas
   }
 }
 
+void write_gate_files(const Arguments& arguments, const ci::Judgement& judgement, const Comparison& comparison) {
+  if (const auto file = arguments.text("junit")) write_file(*file, ci::gate_junit(judgement));
+  if (const auto file = arguments.text("markdown")) write_file(*file, ci::gate_markdown(judgement));
+  if (const auto file = arguments.text("html")) {
+    write_file(*file, render_html(comparison, {.assembly = assembly_source(database_path(arguments))}));
+  }
+}
+
 int run_gate(const Arguments& arguments) {
+  refuse_overwriting_inputs(arguments, {"junit", "markdown", "html"});
   ci::Policy policy = read_policy_option(arguments, ci::find_config());
   policy.drift_fails |= arguments.has("drift");
   const Catalogue catalogue = read_catalogue(arguments);
@@ -41,9 +50,10 @@ int run_gate(const Arguments& arguments) {
   ci::refuse_different_gpus(runs[0]->info, runs[1]->info);
   const Comparison comparison = compare(runs[0], runs[1], catalogue);
   ci::Judgement judgement = ci::judge(comparison, policy, catalogue);
-  if (first)
+  if (first) {
     judgement.checks = {
         {"baseline", arguments.operands()[0], ci::Check::Result::Warned, "there is none yet, so this run starts it"}};
+  }
   const RunInfo& run = runs[1]->info;
   const bool stored = is_stored_side(after, database);
   if (stored && !first && ci::is_whole(run) && !run.tags.branch.empty()) {
@@ -55,13 +65,11 @@ int run_gate(const Arguments& arguments) {
   if (const std::optional<std::string> reason = arguments.text("accept")) judgement.accept_failures(*reason);
 
   print_result(ci::gate_text(judgement));
-  if (const auto file = arguments.text("junit")) write_file(*file, ci::gate_junit(judgement));
-  if (const auto file = arguments.text("markdown")) write_file(*file, ci::gate_markdown(judgement));
-  if (const auto file = arguments.text("html"))
-    write_file(*file, render_html(comparison, {.assembly = assembly_source(database)}));
+  write_gate_files(arguments, judgement, comparison);
   // Held against itself a run always passes, which says nothing.
-  if (stored && !arguments.has("no-record") && (first || before != after))
+  if (stored && !arguments.has("no-record") && (first || before != after)) {
     record_gate_verdict(database, after, judgement.passed());
+  }
   return judgement.passed() ? exit_done : exit_bad_news;
 }
 
@@ -82,7 +90,7 @@ Subcommand gate_command() {
       .operands = "BEFORE AFTER",
       .least_operands = 2,
       .most_operands = 2,
-      .summary = "exit with status 1 if AFTER is a regression",
+      .summary = "Exit with status 1 if AFTER is a regression",
       .description =
           "With no policy it fails on a pipeline that stopped compiling or went missing, on a shader that starts to "
           "spill, and on Instrs, CodeSize, Latency, InvThroughput or MaxWaves worse by more than 0.5% in total. "

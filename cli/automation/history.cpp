@@ -50,6 +50,7 @@ void keep_statistics(const std::vector<std::string>& names, std::vector<ci::Dash
 }
 
 int run_history(const Arguments& arguments) {
+  refuse_overwriting_inputs(arguments, {"html"});
   const ci::Policy policy = read_policy_option(arguments, ci::find_config());
   const Catalogue catalogue = read_catalogue(arguments);
   const size_t reports = arguments.integer("reports").value_or(5);
@@ -92,7 +93,7 @@ Subcommand history_command() {
   };
   return {
       .name = "history",
-      .summary = "show each statistic over time, with its steps and its drift",
+      .summary = "Show each statistic over time, with its steps and its drift",
       .description =
           "Runs are grouped by branch, compiler and GPU. A step is a change from one run to the next that is over "
           "the policy's limit for the total. Drift is what smaller changes add up to.",

@@ -59,7 +59,7 @@ Subcommand series_command() {
       .operands = "BASE..TIP",
       .least_operands = 1,
       .most_operands = 1,
-      .summary = "print a block for each commit of a series, or write it into the message",
+      .summary = "Print a block for each commit of a series, or write it into the message",
       .description =
           "Builds each commit as [build] in fossilstat.toml says, in a worktree of its own, and compares it with "
           "its parent. --amend keeps trees, authors and dates, and leaves the old tip under refs/fossilstat/backup.",

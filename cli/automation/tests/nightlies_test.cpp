@@ -119,6 +119,8 @@ TEST_F(GateCommand, RefusesOtherGpusAndRecordsOnlyRealVerdicts) {
   fossilstat({"run", "b", "--branch", "main"});
   fossilstat({"run", "vega", "--gpu", "vega10"});
   EXPECT_CONTAINS(fossilstat({"gate", "a", "vega"}, 2).err, "one GPU");
+  EXPECT_CONTAINS(fossilstat({"gate", "a", "b", "--junit", "../toy.db"}, 2).err, "would overwrite");
+  EXPECT_CONTAINS(fossilstat({"history", "--html", "../toy.db"}, 2).err, "would overwrite");
   fossilstat({"gate", "a", "a"});
   fossilstat({"gate", "a", "b", "--no-record"});
   EXPECT_CONTAINS(fossilstat({"gate", "a", "passed:main"}, 2).err, "--first-passes");

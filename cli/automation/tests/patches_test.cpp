@@ -41,6 +41,7 @@ TEST_F(Ab, ComparesTwoSettingsOfTheBuiltCompilerOrTheInstalledOne) {
   EXPECT_CONTAINS(estimate, "ESTIMATE for navi21 from a 50% sample");
   EXPECT_CONTAINS(estimate, "(+50.00% to +50.00%;");
   EXPECT_LACKS(estimate, "sample's 40 shaders");
+  EXPECT_CONTAINS(fossilstat({"ab", "--sample", "0.001"}, 2).err, "take a larger one");
 }
 
 TEST_F(Ab, ExplainsWhatItCannotDo) {
@@ -82,6 +83,7 @@ TEST_F(SeriesCommand, AmendsMessagesOnceAndNothingElse) {
   const std::string untouched = state();
   EXPECT_CONTAINS(fossilstat({"series", "base.."}).out,
                   " help\n\nFoz-DB Navi21:\nTotals from 1 (2.50% of 40) affected shaders:\nInstrs: 150 -> 140");
+  EXPECT_CONTAINS(fossilstat({"series", "base..HEAD~2"}).err, "every build gave the very same compiler");
   EXPECT_CONTAINS(fossilstat({"series", "base..HEAD~1", "--amend"}, 2).err, "must be a local branch");
   EXPECT_EQ(state(), untouched);
 
