@@ -15,8 +15,13 @@ namespace {
 
 // Each names files, or folders of them, that hold settings or replacements for shaders.
 constexpr const char* configuration_variables[] = {
-    "AMD_CONFIG_DIR",           "DRIRC_CONFIGDIR",      "INTEL_SHADER_ASM_READ_PATH",
-    "IR3_SHADER_OVERRIDE_PATH", "MESA_SPIRV_READ_PATH", "RADV_FORCE_VRS_CONFIG_FILE",
+    "AMD_CONFIG_DIR",
+    "DRIRC_CONFIGDIR",
+    "INTEL_SHADER_ASM_READ_PATH",
+    "IR3_SHADER_OVERRIDE_PATH",
+    "MESA_SPIRV_READ_PATH",
+    "RADV_FORCE_VRS_CONFIG_FILE",
+    "TU_DEBUG_FILE",
     "VK_LAYER_SETTINGS_PATH",
 };
 constexpr const char* system_configuration[] = {

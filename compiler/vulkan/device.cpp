@@ -99,8 +99,10 @@ Device::Device(const Application& application, const Abilities& evident,
 Device::~Device() { VULKAN_FUNCTION(*this, vkDestroyDevice)(handle_, nullptr); }
 
 PFN_vkVoidFunction Device::function(const char* name) const {
-  const PFN_vkVoidFunction core = get_function_(handle_, name);
-  return core != nullptr ? core : get_function_(handle_, (std::string(name) + "KHR").c_str());
+  PFN_vkVoidFunction& known = functions_[name];
+  if (known == nullptr) known = get_function_(handle_, name);
+  if (known == nullptr) known = get_function_(handle_, (std::string(name) + "KHR").c_str());
+  return known;
 }
 
 void Device::query_properties(const PhysicalDevice& physical) {
@@ -138,9 +140,11 @@ void Device::query_properties(const PhysicalDevice& physical) {
   note_properties(support_.offered, subgroups, floats);
 
   support_.format_features = [query = VULKAN_FUNCTION(instance_, vkGetPhysicalDeviceFormatProperties),
-                              handle = physical.handle](VkFormat format) {
-    VkFormatProperties found{};
-    query(handle, format, &found);
+                              handle = physical.handle,
+                              known = std::unordered_map<VkFormat, VkFormatProperties>()](VkFormat format) mutable {
+    const auto [entry, is_new] = known.try_emplace(format);
+    VkFormatProperties& found = entry->second;
+    if (is_new) query(handle, format, &found);
     return found.linearTilingFeatures | found.optimalTilingFeatures | found.bufferFeatures;
   };
 }

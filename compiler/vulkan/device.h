@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <unordered_map>
 
 #include "compiler/vulkan/instance.h"
 #include "compiler/vulkan/support.h"
@@ -20,7 +21,7 @@ class Device {
 
   VkDevice handle() const { return handle_; }
   const Support& support() const { return support_; }
-  // Tries the name with "KHR" too, for a function that only an extension provides at this version.
+  // `name` is a literal. Tries it with "KHR" too, for a function that only an extension provides at this version.
   PFN_vkVoidFunction function(const char* name) const;
 
  private:
@@ -30,6 +31,8 @@ class Device {
   PFN_vkGetDeviceProcAddr get_function_;
   VkDevice handle_ = VK_NULL_HANDLE;
   Support support_;
+  // The loader finds a function by comparing its name with hundreds of others.
+  mutable std::unordered_map<const char*, PFN_vkVoidFunction> functions_;
 };
 
 }  // namespace fossilstat::vulkan

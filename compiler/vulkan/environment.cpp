@@ -15,6 +15,10 @@ constexpr const char* manifest_variables[] = {"VK_DRIVER_FILES", "VK_ICD_FILENAM
 constexpr std::string_view how_to_get_the_shim =
     "Install mesa-drm-shim, or build Mesa with -Dtools=drm-shim, and if it is still not found, name it with --preload.";
 
+// A compiler frees thousands of small blocks at once and soon wants them again, which overflows jemalloc's usual cache.
+constexpr const char* allocator_settings =
+    "tcache_max:262144,tcache_nslots_small_min:512,tcache_nslots_small_max:2048,tcache_gc_incr_bytes:16777216";
+
 void append_to_list(Environment& environment, const std::string& variable, std::string_view entry, char separator) {
   std::string& list = environment[variable];
   if (std::ranges::count(split(list, separator), entry) != 0) return;
@@ -104,6 +108,29 @@ std::vector<Environment> with_absent_gpu(Environment base, const std::string& gp
   return alternatives;
 }
 
+std::string explain_radv_failure(const CompilerSettings& settings, const std::vector<Environment>& tried,
+                                 const std::vector<std::string>& failures) {
+  const auto any_says = [&](std::string_view words) {
+    return std::ranges::any_of(failures,
+                               [&](const std::string& text) { return text.find(words) != std::string::npos; });
+  };
+  const std::string gpu = wanted_amd_gpu(settings, tried.front());
+  const std::vector<std::string> known = known_amd_gpus();
+  const bool driver_refused = any_says("Unknown family");
+  if (driver_refused || any_says("Failed to find amdgpu GPU")) {
+    const std::string_view who = driver_refused ? "this RADV" : amd_shim_name;
+    if (std::ranges::count(known, gpu) != 0) {
+      return fmt::format("{} does not have the GPU '{}'; another version of Mesa may", who, gpu);
+    }
+    const std::string guess = suggestion(gpu, known);
+    return fmt::format("{} knows no GPU called '{}'{}", who, printable(gpu),
+                       guess.empty() ? "; name a family such as polaris10, vega10, navi10, navi21 or navi31" : guess);
+  }
+  if (preloads_amd_shim(tried.back()) || !any_says(no_such_radv_device)) return failures.back();
+  return fmt::format("{}\nFrom Mesa 26, RADV compiles for an absent GPU only through {}, which was not found. {}",
+                     failures.front(), amd_shim_name, how_to_get_the_shim);
+}
+
 }  // namespace
 }  // namespace fossilstat::vulkan
 
@@ -114,32 +141,17 @@ std::vector<Environment> vulkan_environments(const CompilerSettings& settings, c
   const std::vector<Path> drivers = vulkan::select_drivers(settings, base);
   for (const std::string& library : settings.preloads) vulkan::add_preload(base, library);
   vulkan::switch_off_caches_and_layers(base);
+  base.try_emplace("MALLOC_CONF", vulkan::allocator_settings);
   if (settings.compiler != "radv") return {base};
   return vulkan::with_absent_gpu(base, vulkan::wanted_amd_gpu(settings, environment), drivers);
 }
 
 std::string explain_vulkan_failure(const CompilerSettings& settings, const std::vector<Environment>& tried,
                                    const std::vector<std::string>& failures) {
-  if (settings.compiler != "radv") return failures.back();
-  const auto any_says = [&](std::string_view words) {
-    return std::ranges::any_of(failures,
-                               [&](const std::string& text) { return text.find(words) != std::string::npos; });
-  };
-  const std::string gpu = vulkan::wanted_amd_gpu(settings, tried.front());
-  const std::vector<std::string> known = vulkan::known_amd_gpus();
-  const bool driver_refused = any_says("Unknown family");
-  if (driver_refused || any_says("Failed to find amdgpu GPU")) {
-    const std::string_view who = driver_refused ? "this RADV" : vulkan::amd_shim_name;
-    if (std::ranges::count(known, gpu) != 0) {
-      return fmt::format("{} does not have the GPU '{}'; another version of Mesa may", who, gpu);
-    }
-    const std::string guess = suggestion(gpu, known);
-    return fmt::format("{} knows no GPU called '{}'{}", who, printable(gpu),
-                       guess.empty() ? "; name a family such as polaris10, vega10, navi10, navi21 or navi31" : guess);
-  }
-  if (vulkan::preloads_amd_shim(tried.back()) || !any_says(vulkan::no_such_radv_device)) return failures.back();
-  return fmt::format("{}\nFrom Mesa 26, RADV compiles for an absent GPU only through {}, which was not found. {}",
-                     failures.front(), vulkan::amd_shim_name, vulkan::how_to_get_the_shim);
+  const std::string cause =
+      settings.compiler == "radv" ? vulkan::explain_radv_failure(settings, tried, failures) : failures.back();
+  const std::string manifests = vulkan::value_in(tried.back(), vulkan::manifest_variables[0]);
+  return manifests.empty() ? cause : fmt::format("{}\nThe driver's manifest is {}", cause, manifests);
 }
 
 }  // namespace fossilstat

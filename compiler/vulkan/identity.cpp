@@ -49,6 +49,13 @@ PhysicalDevice choose_device(const Instance& instance, const CompilerSettings& s
   });
   if (matching.empty()) {
     const std::string instead = all.empty() ? instance.complaints() : ", only " + names_of(all);
+    const auto is_of_radv = [](const PhysicalDevice& device) {
+      return !amd_gpu_in(device.properties.deviceName).empty();
+    };
+    if (is_radv && !all.empty() && std::ranges::none_of(all, is_of_radv)) {
+      throw Error("the driver of {} is not RADV. Name RADV's manifest with --icd, or use --compiler vulkan",
+                  names_of(all));
+    }
     if (is_radv) throw Error("{} for {}{}", no_such_radv_device, gpu, instead);
     if (!all.empty()) throw Error("no Vulkan device has '{}' in its name{}", gpu, instead);
     throw Error("the Vulkan drivers offer no device{}. With no GPU, use --compiler radv or --preload a drm shim",

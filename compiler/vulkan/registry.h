@@ -40,6 +40,7 @@ enum class Kind : uint8_t {
   SubpassFlag,
   Topology,
 };
+inline constexpr size_t kind_count = static_cast<size_t>(Kind::Topology) + 1;
 
 // Something that a pipeline can use.
 struct Item {

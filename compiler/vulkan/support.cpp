@@ -9,6 +9,7 @@ namespace fossilstat::vulkan {
 namespace {
 
 bool meets(const Abilities& abilities, std::string_view needs) {
+  if (abilities.contains(needs)) return true;
   return std::ranges::any_of(split(needs, ' '), [&](std::string_view alternative) {
     return std::ranges::all_of(split(alternative, '+'),
                                [&](std::string_view name) { return abilities.contains(name); });
@@ -56,9 +57,11 @@ void Support::require(std::string_view needs, std::string_view what) const {
 }
 
 void Support::require(Kind kind, int64_t value) const {
+  std::vector<int64_t>& passed = granted[static_cast<size_t>(kind)];
+  if (std::ranges::find(passed, value) != passed.end()) return;
   const Item* item = find_item(kind, value);
   if (item == nullptr) throw Unsupported("{} {} is unknown to fossilstat", noun_for(kind), value);
-  if (has(item->needs)) return;
+  if (has(item->needs)) return passed.push_back(value);
   require(item->needs, kind == Kind::Capability ? fmt::format("{} {}", noun_for(kind), item->name) : item->name);
 }
 

@@ -2,10 +2,12 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <array>
 #include <functional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "compiler/vulkan/registry.h"
 #include "core/error.h"
@@ -41,6 +43,8 @@ struct Support {
   Abilities offered;  // `enabled`, and what the application record kept from being so
   Limits limits;
   std::function<VkFormatFeatureFlags(VkFormat)> format_features;
+  // By Kind, what has passed before: pipelines ask for the same few things again and again.
+  mutable std::array<std::vector<int64_t>, kind_count> granted;
 
   // `needs` is alternatives separated by spaces, each of them one ability or several joined by '+'.
   bool has(std::string_view needs) const;
