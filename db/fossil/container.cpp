@@ -56,7 +56,7 @@ class Container::Scanner {
     const bool whole = bytes.size() >= entry_header_size;
     const ParsedHeader parsed = whole ? parse_entry_header(bytes) : ParsedHeader{};
     if (parsed.meaning == ParsedHeader::Meaning::Garbage) {
-      const uint64_t next = search(last_payload_);
+      const uint64_t next = search(last_payload_, end_);
       if (whole || next != end_) {
         note_break(offset);
       } else {
@@ -65,12 +65,22 @@ class Container::Scanner {
       return next;
     }
 
+    // A size that is wrong by a little lands on digits that still look like a name.
+    if (!has_known_storage(parsed.header)) {
+      const uint64_t limit = offset + entry_header_size;
+      if (const uint64_t next = search(last_payload_, limit); next != limit) {
+        note_break(offset);
+        return next;
+      }
+    }
+
     last_payload_ = offset + entry_header_size;
-    const bool is_cut = parsed.header.stored_size > end_ - last_payload_;
-    const uint64_t next = is_cut ? search(last_payload_) : last_payload_ + parsed.header.stored_size;
-    if (is_cut && next == end_) {
+    const bool overruns = parsed.header.stored_size > end_ - last_payload_;
+    const uint64_t next = overruns ? search(last_payload_, end_) : last_payload_ + parsed.header.stored_size;
+    const bool is_cut = overruns && next == end_;
+    if (is_cut) {
       container_.add_problem(fmt::format("cut short inside the payload of the entry at byte {}", offset));
-    } else if (is_cut) {
+    } else if (overruns) {
       note_break(offset);
     }
     foreign_ += parsed.meaning == ParsedHeader::Meaning::Foreign;
@@ -79,10 +89,10 @@ class Container::Scanner {
     return next;
   }
 
-  // The offset of the first header from `offset` on, or the end of the file.
-  uint64_t search(uint64_t offset) {
+  // The offset of the first header that starts from `offset` up to `limit`, or else `limit`.
+  uint64_t search(uint64_t offset, uint64_t limit) {
     constexpr std::string_view tag_start = "00000000000000000000000";
-    while (offset + entry_header_size <= end_) {
+    while (offset < limit) {
       const std::string_view bytes = window_at(offset);
       if (bytes.size() < entry_header_size) break;
       const size_t found = bytes.find(tag_start);
@@ -91,11 +101,10 @@ class Container::Scanner {
         continue;
       }
       const auto [meaning, header] = parse_entry_header(bytes);
-      const bool known_storage = header.storage == Storage::Raw || header.storage == Storage::Deflated;
-      if (meaning == ParsedHeader::Meaning::Entry && known_storage) return offset;
+      if (meaning == ParsedHeader::Meaning::Entry && has_known_storage(header)) return offset;
       ++offset;
     }
-    return end_;
+    return limit;
   }
 
   // At least a header's worth of bytes, unless the file ends first.
@@ -275,6 +284,9 @@ std::string Container::Reader::bytes_at(uint64_t offset, size_t size) {
 
 std::string Container::Reader::stored_bytes(const Entry& entry) {
   if (entry.is_cut) throw Damaged("{}: cut short by the end of the file", name_of(entry.header.tag));
+  if (container_.file_names_.empty() && entry.header.stored_size > container_.size_ - entry.offset) {
+    throw Damaged("{}: its header gives a wrong size", name_of(entry.header.tag));
+  }
   check_sizes(entry.header);
   std::string bytes;
   try {

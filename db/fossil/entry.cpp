@@ -95,9 +95,7 @@ std::string format_entry_header(const EntryHeader& header) {
 
 void check_sizes(const EntryHeader& header) {
   const std::string_view name = name_of(header.tag);
-  if (header.storage != Storage::Raw && header.storage != Storage::Deflated) {
-    throw Damaged("{}: unknown kind of compression", name);
-  }
+  if (!has_known_storage(header)) throw Damaged("{}: unknown kind of compression", name);
   const bool possible = header.storage == Storage::Raw ? header.size == header.stored_size
                                                        : header.size <= header.stored_size * greatest_deflate_ratio;
   if (!possible) throw Damaged("{}: its header gives a wrong size", name);

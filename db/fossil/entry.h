@@ -65,6 +65,10 @@ struct EntryHeader {
 
 inline constexpr size_t entry_header_size = 56;
 
+inline bool has_known_storage(const EntryHeader& header) {
+  return header.storage == Storage::Raw || header.storage == Storage::Deflated;
+}
+
 struct ParsedHeader {
   enum class Meaning : uint8_t {
     Entry,

@@ -31,3 +31,5 @@ synthetic_dep = declare_dependency(
   link_with: static_library('synthetic', 'tests/synthetic.cpp', dependencies: fossil_dep, build_by_default: false),
   dependencies: fossil_dep,
 )
+
+subdir('tests')
