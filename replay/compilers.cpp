@@ -43,7 +43,7 @@ std::string explain_failed_start(const CompilerSettings& settings, const std::ve
 }
 
 std::unique_ptr<Compiler> make_compiler(const CompilerSettings& settings) {
-  if (is_builtin(settings)) throw Error("this build has no builtin compiler");
+  if (is_builtin(settings)) return make_builtin_compiler(settings);
   return make_vulkan_compiler(settings);
 }
 

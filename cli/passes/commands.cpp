@@ -1,7 +1,7 @@
-#include "cli/command.h"
+#include "cli/passes/commands.h"
 
 namespace fossilstat::cli {
 
-std::vector<Subcommand> pass_commands() { return {}; }
+std::vector<Subcommand> pass_commands() { return {passes_subcommand(), compile_subcommand()}; }
 
 }  // namespace fossilstat::cli

@@ -9,7 +9,17 @@ subdir('select')
 subdir('combine')
 subdir('backend')
 
-builtin_dep = declare_dependency(dependencies: builtin_abi_dep)
+builtin_deps = [builtin_backend_dep, builtin_combine_dep, builtin_lower_dep, builtin_select_dep, builtin_spirv_dep]
+builtin_lib = static_library(
+  'builtin',
+  'builtin_compiler.cpp',
+  'graphics_state.cpp',
+  'passes.cpp',
+  'pipeline_input.cpp',
+  'program.cpp',
+  dependencies: builtin_deps,
+)
+builtin_dep = declare_dependency(link_with: builtin_lib, dependencies: builtin_deps)
 
 subdir('emulator')
 subdir('backend/tests')

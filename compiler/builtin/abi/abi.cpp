@@ -56,15 +56,41 @@ std::string_view name_of(Stage stage) {
 }
 
 std::string_view name_of(ArgumentKind kind) {
-  constexpr std::string_view names[] = {
-      "scratch_base",        "descriptor_set",     "descriptor_set_table", "push_constants",
-      "constant_data",       "vertex_buffers",     "base_vertex",          "base_instance",
-      "draw_index",          "view_index",         "num_workgroups",       "inline_push_constant",
-      "workgroup_id",        "workgroup_info",     "primitive_mask",       "scratch_offset",
-      "local_invocation_id", "vertex_id",          "instance_id",          "vertex_attribute",
-      "perspective_sample",  "perspective_center", "perspective_centroid", "linear_sample",
-      "linear_center",       "linear_centroid",    "frag_coord",           "front_face",
-      "ancillary",           "sample_coverage"};
+  constexpr std::string_view names[] = {"scratch_base",
+                                        "descriptor_set",
+                                        "descriptor_set_table",
+                                        "push_constants",
+                                        "constant_data",
+                                        "vertex_buffers",
+                                        "stream_buffers",
+                                        "sample_offsets",
+                                        "base_vertex",
+                                        "base_instance",
+                                        "draw_index",
+                                        "view_index",
+                                        "num_workgroups",
+                                        "inline_push_constant",
+                                        "workgroup_id",
+                                        "workgroup_info",
+                                        "primitive_mask",
+                                        "stream_config",
+                                        "stream_index",
+                                        "stream_offset",
+                                        "scratch_offset",
+                                        "local_invocation_id",
+                                        "vertex_id",
+                                        "instance_id",
+                                        "vertex_attribute",
+                                        "perspective_sample",
+                                        "perspective_center",
+                                        "perspective_centroid",
+                                        "linear_sample",
+                                        "linear_center",
+                                        "linear_centroid",
+                                        "frag_coord",
+                                        "front_face",
+                                        "ancillary",
+                                        "sample_coverage"};
   static_assert(std::size(names) == argument_kind_count);
   return names[static_cast<size_t>(kind)];
 }

@@ -29,6 +29,8 @@ enum class ArgumentKind : uint8_t {
   PushConstants,       // a pointer to the push constants, which the dynamic buffers' descriptors follow
   ConstantData,        // a pointer to ShaderInfo::constant_data
   VertexBuffers,       // a pointer to a buffer descriptor for each vertex binding
+  StreamBuffers,       // a pointer to a buffer descriptor for each transform feedback buffer
+  SampleOffsets,       // a pointer to each sample's offset from the pixel's centre, as two floats
   BaseVertex,
   BaseInstance,
   DrawIndex,
@@ -39,6 +41,9 @@ enum class ArgumentKind : uint8_t {
   WorkgroupId,    // index: the axis
   WorkgroupInfo,  // bits 0-5: waves in the workgroup; bits 6-11: this wave's number
   PrimitiveMask,  // goes in M0 for interpolation
+  StreamConfig,   // bits 16-22: how many of the wave's vertices transform feedback has room for
+  StreamIndex,    // how many vertices it has written before this wave's
+  StreamOffset,   // index: the buffer. Where it began to write, in dwords
   ScratchOffset,  // this wave's bytes from ScratchBase; always the last SGPR
   // VGPRs.
   LocalInvocationId,  // index: the axis, and the register

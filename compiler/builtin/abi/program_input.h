@@ -22,7 +22,7 @@ struct StageInput {
   std::span<const uint32_t> spirv;  // not owned
   std::string entry_point = "main";
   std::vector<Specialization> specializations;
-  bool robust_buffers = false;  // an access beyond a uniform or storage buffer must be harmless
+  uint32_t subgroup_size = wave_size;  // that the pipeline asks for
 };
 
 struct DescriptorBinding {

@@ -1,1 +1,14 @@
-builtin_lower_dep = declare_dependency(dependencies: builtin_abi_dep)
+builtin_lower_deps = [builtin_isa_dep, builtin_opt_dep]
+builtin_lower_lib = static_library(
+  'builtin-lower',
+  'descriptor_indices.cpp',
+  'formats.cpp',
+  'fragment_outputs.cpp',
+  'locals.cpp',
+  'outputs.cpp',
+  'push_constants.cpp',
+  'varyings.cpp',
+  'vertex_interface.cpp',
+  dependencies: builtin_lower_deps,
+)
+builtin_lower_dep = declare_dependency(link_with: builtin_lower_lib, dependencies: builtin_lower_deps)

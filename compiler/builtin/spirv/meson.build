@@ -1,1 +1,40 @@
-builtin_spirv_dep = declare_dependency(dependencies: builtin_abi_dep)
+spirv_names = custom_target(
+  input: [
+    'names.py',
+    dependency('SPIRV-Headers').get_variable('includedir') / 'spirv/unified1/spirv.core.grammar.json',
+  ],
+  output: 'spirv_names.inc',
+  command: [python, '@INPUT@', '@OUTPUT@'],
+)
+
+builtin_spirv_lib = static_library(
+  'builtin-spirv',
+  'arithmetic.cpp',
+  'built_ins.cpp',
+  'capabilities.cpp',
+  'composite.cpp',
+  'context.cpp',
+  'control_flow.cpp',
+  'descriptors.cpp',
+  'extended.cpp',
+  'functions.cpp',
+  'image.cpp',
+  'interface.cpp',
+  'maths.cpp',
+  'matrix.cpp',
+  'memory.cpp',
+  'module.cpp',
+  'names.cpp',
+  'pointer.cpp',
+  'sampling.cpp',
+  'stream_out.cpp',
+  'subgroup.cpp',
+  'synchronisation.cpp',
+  'translate.cpp',
+  'types.cpp',
+  'variables.cpp',
+  spirv_names,
+  cpp_args: '-DSPV_ENABLE_UTILITY_CODE',
+  dependencies: builtin_ir_dep,
+)
+builtin_spirv_dep = declare_dependency(link_with: builtin_spirv_lib, dependencies: builtin_ir_dep)

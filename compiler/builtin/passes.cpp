@@ -1,0 +1,118 @@
+#include "compiler/builtin/passes.h"
+
+#include <algorithm>
+
+#include "compiler/builtin/backend/backend.h"
+#include "compiler/builtin/combine/combine.h"
+#include "compiler/builtin/ir/ssa.h"
+#include "compiler/builtin/isa/encoding.h"
+#include "compiler/builtin/lower/lower.h"
+#include "compiler/builtin/opt/opt.h"
+#include "compiler/builtin/select/select.h"
+#include "compiler/builtin/spirv/translate.h"
+#include "compiler/builtin/unit.h"
+#include "core/error.h"
+#include "core/text.h"
+
+namespace fossilstat::builtin {
+namespace {
+
+void run_translate(Unit& unit) { unit.shader = spirv::translate(unit.program, unit.input); }
+
+void run_ssa(Unit& unit) {
+  ir::build_ssa(unit.shader);
+  unit.form = Unit::Form::Ssa;
+}
+
+void run_colours(Unit& unit) {
+  if (unit.input.stage == Stage::Fragment) lower::export_fragment_outputs(unit.shader, unit.program);
+}
+
+void run_link(Unit& unit) {
+  if (unit.linked_vertex == nullptr) return;
+  lower::link_varyings(unit.linked_vertex->shader, unit.shader);
+  unit.has_parameters = unit.linked_vertex->has_parameters = true;
+}
+
+void run_interface(Unit& unit) {
+  if (unit.input.stage == Stage::Compute) return;
+  if (!unit.has_parameters) lower::list_varyings(unit.shader, unit.program);
+  if (unit.input.stage == Stage::Fragment) return lower::interpolate_inputs(unit.shader);
+  lower::lower_vertex_interface(unit.shader, unit.program);
+}
+
+void run_select(Unit& unit) {
+  unit.machine = select_instructions(unit.shader);
+  unit.machine.usage.sgpr_limit = unit.options.sgpr_limit;
+  unit.machine.usage.vgpr_limit = unit.options.vgpr_limit;
+  unit.shader = {};
+  unit.form = Unit::Form::Machine;
+}
+
+void run_assemble(Unit& unit) {
+  backend::Binary binary = backend::assemble(unit.machine);
+  ShaderStats stats{std::string(name_of(unit.input.stage)), wave_size, std::move(binary.statistics)};
+  if (unit.options.keep_assembly) stats.assembly = isa::disassemble(binary.code);
+  unit.result = {std::move(unit.machine.info), std::move(binary.code), binary.vgpr_count, binary.scratch_bytes_per_lane,
+                 std::move(stats)};
+  unit.form = Unit::Form::Binary;
+}
+
+std::function<void(Unit&)> on_unit(void (*run)(ir::Shader&)) {
+  return [run](Unit& unit) { run(unit.shader); };
+}
+
+std::function<void(Unit&)> on_unit(void (*run)(mir::Program&)) {
+  return [run](Unit& unit) { run(unit.machine); };
+}
+
+std::vector<Pass> list_passes() {
+  std::vector<Pass> table;
+  const auto add_all = [&](const auto& passes) {
+    for (const auto& pass : passes) table.push_back({pass.name, pass.summary, pass.optional, on_unit(pass.run)});
+  };
+  table.push_back({"translate", "read SPIR-V: specialize, inline and split into scalars", false, run_translate});
+  table.push_back({"ssa", "turn variables into phis", false, run_ssa});
+  add_all(opt::early_passes());
+  table.push_back(
+      {"locals", "put indexed variables in registers, tables or scratch memory", false, on_unit(lower::lower_locals)});
+  table.push_back({"colours", "export a fragment's outputs in the attachments' formats", false, run_colours});
+  table.push_back({"link-varyings", "drop unused, constant and repeated varyings, and pack the rest", true, run_link});
+  table.push_back({"interface", "fetch attributes, and export and interpolate varyings", false, run_interface});
+  table.push_back({"descriptors", "bring descriptors with vector indices into scalar registers", false,
+                   on_unit(lower::lower_descriptor_indices)});
+  table.push_back(
+      {"push-constants", "take push constants from user SGPRs", true, on_unit(lower::inline_push_constants)});
+  add_all(opt::passes());
+  table.push_back({"select", "choose machine instructions, scalar where values are uniform", false, run_select});
+  add_all(combine::passes());
+  add_all(backend::passes());
+  table.push_back({"assemble", "encode the instructions and count the statistics", false, run_assemble});
+  return table;
+}
+
+}  // namespace
+
+std::span<const Pass> all_passes() {
+  static const std::vector<Pass> table = list_passes();
+  return table;
+}
+
+void check_pass_name(std::string_view name) {
+  if (std::ranges::count(all_passes(), name, &Pass::name) != 0) return;
+  std::vector<std::string> names;
+  for (const Pass& pass : all_passes()) names.emplace_back(pass.name);
+  const std::string hint = suggestion(name, names);
+  throw Error("there is no pass '{}'{}", printable(name), hint.empty() ? "; 'fossilstat passes' lists them" : hint);
+}
+
+void check_disabled_passes(std::span<const std::string> names) {
+  for (const std::string& name : names) {
+    check_pass_name(name);
+    if (!std::ranges::find(all_passes(), name, &Pass::name)->optional) {
+      throw Error("the pass '{}' cannot be disabled, since no code can be made without it", name);
+    }
+  }
+}
+
+}  // namespace fossilstat::builtin

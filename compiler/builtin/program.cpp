@@ -1,0 +1,86 @@
+#include "compiler/builtin/program.h"
+
+#include <algorithm>
+#include <ctime>
+
+#include "compiler/builtin/backend/backend.h"
+#include "compiler/builtin/ir/text.h"
+#include "compiler/builtin/ir/validate.h"
+#include "compiler/builtin/isa/encoding.h"
+#include "compiler/builtin/mir/text.h"
+#include "compiler/builtin/passes.h"
+#include "compiler/builtin/unit.h"
+#include "core/error.h"
+
+namespace fossilstat::builtin {
+namespace {
+
+uint64_t now_ns(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec * uint64_t{1'000'000'000} + time.tv_nsec;
+}
+
+bool is_listed(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::count(names, name) != 0;
+}
+
+std::string text_of(const Unit& unit) {
+  if (unit.form == Unit::Form::Binary) return isa::disassemble(unit.result.code);
+  return unit.form == Unit::Form::Machine ? mir::to_text(unit.machine) : ir::print(unit.shader);
+}
+
+void validate_after(const Pass& pass, const Unit& unit) {
+  try {
+    if (unit.form == Unit::Form::Machine) backend::validate(unit.machine);
+    if (unit.form < Unit::Form::Machine) ir::validate(unit.shader, unit.form == Unit::Form::Ssa);
+  } catch (const CompileError& error) {
+    throw CompileError("after the pass {}: {}", pass.name, error.what());
+  }
+}
+
+void run_pass(const Pass& pass, Unit& unit) {
+  const CompileOptions& options = unit.options;
+  const uint64_t start = options.on_time ? now_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
+  pass.run(unit);
+  if (options.on_time) options.on_time(pass.name, now_ns(CLOCK_THREAD_CPUTIME_ID) - start);
+  if (options.on_dump && (is_listed(options.dump_after, pass.name) || is_listed(options.dump_after, "all"))) {
+    options.on_dump(unit.input.stage, pass.name, text_of(unit));
+  }
+  if (options.validate) validate_after(pass, unit);
+}
+
+}  // namespace
+
+void check_options(const CompileOptions& options) {
+  check_disabled_passes(options.disabled_passes);
+  for (const std::string& name : options.dump_after) {
+    if (name != "all") check_pass_name(name);
+  }
+}
+
+std::vector<CompiledShader> compile_program(const ProgramInput& input, const CompileOptions& options) {
+  check_options(options);
+  std::vector<Unit> units;
+  units.reserve(input.stages.size());
+  for (const StageInput& stage : input.stages) units.push_back({input, stage, options});
+  if (input.link_stages && units.size() == 2) units[1].linked_vertex = &units.front();
+
+  std::vector<uint64_t> durations(units.size());
+  for (const Pass& pass : all_passes()) {
+    if (is_listed(options.disabled_passes, pass.name)) continue;
+    for (size_t i = 0; i < units.size(); ++i) {
+      const uint64_t start = now_ns(CLOCK_MONOTONIC);
+      run_pass(pass, units[i]);
+      durations[i] += now_ns(CLOCK_MONOTONIC) - start;
+    }
+  }
+  std::vector<CompiledShader> shaders;
+  for (size_t i = 0; i < units.size(); ++i) {
+    shaders.push_back(std::move(units[i].result));
+    shaders.back().stats.duration_ns = durations[i];
+  }
+  return shaders;
+}
+
+}  // namespace fossilstat::builtin

@@ -1,0 +1,14 @@
+#!/usr/bin/env python3
+"""Write the names in SPIR-V's grammar as rows of a C++ table: names.py GRAMMAR OUTPUT."""
+import json
+import pathlib
+import sys
+
+KINDS = ("BuiltIn", "Capability", "ExecutionMode", "StorageClass")
+
+grammar = json.loads(pathlib.Path(sys.argv[1]).read_text(encoding="utf-8"))
+rows = [("Opcode", entry["opcode"], entry["opname"]) for entry in grammar["instructions"]]
+for group in grammar["operand_kinds"]:
+    if group["kind"] in KINDS:
+        rows += [(group["kind"], entry["value"], entry["enumerant"]) for entry in group["enumerants"]]
+pathlib.Path(sys.argv[2]).write_text("".join(f'{{Named::{kind}, {value}, "{name}"}},\n' for kind, value, name in rows))

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/builtin/spirv/maths.h"
+#include "compiler/builtin/spirv/types.h"
+
+// Pointers exist only while translating: an access chain adds to an offset, and a load or store emits the access.
+namespace fossilstat::builtin::spirv {
+
+enum class Space : uint8_t {
+  // These three count in leaves.
+  Registers,  // a function's, private or output variable that is indexed only by constants
+  Indexed,    // any other such variable
+  Input,
+  // These four count in bytes.
+  Shared,
+  PushConstants,
+  Buffer,
+  Global,
+  Resource,  // images and samplers; also what loading one gives
+  Texel,
+};
+
+struct Descriptor {
+  static constexpr uint32_t by_address = UINT32_MAX;
+
+  uint32_t set = 0;  // by_address: `index` is the descriptor's own address
+  uint32_t binding = 0;
+  uint32_t element = 0;
+  Value index = no_value;  // added to `element`
+};
+
+struct Pointer {
+  Space space = Space::Registers;
+  uint8_t flags = 0;              // ir::flag, for accesses through it
+  bool picks_descriptor = false;  // it points to descriptors, and not yet into one
+  const Type* type = nullptr;     // that it points to
+  uint32_t offset = 0;
+  Value dynamic = no_value;  // added to `offset`; in Space::Global, the 64-bit address
+  uint32_t stride = 0;       // `dynamic` is a multiple of this
+  // The leaves of the outermost array that `dynamic` moves within.
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  MatrixLayout matrix;
+  Descriptor descriptor;
+  Descriptor sampler;
+  Id texel = 0;  // the OpImageTexelPointer
+};
+
+// pointer.cpp
+Pointer access_chain(Context& c, Instruction in);
+// A pointer as data, for phis, selects and memory: an address, a shared offset, or a descriptor's address and an
+// offset.
+Components pointer_leaves(Context& c, const Pointer& pointer);
+Pointer pointer_from_leaves(Context& c, const Type& type, const Components& leaves);
+// The ir::flag bits for accesses to what has these decorations.
+uint8_t access_flags(DecorationSet decorations);
+
+// descriptors.cpp
+enum class DescriptorPart : uint8_t { Buffer, Image, Sampler };
+Value load_descriptor(Context& c, const Descriptor& descriptor, DescriptorPart part);
+Value load_descriptor_word(Context& c, const Pointer& owner, uint32_t word);
+Value descriptor_address(Context& c, const Descriptor& descriptor);
+
+// memory.cpp. `alignment` is what a memory operand promises, or 0.
+std::vector<Value> load(Context& c, const Pointer& pointer, uint32_t alignment = 0);
+void store(Context& c, const Pointer& pointer, Values values, uint32_t alignment = 0);
+// The operands that name an address in a buffer, global or shared memory, short of pointer.offset.
+Components address_operands(Context& c, const Pointer& pointer);
+
+}  // namespace fossilstat::builtin::spirv

@@ -1,0 +1,154 @@
+#include "compiler/builtin/spirv/translate.h"
+
+#include <algorithm>
+
+#include "compiler/builtin/spirv/capabilities.h"
+#include "compiler/builtin/spirv/context.h"
+#include "compiler/builtin/spirv/names.h"
+#include "core/error.h"
+#include "core/text.h"
+
+namespace fossilstat::builtin::spirv {
+namespace {
+
+constexpr uint32_t max_workgroup_invocations = 1024;
+
+const EntryPoint& find_entry_point(const Module& module, const StageInput& stage) {
+  constexpr uint32_t models[] = {spv::ExecutionModelVertex, spv::ExecutionModelFragment, spv::ExecutionModelGLCompute};
+  for (const EntryPoint& entry : module.entry_points()) {
+    if (entry.model == models[static_cast<size_t>(stage.stage)] && entry.name == stage.entry_point) return entry;
+  }
+  throw CompileError("the module has no {} entry point '{}'", builtin::name_of(stage.stage),
+                     printable(stage.entry_point.substr(0, 64)));
+}
+
+void apply_execution_mode(Context& c, Instruction in) {
+  FloatMode& floats = c.info.float_mode;
+  switch (in[2]) {
+    case spv::ExecutionModeLocalSize: c.info.workgroup_size = {in[3], in[4], in[5]}; break;
+    case spv::ExecutionModeDenormPreserve:
+    case spv::ExecutionModeDenormFlushToZero:
+      (in[3] == 32 ? floats.keep_denormals_32 : floats.keep_denormals_16_64) =
+          in[2] == spv::ExecutionModeDenormPreserve;
+      break;
+    case spv::ExecutionModeSignedZeroInfNanPreserve:
+      (in[3] == 16   ? floats.preserve_special_16
+       : in[3] == 32 ? floats.preserve_special_32
+                     : floats.preserve_special_64) = true;
+      break;
+    case spv::ExecutionModeContractionOff: c.all_exact = true; break;
+    case spv::ExecutionModeXfb: c.interface.streams_out = true; break;
+    default:
+      if (!needs_no_code(in[2])) throw Unsupported("execution mode {}", name_of(Named::ExecutionMode, in[2]));
+  }
+}
+
+// A constant that is decorated as the workgroup's size overrides the execution modes.
+void find_workgroup_size(Context& c, Id function) {
+  std::array<uint32_t, 3>& size = c.info.workgroup_size;
+  for (const Instruction mode : c.module.execution_modes()) {
+    if (mode[1] != function || mode[2] != spv::ExecutionModeLocalSizeId) continue;
+    for (uint32_t axis = 0; axis < 3; ++axis) size[axis] = c.constant(mode[3 + axis]);
+  }
+  for (const Instruction in : c.module.globals()) {
+    if (in.opcode() != spv::OpConstantComposite && in.opcode() != spv::OpSpecConstantComposite) continue;
+    if (c.module.literal(in[2], spv::DecorationBuiltIn) != spv::BuiltInWorkgroupSize) continue;
+    for (uint32_t axis = 0; axis < 3; ++axis) size[axis] = c.constant(in[3 + axis]);
+  }
+  require(std::ranges::min(size) != 0, "a workgroup is empty");
+  if (std::ranges::max(size) > max_workgroup_invocations ||
+      c.info.workgroup_invocations() > max_workgroup_invocations) {
+    throw Unsupported("a workgroup of more than {} invocations", max_workgroup_invocations);
+  }
+}
+
+[[noreturn]] void refuse_opcode(Instruction in) { throw Unsupported("opcode {}", name_of(Named::Opcode, in.opcode())); }
+
+void translate_globals(Context& c) {
+  for (const Instruction in : c.module.globals()) {
+    c.spend(in.size() / 8 + 1);
+    if (in.opcode() == spv::OpVariable) {
+      declare_variable(c, in);
+    } else if (!translate_constant(c, in) && !translate_type(c, in)) {
+      refuse_opcode(in);
+    }
+  }
+}
+
+bool must_be_exact(Context& c, Instruction in) {
+  const uint32_t opcode = in.opcode();
+  const bool computes = opcode == spv::OpExtInst || (opcode >= spv::OpConvertFToU && opcode <= spv::OpFwidthCoarse);
+  if (!computes) return false;
+  if (c.module.decorations(in[2]).has(spv::DecorationNoContraction)) return true;
+  const FloatMode& mode = c.info.float_mode;
+  if (!mode.preserve_special_16 && !mode.preserve_special_32 && !mode.preserve_special_64) return false;
+  // A comparison or conversion may read floats of any width.
+  const Type& result = c.type(in[1]);
+  if (result.scalar != Kind::Float || opcode == spv::OpFConvert) return true;
+  return result.bits == 16   ? mode.preserve_special_16
+         : result.bits == 32 ? mode.preserve_special_32
+                             : mode.preserve_special_64;
+}
+
+}  // namespace
+
+void translate_instruction(Context& c, Instruction in) {
+  c.b.exact = c.all_exact || must_be_exact(c, in);
+  switch (in.opcode()) {
+    case spv::OpNop:
+    case spv::OpLine:
+    case spv::OpNoLine:
+    case spv::OpSelectionMerge:
+    case spv::OpLoopMerge:
+    case spv::OpAssumeTrueKHR: return;
+    case spv::OpExtInst: return translate_extended(c, in);
+    case spv::OpDemoteToHelperInvocation:
+      require(c.info.stage == Stage::Fragment, "only a fragment can be demoted");
+      c.b.emit(Op::Demote, ir::no_type, {c.b.boolean(true)});
+      return;
+    case spv::OpIsHelperInvocationEXT: return c.define(in, load_built_in(c, spv::BuiltInHelperInvocation, 0));
+    default: break;
+  }
+  if (!translate_memory(c, in) && !translate_composite(c, in) && !translate_arithmetic(c, in) &&
+      !translate_matrix(c, in) && !translate_image(c, in) && !translate_synchronisation(c, in) &&
+      !translate_subgroup(c, in)) {
+    refuse_opcode(in);
+  }
+}
+
+ir::Shader translate(const ProgramInput& program, const StageInput& stage) {
+  const Module module(stage.spirv);
+  const EntryPoint& entry = find_entry_point(module, stage);
+  ir::Shader shader;
+  shader.info.stage = stage.stage;
+  shader.info.runs_per_sample = stage.stage == Stage::Fragment && program.sample_shading;
+  Context c(shader, module, program, stage);
+  for (const uint32_t capability : module.capabilities()) {
+    if (!has_capability(capability)) throw Unsupported("capability {}", name_of(Named::Capability, capability));
+    // Without this capability a shader cannot tell how large its subgroups are.
+    if (capability >= spv::CapabilityGroupNonUniform && capability <= spv::CapabilityGroupNonUniformQuad &&
+        stage.subgroup_size != wave_size) {
+      throw Unsupported("a required subgroup size of {}", stage.subgroup_size);
+    }
+    c.pointers_cross_buffers |= capability == spv::CapabilityVariablePointers;
+  }
+  for (const Instruction mode : module.execution_modes()) {
+    if (mode[1] == entry.function) apply_execution_mode(c, mode);
+  }
+  c.interface.is_listed.resize(module.id_count());
+  for (const Id variable : entry.interface) c.interface.is_listed[module.index_of(variable)] = true;
+
+  translate_globals(c);
+  if (stage.stage == Stage::Compute) {
+    find_workgroup_size(c, entry.function);
+  } else {
+    c.info.workgroup_size = {1, 1, 1};
+  }
+  zero_shared_memory(c);
+  translate_body(c, entry.function);
+  if (c.interface.streams_out && stage.stage == Stage::Vertex) stream_out(c);
+  store_outputs(c);
+  return shader;
+}
+
+}  // namespace fossilstat::builtin::spirv
