@@ -26,7 +26,11 @@ std::string zstd_decompress(std::string_view frame) {
 
 InputStream::InputStream(const Path& path) : path_(path), file_(open_for_reading(path)) {
   refill();
-  if (pending_.starts_with("\x28\xb5\x2f\xfd")) context_.reset(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  uint32_t magic = 0;
+  pending_.copy(reinterpret_cast<char*>(&magic), sizeof magic);
+  // pzstd starts with a skippable frame.
+  if (magic == ZSTD_MAGICNUMBER || (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START)
+    context_.reset(ZSTD_createDCtx(), ZSTD_freeDCtx);
 }
 
 bool InputStream::refill() {

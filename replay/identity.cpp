@@ -19,11 +19,11 @@ constexpr std::string_view location_variables[] = {"LD_LIBRARY_PATH", "LD_PRELOA
                                                    "VK_DRIVER_FILES", "VK_ICD_FILENAMES"};
 
 // A driver may put such a name together at run time, and then no string of it shows.
-constexpr std::string_view driver_prefixes[] = {"ACO_",     "AGX_", "AMD_",   "AMDGPU_", "AMDVLK_",  "ANV_", "ASAHI_",
-                                                "BIFROST_", "DRI_", "DRIRC_", "FD_",     "GALLIUM_", "HK_",  "INTEL_",
-                                                "IR3_",     "LP_",  "LVP_",   "MESA_",   "MIDGARD_", "NAK_", "NIR_",
-                                                "NOUVEAU_", "NVK_", "PAN_",   "PANVK_",  "PCO_",     "PVR_", "RADV_",
-                                                "TU_",      "V3D_", "V3DV_",  "VK_",     "__GL_",    "__NV", "__VK_"};
+constexpr std::string_view driver_prefixes[] = {
+    "ACO_",   "AGX_",     "AMD_",     "AMDGPU_", "AMDVLK_",  "ANV_", "ASAHI_", "BIFROST_", "DRI_",
+    "DRIRC_", "FD_",      "GALLIUM_", "HK_",     "INTEL_",   "IR3_", "LLVM_",  "LP_",      "LVP_",
+    "MESA_",  "MIDGARD_", "NAK_",     "NIR_",    "NOUVEAU_", "NVK_", "PAN_",   "PANVK_",   "PCO_",
+    "PVR_",   "RADV_",    "TU_",      "V3D_",    "V3DV_",    "VK_",  "__GL_",  "__NV",     "__VK_"};
 
 // These describe the login or the job. Libraries name many of them, to find files whose content counts by itself.
 constexpr std::string_view session_variables[] = {
@@ -37,6 +37,10 @@ constexpr std::string_view build_variables[] = {"CFLAGS",       "CPPFLAGS",  "CX
 constexpr std::string_view session_prefixes[] = {"CI_",     "DBUS_", "FOSSILSTAT_", "GIT_",      "GITHUB_",
                                                  "GITLAB_", "LC_",   "MESON_",      "PARALLEL_", "RUNNER_",
                                                  "SLURM_",  "SSH_",  "XDG_"};
+
+// Searching LLVM and the two that it brings along would take longer than the rest of a cached run. Mesa passes its own
+// variables on to LLVM as options, and LLVM's have a prefix above.
+constexpr std::string_view unsearched_libraries[] = {"libLLVM", "libicudata.", "libz3."};
 
 bool starts_with_any(std::string_view name, std::span<const std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
@@ -82,7 +86,9 @@ void add_variable_facts(CompilerInfo& info, const CompilerSettings& settings) {
     }
   }
   if (!undecided.empty()) {
-    for (const LoadedLibrary& library : loaded_libraries()) reaching.merge(words_in(library, undecided));
+    for (const LoadedLibrary& library : loaded_libraries()) {
+      if (!starts_with_any(library.name, unsearched_libraries)) reaching.merge(words_in(library, undecided));
+    }
   }
   for (const std::string& name : reaching) {
     const std::string_view kind = is_location_variable(name) ? location_fact : variable_fact;

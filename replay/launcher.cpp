@@ -24,8 +24,18 @@ Launcher::Launcher(protocol::Setup setup, std::vector<Environment> environments,
     : setup_(std::move(setup)),
       environments_(std::move(environments)),
       patience_seconds_(std::max(patience_seconds, 60.0)) {
-  setup_.find_variables = true;
-  first_ = std::make_unique<WorkerProcess>(setup_, environments_.at(0));
+  start_first(environments_.at(0));
+}
+
+void Launcher::start_first(const Environment& environment) {
+  protocol::Setup setup = setup_;
+  setup.find_variables = true;
+  first_ = std::make_unique<WorkerProcess>(setup, environment);
+  spares_.clear();
+}
+
+void Launcher::start_spares(size_t count) {
+  while (spares_.size() < count) spares_.push_back(std::make_unique<WorkerProcess>(setup_, environments_.front()));
 }
 
 void Launcher::fail_to_start(WorkerProcess& worker, bool hung) {
@@ -54,14 +64,13 @@ const CompilerInfo& Launcher::compiler() {
   while (!compiler_) {
     try {
       compiler_ = await_first();
-      setup_.find_variables = false;
       environments_ = {environments_[failures.size()]};
     } catch (const Error& error) {
       check_interrupt();
       failures.emplace_back(error.what());
       if (failures.size() == environments_.size())
         throw Error("{}", explain_failed_start(setup_.settings, environments_, failures));
-      first_ = std::make_unique<WorkerProcess>(setup_, environments_[failures.size()]);
+      start_first(environments_[failures.size()]);
     }
   }
   return *compiler_;
@@ -70,7 +79,10 @@ const CompilerInfo& Launcher::compiler() {
 Launcher::Launched Launcher::launch() {
   compiler();
   if (first_) return {std::move(first_), true};
-  return {std::make_unique<WorkerProcess>(setup_, environments_.front()), false};
+  start_spares(1);
+  Launched spare{std::move(spares_.back()), false};
+  spares_.pop_back();
+  return spare;
 }
 
 void Launcher::check_greeting(std::string_view message, const WorkerProcess& worker) const {

@@ -13,6 +13,9 @@ class Launcher {
   // `patience_seconds`, or a minute if that is more.
   Launcher(protocol::Setup setup, std::vector<Environment> environments, double patience_seconds);
 
+  // Starts more workers before it is known that they are needed, so that they load the compiler beside the first.
+  void start_spares(size_t count);
+
   // Waits for the first worker, trying each environment in turn. Throws Error when the compiler starts in none.
   const CompilerInfo& compiler();
 
@@ -29,12 +32,14 @@ class Launcher {
   double patience_seconds() const { return patience_seconds_; }
 
  private:
+  void start_first(const Environment& environment);
   CompilerInfo await_first();
 
   protocol::Setup setup_;
   std::vector<Environment> environments_;  // only the one that worked, once that is known
   double patience_seconds_;
   std::unique_ptr<WorkerProcess> first_;
+  std::vector<std::unique_ptr<WorkerProcess>> spares_;
   std::optional<CompilerInfo> compiler_;
 };
 

@@ -111,6 +111,7 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
       {.settings = request.settings, .keep_assembly = request.keep_assembly, .send_output = request.verbose},
       worker_environments(request.settings), request.limits.timeout_seconds);
   Plan plan = make_plan(request, request.limits.jobs);
+  if (!plan.pipelines.empty()) launcher.start_spares(std::min<size_t>(request.limits.jobs, plan.pipelines.size()) - 1);
   const RunInfo info = run_info_for(request, plan, launcher.compiler());
   if (!request.quiet) {
     for (const std::string& problem : plan.problems) print_warning(problem);

@@ -26,6 +26,14 @@ TEST(Column, WidensWithoutChangingValues) {
   EXPECT_CONTAINS(error_of([&] { column.set(4, std::string("x")); }), "text for some shaders");
 }
 
+TEST(InputStream, ReadsZstdThatStartsWithASkippableFrame) {
+  const TemporaryFolder folder;
+  write_file(folder / "a.zst", std::string("\x50\x2a\x4d\x18\1\0\0\0?", 9) + zstd_compress("text"));
+  std::string text(16, '\0');
+  text.resize(InputStream(folder / "a.zst").read(text.data(), text.size()));
+  EXPECT_EQ(text, "text");
+}
+
 TEST(Text, KeepsUsersWordsHarmless) {
   EXPECT_EQ(printable("a\x1b[2J\xc2\x9b\xc3\xa9"), "a\\x1b[2J\\x9b\xc3\xa9");
   const std::string word = "it's $(here) `now`";

@@ -187,6 +187,8 @@ TEST_F(ReplayTest, RefusesACompilerThatIsRebuiltDuringTheRun) {
                   shell_quote(request_.settings.worker)));
   std::filesystem::permissions(script, std::filesystem::perms::owner_all);
   request_.settings.worker = script;
+  request_.limits.jobs = 1;
+  request_.settings.environment["TEST_FAULTS"] = "crash=7,crash=8";  // so that a second worker is started
   EXPECT_CONTAINS(error_of([&] { run("run"); }), "the compiler changed");
   EXPECT_FALSE(store_.get("run").finished);
 }
