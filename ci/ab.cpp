@@ -1,6 +1,7 @@
 #include "ci/ab.h"
 
 #include "ci/workshop.h"
+#include "core/error.h"
 #include "core/terminal.h"
 
 namespace fossilstat::ci {

@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 
+#include "core/error.h"
 #include "core/interrupt.h"
 #include "core/terminal.h"
 #include "core/text.h"
