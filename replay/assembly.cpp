@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "core/interrupt.h"
 #include "core/text.h"
@@ -12,22 +13,28 @@
 namespace fossilstat {
 namespace {
 
-Plan plan_of_one(const RunInfo& run, const StoredPipeline& stored) {
+Plan plan_of(const RunInfo& run, std::span<const StoredPipeline> pipelines) {
   const std::vector<Path> corpus(run.corpus.begin(), run.corpus.end());
   const std::vector<ArchiveLocation> locations = find_archives(corpus).archives;
-  const auto location = std::ranges::find(locations, stored.key.archive, &ArchiveLocation::name);
-  if (location == locations.end()) throw Error("{} is no longer in {}", stored.key.archive, join(run.corpus, ", "));
-
-  Archive archive(location->path);
-  const auto found = std::ranges::find(archive.pipelines(), PipelineId{stored.key.hash, stored.type});
-  const auto index = static_cast<uint32_t>(found - archive.pipelines().begin());
-  if (found == archive.pipelines().end() || archive.resolve(index).digest != stored.input) {
-    throw Error("{} has changed since", location->path.native());
+  Plan plan;
+  for (const StoredPipeline& stored : pipelines) {
+    const std::string& name = stored.key.archive;
+    const auto location = std::ranges::find(locations, name, &ArchiveLocation::name);
+    if (location == locations.end()) throw Error("{} is no longer in {}", name, join(run.corpus, ", "));
+    const auto place = static_cast<uint32_t>(std::ranges::find(plan.archive_names, name) - plan.archive_names.begin());
+    if (place == plan.archives.size()) {
+      plan.archive_names.push_back(name);
+      plan.archives.emplace_back(Archive(location->path));
+    }
+    Archive& archive = *plan.archives[place];
+    const auto found = std::ranges::find(archive.pipelines(), PipelineId{stored.key.hash, stored.type});
+    const auto index = static_cast<uint32_t>(found - archive.pipelines().begin());
+    if (found == archive.pipelines().end() || archive.resolve(index).digest != stored.input) {
+      throw Error("{} has changed since", location->path.native());
+    }
+    plan.pipelines.push_back({stored.key.hash, stored.input, place, stored.type});
+    plan.sources.push_back({.index = index});
   }
-  Plan plan{.archive_names = {stored.key.archive},
-            .pipelines = {{stored.key.hash, stored.input, 0, stored.type}},
-            .sources = {{.index = index}}};
-  plan.archives.emplace_back(std::move(archive));
   return plan;
 }
 
@@ -57,35 +64,48 @@ Launcher launch_as_then(const RunInfo& run) {
   return launcher;
 }
 
-std::vector<std::string> compile_again(const RunInfo& run, const StoredPipeline& stored) {
+std::vector<PipelineAssembly> compile_again(const RunInfo& run, std::span<const StoredPipeline> pipelines) {
   const InterruptGuard guard;
-  Plan plan = plan_of_one(run, stored);
+  Plan plan = plan_of(run, pipelines);
   Launcher launcher = launch_as_then(run);
-  Outcome outcome;
-  compile_batch(
-      launcher, plan, {.limits = settled({.jobs = 1}), .quiet = true},
-      {.pipelines = {0}, .on_outcome = [&](size_t /*pipeline*/, Outcome result) { outcome = std::move(result); }});
-  if (!same_result(outcome, stored.outcome)) throw Error("compiling it again gave another result");
-  std::vector<std::string> texts;
-  texts.reserve(outcome.shaders.size());
-  for (ShaderStats& shader : outcome.shaders) texts.push_back(std::move(shader.assembly));
-  return texts;
+  std::vector<Outcome> outcomes(pipelines.size());
+  Batch batch{.pipelines = std::vector<size_t>(pipelines.size()),
+              .on_outcome = [&](size_t pipeline, Outcome outcome) { outcomes[pipeline] = std::move(outcome); }};
+  std::iota(batch.pipelines.begin(), batch.pipelines.end(), 0);
+  compile_batch(launcher, plan, {.limits = settled({.jobs = 1}), .quiet = true}, std::move(batch));
+
+  std::vector<PipelineAssembly> assemblies(pipelines.size());
+  for (size_t i = 0; i < pipelines.size(); ++i) {
+    if (!same_result(outcomes[i], pipelines[i].outcome)) throw Error("compiling it again gave another result");
+    for (ShaderStats& shader : outcomes[i].shaders) assemblies[i].push_back(std::move(shader.assembly));
+  }
+  return assemblies;
 }
 
 }  // namespace
 
-std::vector<std::string> assembly_of(const Store& store, const RunInfo& run, const PipelineKey& key) {
-  if (std::vector<std::string> kept = store.assembly(run.name, key); !kept.empty()) return kept;
+std::vector<PipelineAssembly> assembly_of(const Store& store, const RunInfo& run, std::span<const PipelineKey> keys) {
   if (run.origin != RunOrigin::Replay) {
     throw Error(
         "'{}' came from a file, which has no assembly; replay the captures with 'fossilstat run NAME PATH... "
         "--keep-asm'",
         run.name);
   }
-  const std::optional<StoredPipeline> stored = store.pipeline(run.name, key);
-  if (!stored) throw Error("the run '{}' has no pipeline {:016x} in {}", run.name, key.hash, key.archive);
+  std::vector<PipelineAssembly> assemblies;
+  std::vector<StoredPipeline> lacking;
+  for (const PipelineKey& key : keys) {
+    if (!assemblies.emplace_back(store.assembly(run.name, key)).empty()) continue;
+    std::optional<StoredPipeline> stored = store.pipeline(run.name, key);
+    if (!stored) throw Error("the run '{}' has no pipeline {:016x} in {}", run.name, key.hash, key.archive);
+    lacking.push_back(std::move(*stored));
+  }
+  if (lacking.empty()) return assemblies;
   try {
-    return compile_again(run, *stored);
+    std::vector<PipelineAssembly> compiled = compile_again(run, lacking);
+    for (auto next = compiled.begin(); PipelineAssembly & assembly : assemblies) {
+      if (assembly.empty()) assembly = std::move(*next++);
+    }
+    return assemblies;
   } catch (const Interrupted&) {
     throw;
   } catch (const Error& error) {

@@ -53,8 +53,10 @@ ReplaySummary replay(Store& store, const ReplayRequest& request);
 // Counts by outcome, the commonest reasons, and for each crash the command that extracts its pipeline.
 std::string describe(const ReplaySummary& summary);
 
-// The assembly of each shader of a pipeline: the stored text, or else compiled now if the run's very compiler and
+using PipelineAssembly = std::vector<std::string>;  // by shader
+
+// The assembly of each pipeline: the stored text, or else compiled now if the run's very compiler and
 // the same capture are still there. Otherwise throws an Error that says what to run.
-std::vector<std::string> assembly_of(const Store& store, const RunInfo& run, const PipelineKey& key);
+std::vector<PipelineAssembly> assembly_of(const Store& store, const RunInfo& run, std::span<const PipelineKey> keys);
 
 }  // namespace fossilstat

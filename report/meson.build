@@ -33,6 +33,17 @@ report_lib = static_library(
 )
 report_dep = declare_dependency(link_with: report_lib, dependencies: report_deps)
 
+test(
+  'report',
+  executable(
+    'report-tests',
+    'tests/compare_test.cpp',
+    'tests/render_test.cpp',
+    dependencies: [report_dep, test_dep],
+    override_options: test_options,
+  ),
+)
+
 fuzz_first_lines = {'csv': 'Database,Pipeline type,Pipeline hash,Executable name,Instructions,Hash,Other', 'log': ''}
 foreach name, line : fuzz_first_lines
   executable(

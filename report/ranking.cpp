@@ -56,7 +56,7 @@ std::vector<RankedChange> rank_changes(const Comparison& comparison, const Compa
     const double relative = relative_measure(*change) / (order == RankBy::SmallRelative ? size_of(size, shader) : 1);
     const bool by_absolute = order == RankBy::Absolute;
     scored.push_back(
-        {.key = by_absolute ? std::pair(-absolute, -relative) : std::pair(-relative, -absolute), .shader = &shader});
+        {.key = by_absolute ? std::pair(-absolute, 0.0) : std::pair(-relative, -absolute), .shader = &shader});
   }
   std::vector<RankedChange> ranked;
   for (const auto& each : lowest(std::move(scored), limit))

@@ -32,6 +32,12 @@ constexpr auto report_formats = std::to_array<ReportFormat>({
     {.name = "html", .render_one = render_html, .holds_notes = true},
 });
 
+std::vector<std::string> format_names() {
+  std::vector<std::string> names(report_formats.size());
+  std::ranges::transform(report_formats, names.begin(), &ReportFormat::name);
+  return names;
+}
+
 std::vector<Option> options_of(Script script) {
   if (script == Script::ReportFossil) {
     return {{"rel-changes", Takes::Any, "STAT...", "fossil: list shaders by relative change"},
@@ -68,8 +74,7 @@ const ReportFormat& read_format(const Arguments& arguments) {
   const std::string name = arguments.text("format").value_or(default_format(arguments));
   const auto* format = std::ranges::find(report_formats, name, &ReportFormat::name);
   if (format == report_formats.end()) {
-    std::vector<std::string> names(report_formats.size());
-    std::ranges::transform(report_formats, names.begin(), &ReportFormat::name);
+    const std::vector<std::string> names = format_names();
     throw Error("there is no format '{}' (there are {}){}", name, join(names, ", "), suggestion(name, names));
   }
   for (const Script script : {Script::ReportFossil, Script::ReportPy}) {
@@ -159,7 +164,8 @@ int run_report(const Arguments& arguments) {
 
 Subcommand report_command() {
   const std::vector<Option> own = {
-      {"format", Takes::One, "FORMAT", "fossil (default), commit, shader-db, shader-db-commit, markdown, json or html"},
+      {"format", Takes::One, "FORMAT", "fossil (default), commit, shader-db, shader-db-commit, markdown, json or html",
+       format_names()},
       {"title", Takes::Repeated, "TEXT", "the title, rather than the GPU's name; once, or once for each pair"},
       {"limit", Takes::One, "N", "at most N shaders in each list"}};
   return {.name = "report",

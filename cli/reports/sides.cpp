@@ -22,8 +22,7 @@ std::vector<std::string> fetch_assembly(const Path& database, const Comparison& 
                                         std::span<const Shader* const> shaders, Side side) {
   const RunTable& run = *comparison.runs[side];
   if (run.info.origin != RunOrigin::Replay) {
-    throw Error("{} holds statistics only; for assembly, use 'fossilstat run NAME ARCHIVE... --keep-asm'",
-                run.info.name);
+    throw Error("{} holds statistics only; for assembly, use 'fossilstat run NAME PATH... --keep-asm'", run.info.name);
   }
   const auto key_of = [&](const Shader* shader) {
     return PipelineKey{comparison.archive_path(shader->archive, side), shader->hash};
@@ -33,16 +32,14 @@ std::vector<std::string> fetch_assembly(const Path& database, const Comparison& 
     if (shader->row[side] != absent_row && std::ranges::count(keys, key_of(shader)) == 0)
       keys.push_back(key_of(shader));
   }
-  const Store store(database, Store::Access::Read);
-  std::vector<std::vector<std::string>> pipelines(keys.size());
-  for (size_t i = 0; i < keys.size(); ++i) pipelines[i] = assembly_of(store, run.info, keys[i]);
+  const std::vector<PipelineAssembly> pipelines = assembly_of(Store(database, Store::Access::Read), run.info, keys);
 
   std::vector<std::string> texts;
   for (const Shader* shader : shaders) {
     std::string& text = texts.emplace_back();
     const uint32_t row = shader->row[side];
     if (row == absent_row) continue;
-    const std::vector<std::string>& pipeline = pipelines[std::ranges::find(keys, key_of(shader)) - keys.begin()];
+    const PipelineAssembly& pipeline = pipelines[std::ranges::find(keys, key_of(shader)) - keys.begin()];
     const size_t index = row - run.pipelines[run.shaders[row].pipeline].first_shader;
     if (index < pipeline.size()) text = pipeline[index];
     if (text.empty())

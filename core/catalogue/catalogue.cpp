@@ -85,11 +85,6 @@ StatisticInfo entry_from(const Headings& headings, const std::vector<std::string
 
 std::string_view family_of(std::string_view driver) { return driver.substr(0, driver.find('-')); }
 
-bool equal_but_for_case(std::string_view left, std::string_view right) {
-  return std::ranges::equal(left, right,
-                            [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
-}
-
 }  // namespace
 
 std::string statistic_key(std::string_view name) {
@@ -110,7 +105,8 @@ void Catalogue::extend(std::string_view table, std::string_view source) {
   std::optional<Headings> headings;
   size_t number = 0;
   const char line_end = table.find('\n') == std::string_view::npos ? '\r' : '\n';
-  for (const std::string_view line : split(without_byte_order_mark(table), line_end)) {
+  const std::string text = with_plain_spaces(without_byte_order_mark(table));
+  for (const std::string_view line : split(text, line_end)) {
     ++number;
     if (trim(line).starts_with('#')) continue;
     if (!headings) {
@@ -197,7 +193,8 @@ std::string Catalogue::guess_family(std::span<const std::string> reported) const
 }
 
 StatisticInfo Catalogue::describe(std::string_view driver, std::string_view reported) const {
-  for (const std::string_view owner : {driver, family_of(driver), any_driver}) {
+  // An exported log is a CSV file with a log's names.
+  for (const std::string_view owner : {driver, family_of(driver), any_driver, log_driver}) {
     if (const StatisticInfo* entry = find(owner, reported)) return *entry;
   }
   const bool identifies = to_lower(reported).find(" hash") != std::string::npos;

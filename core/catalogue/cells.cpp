@@ -1,5 +1,8 @@
 #include "core/catalogue/cells.h"
 
+#include <algorithm>
+#include <cctype>
+
 #include "core/error.h"
 #include "core/text.h"
 
@@ -26,6 +29,21 @@ Cells split_cells(std::string_view row, char separator) {
   }
   cells.texts.emplace_back(trim(cell));
   return cells;
+}
+
+bool equal_but_for_case(std::string_view left, std::string_view right) {
+  return std::ranges::equal(left, right,
+                            [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
+}
+
+std::string with_plain_spaces(std::string_view text) {
+  constexpr std::string_view no_break_space = "\xc2\xa0";
+  std::string plain;
+  for (size_t at = 0; (at = text.find(no_break_space)) != std::string_view::npos;) {
+    plain.append(text.substr(0, at)) += ' ';
+    text.remove_prefix(at + no_break_space.size());
+  }
+  return plain.append(text);
 }
 
 std::string_view without_byte_order_mark(std::string_view line) {

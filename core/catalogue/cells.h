@@ -17,6 +17,11 @@ struct Cells {
 // Splits one row as RFC 4180 does.
 Cells split_cells(std::string_view row, char separator);
 
+bool equal_but_for_case(std::string_view left, std::string_view right);
+
+// `text` with no-break spaces, which web pages and word processors put in, as plain ones.
+std::string with_plain_spaces(std::string_view text);
+
 // `line` without a UTF-8 byte order mark.
 std::string_view without_byte_order_mark(std::string_view line);
 

@@ -9,3 +9,13 @@ catalogue_dep = declare_dependency(
   ),
   dependencies: core_dep,
 )
+
+test(
+  'catalogue',
+  executable(
+    'catalogue-tests',
+    'tests/catalogue_test.cpp',
+    dependencies: [catalogue_dep, test_dep],
+    override_options: test_options,
+  ),
+)

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <vector>
 
+#include "core/catalogue/cells.h"
 #include "core/text.h"
 
 namespace fossilstat {
@@ -42,7 +43,7 @@ bool is_width(std::string_view word) { return word.starts_with("simd") || word =
 
 std::string canonical_stage(std::string_view executable) {
   std::string text = " ";
-  for (const unsigned char letter : to_lower(executable) + ' ') {
+  for (const unsigned char letter : to_lower(with_plain_spaces(executable)) + ' ') {
     if (letter >= 0x80 || std::isalnum(letter) != 0) {
       text += static_cast<char>(letter);
     } else if (text.back() != ' ') {

@@ -29,7 +29,7 @@ struct CsvHeader {
 std::optional<CsvHeader> parse_header(std::string_view line, const LineReader& lines) {
   for (const char separator : cell_separators) {
     if (line.find(separator) == std::string_view::npos) continue;
-    std::vector<std::string> headings = split_cells(line, separator).texts;
+    std::vector<std::string> headings = split_cells(with_plain_spaces(line), separator).texts;
     std::vector<CsvField> fields(headings.size());
     std::ranges::transform(headings, fields.begin(), field_named);
     if (std::ranges::count_if(fields, [](CsvField field) { return field < CsvField::Statistic; }) < 2) continue;
@@ -102,7 +102,10 @@ class CsvReader {
     if (column.field == CsvField::Statistic) {
       const StatisticInfo info = catalogue_.describe(driver, unguarded(heading));
       column.type = !info.type && info.direction == Direction::Identifier ? ValueType::Unsigned : info.type;
-      column.statistic = column_for(table_, info.reported);
+      // Joined files need not agree in letter case.
+      const auto known = std::ranges::find_if(
+          table_.columns, [&](const Column& other) { return equal_but_for_case(other.name(), unguarded(heading)); });
+      column.statistic = column_for(table_, known != table_.columns.end() ? known->name() : unguarded(heading));
     }
     if (column.field == CsvField::Hash) hash_column_ = columns_.size();
     const bool repeated = std::ranges::any_of(columns_, [&](const CsvColumn& other) {
@@ -149,6 +152,11 @@ class CsvReader {
     mend_path_with_commas(row, texts);
     const bool has_hash = hash_column_ < texts.size() && parse_number<uint64_t>(texts[hash_column_], 16);
     if (!has_hash && take_header(row)) return;
+    // What follows the header of an archive with no rows is the next file, which may have a title.
+    if (!has_hash && std::ranges::count(columns_, CsvField::Statistic, &CsvColumn::field) == 0 &&
+        std::ranges::none_of(texts, is_fossilize_type)) {
+      return;
+    }
 
     if (texts.size() < columns_.size()) {
       fail(texts.size(), fmt::format("the row is cut short: it has {} of {} cells", texts.size(), columns_.size()));
@@ -202,15 +210,18 @@ class CsvReader {
           case CsvField::Type: pipeline.type = parse_pipeline_type(cell.text); break;
           case CsvField::Hash: pipeline.hash = known_hash ? *known_hash : parse_pipeline_hash(cell.text); break;
           case CsvField::Unnamed: break;
-          default: numbers[static_cast<size_t>(column.field)] = cell.is_number ? cell.number : count_in(cell); break;
+          default: numbers[static_cast<size_t>(column.field)] = count_in(cell, column.field); break;
         }
       }
     } catch (const Error& error) {
       fail(i, error.what());
     }
     const auto number = [&](CsvField field) { return numbers[static_cast<size_t>(field)]; };
+    // The rows of one compilation have its durations.
+    const std::pair durations(number(CsvField::WallDuration), number(CsvField::PipelineDuration));
     const bool is_new =
-        append_shader(table_, pipeline, executable, static_cast<uint32_t>(number(CsvField::SubgroupSize)));
+        append_shader(table_, pipeline, executable, static_cast<uint32_t>(number(CsvField::SubgroupSize)),
+                      std::exchange(last_durations_, durations) != durations);
     if (is_new) wall_ns_ += number(CsvField::WallDuration);
     if (!with_durations_) return;
     table_.shader_ns.push_back(number(CsvField::StageDuration));
@@ -224,11 +235,9 @@ class CsvReader {
     return unguarded(cell.text);
   }
 
-  uint64_t count_in(const CsvCell& cell) const {
-    if (cell.text.empty()) return 0;
-    const Value value = parse_statistic(cell.text, ValueType::Unsigned, separator_);
-    if (type_of(value) != ValueType::Unsigned) throw Error("'{}' is negative", cell.text);
-    return std::get<uint64_t>(value);
+  static uint64_t count_in(const CsvCell& cell, CsvField field) {
+    if (cell.is_number || cell.text.empty()) return cell.number;
+    return field == CsvField::SubgroupSize ? parse_count(cell.text) : parse_duration(cell.text);
   }
 
   void take_statistic(const CsvColumn& column, const CsvCell& cell, size_t row) {
@@ -265,6 +274,7 @@ class CsvReader {
   std::vector<CsvColumn> columns_;
   size_t hash_column_ = 0;
   uint64_t wall_ns_ = 0;
+  std::optional<std::pair<uint64_t, uint64_t>> last_durations_;
   std::vector<CsvCell> cells_;
   ValueSetter setter_;
 };

@@ -12,15 +12,15 @@ namespace {
 constexpr size_t hash_digits = 16;
 
 // Such as 1.2E+15.
-bool is_scientific(std::string_view cell) {
+std::optional<double> parse_scientific(std::string_view cell) {
   std::string number(cell);
   std::ranges::replace(number, ',', '.');
-  return number.find_first_of("eE") != std::string::npos && parse_number<double>(number).has_value();
+  return number.find_first_of("eE") != std::string::npos ? parse_number<double>(number) : std::nullopt;
 }
 
 [[noreturn]] void reject_cell(std::string_view cell, std::string_view wanted) {
   if (cell.empty()) throw Error("the cell is empty, but must hold {}", wanted);
-  if (is_scientific(cell)) {
+  if (parse_scientific(cell)) {
     throw Error("'{}' is not {}: a spreadsheet has rounded it and its digits are lost; use the original file", cell,
                 wanted);
   }
@@ -62,7 +62,7 @@ uint64_t parse_pipeline_hash(std::string_view cell) {
   const auto hash = parse_number<uint64_t>(digits, 16);
   // A spreadsheet drops the leading zeros of what it takes for a number, which does no harm unless it saw an exponent.
   const bool rounded =
-      digits.size() < hash_digits / 2 && digits.find('E') != std::string_view::npos && is_scientific(cell);
+      digits.size() < hash_digits / 2 && digits.find('E') != std::string_view::npos && parse_scientific(cell);
   if (!hash || rounded) reject_cell(cell, "a hash of 16 hexadecimal digits");
   return *hash;
 }
@@ -74,6 +74,17 @@ PipelineType parse_pipeline_type(std::string_view cell) {
   if (type == "compute") return PipelineType::Compute;
   if (type.starts_with("ray")) return PipelineType::RayTracing;
   reject_cell(cell, "GRAPHICS or COMPUTE");
+}
+
+uint64_t parse_count(std::string_view cell) {
+  const std::optional<Value> number = parse_whole(without_zero_decimals(cell));
+  if (!number || type_of(*number) != ValueType::Unsigned) reject_cell(cell, "a whole number from 0 up");
+  return std::get<uint64_t>(*number);
+}
+
+uint64_t parse_duration(std::string_view cell) {
+  const std::optional<double> rounded = parse_scientific(cell);
+  return rounded && *rounded >= 0 && *rounded < 0x1p64 ? static_cast<uint64_t>(*rounded) : parse_count(cell);
 }
 
 Value parse_statistic(std::string_view cell, std::optional<ValueType> type, char separator) {

@@ -31,6 +31,9 @@ inline constexpr std::array<std::string_view, 8> fixed_headings = {
 // These read a cell as Fossilize writes it or a spreadsheet saves it. They throw Error, saying what is wrong with it.
 uint64_t parse_pipeline_hash(std::string_view cell);
 PipelineType parse_pipeline_type(std::string_view cell);
+uint64_t parse_count(std::string_view cell);
+// Durations are never compared, so it does no harm if a spreadsheet has rounded them.
+uint64_t parse_duration(std::string_view cell);
 // With no `type`, the cell's own form decides. Cells that are not separated by commas may have decimal commas.
 Value parse_statistic(std::string_view cell, std::optional<ValueType> type, char separator);
 

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/catalogue/cells.h"
 #include "core/catalogue/stage.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -128,7 +129,8 @@ class LogReader {
   LogReader(LineReader& lines, const Catalogue& catalogue, RunTable& table)
       : lines_(lines), catalogue_(catalogue), table_(table) {}
 
-  void take(std::string_view text) {
+  void take(std::string_view raw_line) {
+    const std::string text = with_plain_spaces(raw_line);
     const size_t items_before = line_.items.size();
     if (!parse_log_line(text, line_)) {
       table_.info.cpu_seconds += thread_seconds(text).value_or(0);
@@ -181,8 +183,9 @@ class LogReader {
 }  // namespace
 
 bool is_log_line(std::string_view line) {
+  const std::string text = with_plain_spaces(line);
   LogLine parsed;
-  return parse_log_line(line, parsed) || thread_seconds(line).has_value();
+  return parse_log_line(text, parsed) || thread_seconds(text).has_value();
 }
 
 void read_log(std::string_view first, LineReader& lines, const Catalogue& catalogue, RunTable& table) {

@@ -3,3 +3,8 @@ tables_dep = declare_dependency(
   link_with: static_library('tables', tables_sources, dependencies: catalogue_dep),
   dependencies: catalogue_dep,
 )
+
+test(
+  'tables',
+  executable('tables-tests', 'tests/tables_test.cpp', dependencies: [tables_dep, test_dep], override_options: test_options),
+)

@@ -31,9 +31,11 @@ class ValueSetter {
   std::vector<size_t> first_text_lines_;  // by column; 0 while it has no text
 };
 
-// Appends a shader, to the last pipeline if that is `pipeline`, and returns whether it was a new one.
-inline bool append_shader(RunTable& table, PipelineRow pipeline, uint32_t executable, uint32_t subgroup_size) {
-  const bool is_new = table.pipelines.empty() || table.pipelines.back().hash != pipeline.hash ||
+// Appends a shader, to the last pipeline if that is `pipeline` and this is no repeat of it. Returns whether the
+// pipeline is a new one.
+inline bool append_shader(RunTable& table, PipelineRow pipeline, uint32_t executable, uint32_t subgroup_size,
+                          bool repeat = false) {
+  const bool is_new = repeat || table.pipelines.empty() || table.pipelines.back().hash != pipeline.hash ||
                       table.pipelines.back().archive != pipeline.archive ||
                       table.pipelines.back().type != pipeline.type;
   if (is_new) {

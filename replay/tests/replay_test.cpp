@@ -237,7 +237,9 @@ TEST_F(ReplayTest, AssemblyIsMadeAgainOnlyByTheVerySameCompilerFromTheSameCaptur
   install_driver(1);
   const RunInfo plain = run().run;
   const RunInfo biased = (ScopedVariable("TEST_BIAS", "100"), run().run);
-  const auto assembly = [&](const RunInfo& info) { return assembly_of(store_, info, {"a.foz", 7}).at(0); };
+  const auto assembly = [&](const RunInfo& info) {
+    return assembly_of(store_, info, std::vector<PipelineKey>{{"a.foz", 7}}).at(0).at(0);
+  };
   EXPECT_EQ(assembly(biased), "s_mov_b32 s0, 107\n");
   EXPECT_EQ((ScopedVariable("TEST_BIAS", "5"), assembly(plain)), "s_mov_b32 s0, 7\n");
 

@@ -11,8 +11,9 @@ namespace {
 constexpr size_t markdown_list_length = 10;
 constexpr size_t markdown_most_apps = 50;
 
+// `summary` is never the user's text: Markdown's escapes do not work there.
 std::string folded(std::string_view summary, std::string_view body) {
-  return fmt::format("<details><summary>{}</summary>\n\n{}\n</details>\n\n", escape_html(printable(summary)), body);
+  return fmt::format("<details><summary>{}</summary>\n\n{}\n</details>\n\n", summary, body);
 }
 
 std::string marked_percent(const Compared& statistic, const Change& change) {
@@ -71,8 +72,9 @@ std::string markdown_changes(const Comparison& comparison, const Compared& stati
            change.after.text(), change.percent());
   }
   if (rows.empty()) return "";
-  return folded(fmt::format("Most {} in {}", verdict == Verdict::Hurt ? "hurt" : "helped", statistic.info.name),
-                "| Shader | Before | After | Change |\n|:--|--:|--:|--:|\n" + rows);
+  return folded(verdict == Verdict::Hurt ? "Most hurt shaders" : "Most helped shaders",
+                fmt::format("| Shader | {} before | After | Change |\n|:--|--:|--:|--:|\n{}",
+                            escape_markdown(statistic.info.name), rows));
 }
 
 std::string markdown_report(const Comparison& comparison, const RenderOptions& options) {
