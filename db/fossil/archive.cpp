@@ -30,6 +30,8 @@ struct Archive::Parts {
   fossil::Graph graph;
   fossil::Applications applications;
   std::vector<PipelineId> pipelines;
+  std::map<uint32_t, std::string> inflated;  // entries as they go into bundles
+  size_t inflated_bytes = 0;
 
   explicit Parts(const Path& path) : container(path), graph(container), applications(container, graph) {
     for (const Container::Entry& entry : container.entries()) {
@@ -58,6 +60,28 @@ struct Archive::Parts {
                     archive_limits::pipeline_bytes / archive_limits::mebibyte);
     }
     return entries;
+  }
+
+  // Layouts and the like recur in most bundles, so a few are kept, in a form that workers need not inflate.
+  void append(uint32_t entry, Container::Reader& reader, std::string& bundle) {
+    constexpr size_t most_inflated_bytes = 64 << 10;
+    if (const auto kept = inflated.find(entry); kept != inflated.end()) {
+      bundle += kept->second;
+      return;
+    }
+    const std::string stored = reader.stored_bytes(container.entries()[entry]);
+    if (!graph.is_unchanged(entry, stored)) throw Damaged("the archive changed while it was being read");
+    const EntryHeader& own = header(entry);
+    if (own.tag == Tag::ShaderModule || pipeline_type_of(own.tag) || own.size > most_inflated_bytes / 16) {
+      bundle.append(format_entry_header(own)).append(stored);
+      return;
+    }
+    if (inflated_bytes > most_inflated_bytes) {
+      inflated.clear();
+      inflated_bytes = 0;
+    }
+    bundle += inflated[entry] = pack_entry(own.key(), unpack_payload(own, stored), Storage::Raw);
+    inflated_bytes += entry_header_size + own.size;
   }
 };
 
@@ -123,12 +147,7 @@ void Archive::check_unused() {
 std::string Archive::bundle(size_t index) {
   Container::Reader reader(parts_->container);
   std::string bundle = archive_header();
-  for (const uint32_t entry : parts_->contents(index, reader)) {
-    const std::string stored = reader.stored_bytes(parts_->container.entries()[entry]);
-    if (!parts_->graph.is_unchanged(entry, stored)) throw Damaged("the archive changed while it was being read");
-    bundle += format_entry_header(parts_->header(entry));
-    bundle += stored;
-  }
+  for (const uint32_t entry : parts_->contents(index, reader)) parts_->append(entry, reader, bundle);
   return bundle;
 }
 
