@@ -128,28 +128,28 @@ void ValueNumbers::define(const Instruction& instruction) {
   });
 }
 
-LiveRanges::LiveRanges(const Program& program, const Liveness& liveness)
-    : numbers_(program, liveness), first_(program.temp_count() + 1) {
+LiveRanges::LiveRanges(const Program& program, const Liveness& liveness) : first_(program.temp_count() + 1) {
+  ValueNumbers numbers(program, liveness);
   std::vector<std::pair<uint32_t, Segment>> found(1);
   std::vector<uint32_t> latest(program.temp_count());  // each temp's last entry of `found`
   const auto open = [&](uint32_t temp, uint32_t start, uint32_t end) {
     latest[temp] = found.size();
-    found.push_back({temp, {start, end, numbers_.contents(temp)}});
+    found.push_back({temp, {start, end, numbers.contents(temp)}});
     ++first_[temp];
   };
   uint32_t position = 0;
   for (BlockId block = 0; block < program.blocks.size(); ++block) {
-    numbers_.enter(block);
+    numbers.enter(block);
     for (const uint32_t temp : liveness.live_in[block]) {
       const Segment& before = found[latest[temp]].second;
-      if (before.end != position || before.contents != numbers_.contents(temp)) open(temp, position, position);
+      if (before.end != position || before.contents != numbers.contents(temp)) open(temp, position, position);
     }
     // A block's start has positions of its own, so that what is live through an empty one is seen.
     position += 2;
     for (const Instruction* instruction : program.blocks[block].instructions) {
       for (const Operand& operand : instruction->operands)
         if (operand.is_temp()) found[latest[operand.id()]].second.end = position + 1;
-      numbers_.define(*instruction);
+      numbers.define(*instruction);
       for (const Operand& def : instruction->defs)
         if (def.is_temp()) open(def.id(), position + 1, position + 2);
       position += 2;
@@ -160,6 +160,56 @@ LiveRanges::LiveRanges(const Program& program, const Liveness& liveness)
   std::partial_sum(first_.begin(), first_.end(), first_.begin());
   segments_.resize(found.size() - 1);
   for (size_t i = found.size(); --i > 0;) segments_[--first_[found[i].first]] = found[i].second;
+  values_ = numbers.release();
+}
+
+LiveRanges LiveRanges::hulls(const Program& program) {
+  std::vector<uint32_t> starts = {0};  // of the blocks
+  for (const Block& block : program.blocks) starts.push_back(starts.back() + 2 + 2 * block.instructions.size());
+  std::vector<Segment> hulls(program.temp_count()), open_loops;
+  for (BlockId index = 0; index < program.blocks.size(); ++index) {
+    const Block& block = program.blocks[index];
+    while (!open_loops.empty() && open_loops.back().end <= starts[index]) open_loops.pop_back();
+    BlockId latch = 0;
+    for (const auto* before : {&block.linear_predecessors, &block.logical_predecessors})
+      if (!before->empty()) latch = std::max(latch, std::ranges::max(*before));
+    if (index != 0 && latch >= index) open_loops.push_back({starts[index], starts[latch + 1]});
+
+    const auto mention = [&](const Operand& operand, uint32_t position) {
+      if (!operand.is_temp()) return;
+      Segment& hull = hulls[operand.id()];
+      if (hull.end == 0) hull.start = position;
+      // What comes into a loop is live all the way round it.
+      const auto entered = std::ranges::upper_bound(open_loops, hull.start, {}, &Segment::start);
+      hull.end = std::max({hull.end, position + 1, entered == open_loops.end() ? 0 : entered->end});
+    };
+    uint32_t position = starts[index] + 2;
+    for (const Instruction* instruction : block.instructions) {
+      for (const Operand& operand : instruction->operands) mention(operand, position);
+      for (const Operand& def : instruction->defs) mention(def, position + 1);
+      position += 2;
+    }
+  }
+  LiveRanges ranges;
+  ranges.position_count_ = starts.back();
+  ranges.first_.push_back(0);
+  for (const Segment& hull : hulls) {
+    if (hull.end != 0) ranges.segments_.push_back(hull);
+    ranges.first_.push_back(ranges.segments_.size());
+  }
+  return ranges;
+}
+
+Demand LiveRanges::peak(const Program& program) const {
+  std::vector<Demand> changes(position_count_ + 1);
+  for (uint32_t temp = 1; temp + 1 < first_.size(); ++temp)
+    for (const Segment& segment : of(temp)) {
+      changes[segment.start].add(program.classes[temp]);
+      changes[segment.end].remove(program.classes[temp]);
+    }
+  Demand live, most;
+  for (const Demand change : changes) most.raise_to(live += change);
+  return most;
 }
 
 }  // namespace fossilstat::builtin::backend

@@ -14,6 +14,7 @@ struct Demand {
   int in(bool vector_file) const { return vector_file ? vgprs : sgprs; }
   void add(mir::RegClass rc) { in(rc.is_vector) += rc.dwords; }
   void remove(mir::RegClass rc) { in(rc.is_vector) -= rc.dwords; }
+  Demand& operator+=(Demand other) { return *this = {sgprs + other.sgprs, vgprs + other.vgprs}; }
   void raise_to(Demand other) { *this = {std::max(sgprs, other.sgprs), std::max(vgprs, other.vgprs)}; }
 };
 
@@ -40,6 +41,7 @@ class ValueNumbers {
   // Names what the temp holds now, for value(); stays valid when a variable is written again.
   uint32_t contents(uint32_t temp) const { return contents_[temp]; }
   uint32_t value(uint32_t contents, unsigned dword) const { return values_[contents + dword]; }
+  std::vector<uint32_t> release() { return std::move(values_); }
 
  private:
   uint32_t fresh(unsigned dwords);
@@ -59,15 +61,21 @@ struct Segment {
 class LiveRanges {
  public:
   LiveRanges(const Program& program, const Liveness& liveness);
+  // One segment for each temp, which covers its whole life and any gaps in it. This takes linear time however many
+  // temps are live across however many blocks, and does not number values.
+  static LiveRanges hulls(const Program& program);
 
+  Demand peak(const Program& program) const;
   std::span<const Segment> of(uint32_t temp) const {
     return std::span(segments_).subspan(first_[temp], first_[temp + 1] - first_[temp]);
   }
-  uint32_t value(const Segment& segment, unsigned dword) const { return numbers_.value(segment.contents, dword); }
+  uint32_t value(const Segment& segment, unsigned dword) const { return values_[segment.contents + dword]; }
   uint32_t position_count() const { return position_count_; }
 
  private:
-  ValueNumbers numbers_;
+  LiveRanges() = default;
+
+  std::vector<uint32_t> values_;
   std::vector<Segment> segments_;
   std::vector<uint32_t> first_;
   uint32_t position_count_ = 0;

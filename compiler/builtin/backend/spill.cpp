@@ -20,12 +20,11 @@ bool is_made_of_constants(const Instruction& instruction) {
 
 class Spiller {
  public:
-  Spiller(Program& program, bool vector_file, int limit)
+  Spiller(Program& program, LiveRanges ranges, bool vector_file, int limit)
       : program_(program),
         vector_file_(vector_file),
         limit_(limit),
-        liveness_(program),
-        ranges_(program, liveness_),
+        ranges_(std::move(ranges)),
         temps_(program.temp_count()),
         pressure_(ranges_.position_count()) {}
 
@@ -64,10 +63,12 @@ class Spiller {
       position += 2;
       for (const Instruction* instruction : block.instructions) {
         for (const Operand& operand : instruction->operands) mention(operand, position);
-        for (const Operand& def : instruction->defs) mention(def, position + 1);
-        if (is_made_of_constants(*instruction) && in_file(instruction->defs[0]) &&
-            !liveness_.is_variable[instruction->defs[0].id()])
-          temps_[instruction->defs[0].id()].recipe = instruction;
+        for (const Operand& def : instruction->defs) {
+          if (!in_file(def)) continue;
+          Candidate& candidate = temps_[def.id()];
+          candidate.recipe = candidate.mentions.empty() && is_made_of_constants(*instruction) ? instruction : nullptr;
+          mention(def, position + 1);
+        }
         position += 2;
       }
     }
@@ -219,7 +220,6 @@ class Spiller {
   Program& program_;
   const bool vector_file_;
   const int limit_;
-  const Liveness liveness_;
   const LiveRanges ranges_;
   std::vector<Candidate> temps_;
   std::vector<int> pressure_;  // by position, of the temps that stay in registers
@@ -236,16 +236,27 @@ Demand register_limits(const Program& program) {
           lowered(allocatable_vgprs, usage.vgpr_limit) - usage.reduction_vgprs - usage.spill_vgprs};
 }
 
-void spill_file(Program& program, bool vector_file, int limit) { Spiller(program, vector_file, limit).run(); }
+void spill_file(Program& program, bool vector_file, int limit) {
+  Spiller(program, LiveRanges(program, Liveness(program)), vector_file, limit).run();
+}
 
 void spill(Program& program) {
-  const Demand peak = peak_demand(register_demand(program, Liveness(program)));
-  program.usage.peak_sgprs = std::min(peak.sgprs, UINT16_MAX);
-  program.usage.peak_vgprs = std::min(peak.vgprs + program.usage.reduction_vgprs, UINT16_MAX);
+  // Exact liveness costs the live temps times the blocks, so a shader far beyond the files is judged by hulls.
+  constexpr int far_beyond = 2 * allocatable_vgprs;
+  Demand peak = LiveRanges::hulls(program).peak(program);
+  const bool is_exact = std::max(peak.sgprs, peak.vgprs) <= far_beyond;
+  if (is_exact) peak = peak_demand(register_demand(program, Liveness(program)));
+  program.usage.peak_sgprs = peak.sgprs;
+  program.usage.peak_vgprs = peak.vgprs + program.usage.reduction_vgprs;
   // SGPRs first, as they spill into VGPRs. An eighth of the file is left for the gaps that tuples make.
-  for (const bool vector_file : {false, true})
-    if (const int limit = register_limits(program).in(vector_file); peak.in(vector_file) > limit)
+  for (const bool vector_file : {false, true}) {
+    const int limit = register_limits(program).in(vector_file);
+    if (peak.in(vector_file) <= limit) continue;
+    if (is_exact)
       spill_file(program, vector_file, limit - limit / 8);
+    else
+      Spiller(program, LiveRanges::hulls(program), vector_file, limit - limit / 8).run();
+  }
 }
 
 }  // namespace fossilstat::builtin::backend

@@ -152,7 +152,7 @@ enum class Form : uint8_t {
 // What the back end's passes learn and count.
 struct Usage {
   uint16_t sgpr_limit = 0, vgpr_limit = 0;  // smaller files than the hardware's; 0 for no limit
-  uint16_t peak_sgprs = 0, peak_vgprs = 0;  // live before spilling and scheduling
+  uint32_t peak_sgprs = 0, peak_vgprs = 0;  // live before spilling and scheduling
   uint16_t vgprs = 0;                       // allocated, the next two included
   uint16_t reduction_vgprs = 0;             // kept for reductions, which write inactive lanes too
   uint16_t spill_vgprs = 0;                 // kept for spilled SGPRs, one in each lane
