@@ -152,6 +152,7 @@ void FeatureChoice::resolve_conflicts() {
   note_features(chosen);
   switch_off("cooperativeMatrixRobustBufferAccess");
   if (!chosen.contains("primitiveFragmentShadingRate")) switch_off("primitiveFragmentShadingRateMeshShader");
+  if (chosen.contains("descriptorBuffer")) support_.enabled.erase("VK_AMD_shader_fragment_mask");
   // Fossilize decides this by what the device has, not by what the application enabled.
   if (support_.offered.contains("pipelineFragmentShadingRate")) {
     for (const char* rival : {"shadingRateImage", "shadingRateCoarseSampleOrder", "fragmentDensityMap"}) {

@@ -49,7 +49,7 @@ Instance::Instance(const VkApplicationInfo* application) : get_function_(open_lo
                                                      .pfnUserCallback = note_complaint,
                                                      .pUserData = &complaints_};
   const char* const extensions[] = {VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME,
-                                    VK_EXT_DEBUG_UTILS_EXTENSION_NAME};
+                                    VK_KHR_DEVICE_GROUP_CREATION_EXTENSION_NAME, VK_EXT_DEBUG_UTILS_EXTENSION_NAME};
   const VkInstanceCreateInfo create_info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                          .pNext = &messenger,
                                          .pApplicationInfo = &info,

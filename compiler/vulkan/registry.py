@@ -42,6 +42,8 @@ KINDS = {
 # Structures that extend one of these can occur in a capture.
 CAPTURED = re.compile(r"Pipeline|Sampler|DescriptorSetLayoutCreate|ShaderModule|RenderPassCreate|Subpass|Attachment")
 VERSIONS = [f"VK_VERSION_1_{minor}" for minor in range(5)]
+# Those that instance.cpp enables and device extensions depend on.
+INSTANCE_EXTENSIONS = ["VK_KHR_device_group_creation", "VK_KHR_get_physical_device_properties2"]
 NEVER = 99
 
 
@@ -132,7 +134,7 @@ class Registry:
             return "::" in name
         node = self.extensions[name]
         if node.get("type") == "instance":
-            return node.get("promotedto") in VERSIONS
+            return name in INSTANCE_EXTENSIONS or node.get("promotedto") in VERSIONS[:minor + 1]
         core = "VK_VERSION_" + node.get("requiresCore", "1.0").replace(".", "_")
         formula = node.get("depends") or "+".join([core, *filter(None, node.get("requires", "").split(","))])
         return self.holds(re.findall(r"[\w:]+|\S", formula), minor)

@@ -281,7 +281,8 @@ TEST(PipelineInfo, FlagsAreAddedWhereTheyCount) {
 Offer generous_offer() {
   return {VK_API_VERSION_1_3,
           {"VK_EXT_robustness2", "VK_KHR_fragment_shading_rate", "VK_KHR_maintenance8", "VK_KHR_spirv_1_4",
-           "VK_KHR_swapchain", "VK_AMD_shader_info", "VK_KHR_shader_float16_int8", "VK_EXT_image_view_min_lod"},
+           "VK_KHR_swapchain", "VK_AMD_shader_info", "VK_KHR_shader_float16_int8", "VK_EXT_image_view_min_lod",
+           "VK_KHR_external_fence", "VK_KHR_present_id2"},
           [](VkPhysicalDeviceFeatures2& features) {
             features.features.robustBufferAccess = features.features.shaderFloat64 = VK_TRUE;
             for (auto* link = static_cast<VkBaseOutStructure*>(features.pNext); link != nullptr; link = link->pNext) {
@@ -305,7 +306,7 @@ TEST(FeatureChoice, FollowsTheApplicationRecord) {
   } cases[] = {
       {"game", 0, VK_API_VERSION_1_0, VK_FALSE, nullptr, "shaderFloat64 shaderInt8",
        "robustBufferAccess VK_EXT_robustness2 VK_VERSION_1_1 VK_KHR_spirv_1_4 VK_KHR_swapchain VK_AMD_shader_info "
-       "minLod"},
+       "minLod VK_KHR_external_fence VK_KHR_present_id2"},
       {"game", 0, VK_MAKE_API_VERSION(0, 1, 4, 0), VK_TRUE, nullptr,
        "robustBufferAccess VK_VERSION_1_3 VK_KHR_spirv_1_4 shaderOutputLayer",
        "VK_VERSION_1_4 robustBufferAccess2 robustImageAccess VK_KHR_fragment_shading_rate maintenance8"},

@@ -114,6 +114,7 @@ TEST_F(Driver, OnlyItsWorkersNeedTheLoader) {
   exported["LD_LIBRARY_PATH"] = folder.path();
   EXPECT_CONTAINS(refusal({}), "cannot load the Vulkan loader");
   EXPECT_EQ(fossilstat({"report", "before", "before"}).status, 0);
+  EXPECT_CONTAINS(run("builtin", {capture()}, "builtin").out, "1 compiled");
 }
 
 TEST_F(Driver, APreloadThatAllocatesInItsWrappersStartsBesideOurAllocator) {
