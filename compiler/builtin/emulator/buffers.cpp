@@ -7,6 +7,8 @@ namespace {
 
 using isa::Format;
 
+uint64_t dword_at(uint64_t address) { return (address & low_bits(48)) / 4; }
+
 class BufferDescriptor {
  public:
   BufferDescriptor(const Wave& wave, isa::Reg first) {
@@ -72,7 +74,9 @@ class MemoryUnit {
     if (op_.format == Format::Scratch) return scratch(lane, address[0].bits + scalar_.bits + in_.mods.offset, data);
     if (op_.has(isa::flag::atomic)) {
       const auto place = locate(address, 0, access_.bytes);
-      return place ? apply_atomic(op_, group_.memory.at(*place, access_.bytes), data) : Dwords{};
+      if (!place) return {};
+      group_.stale_dwords.insert(dword_at(*place));
+      return apply_atomic(op_, group_.memory.at(*place, access_.bytes), data);
     }
     return op_.name.find("format") == std::string_view::npos ? untyped(address, data) : typed(address, data);
   }
@@ -94,6 +98,7 @@ class MemoryUnit {
       if (op_.has(isa::flag::stores)) {
         write_number(bytes, access_.stored(data[at / 4]).defined("the data"));
         group_.visibility.store(index_, *place, queue_, number_);
+        group_.stale_dwords.insert(dword_at(*place));
       } else {
         group_.visibility.check_load(index_, *place);
         result[at / 4] = {read_number(bytes)};
@@ -148,9 +153,9 @@ class MemoryUnit {
 
 }  // namespace
 
-void run_scalar_memory(Wave& wave, const isa::Instruction& instruction, Memory& memory) {
+void run_scalar_memory(Wave& wave, const isa::Instruction& instruction, Workgroup& group) {
   const isa::OpInfo& op = isa::info(instruction.op);
-  if (op.result == isa::Type::None) return;  // there are no caches to invalidate
+  if (op.result == isa::Type::None) return group.stale_dwords.clear();  // it invalidates the cache
   std::array<Value, 16> results;
   if (op.source_count != 0) {
     const Value offset = wave.read(instruction.src[1]);
@@ -160,10 +165,10 @@ void run_scalar_memory(Wave& wave, const isa::Instruction& instruction, Memory& 
       const std::optional<uint64_t> address = is_buffer ? BufferDescriptor(wave, instruction.src[0]).address(0, at, 4)
                                                         : wave.read(instruction.src[0], 2).defined("the address") + at;
       if (!is_buffer) offset.defined("the offset");
-      if (offset.undefined != 0)
+      if (offset.undefined != 0 || (address && group.stale_dwords.contains(dword_at(*address))))
         results[i] = undefined_dword;
       else if (address)
-        results[i] = {read_number(memory.at(*address & ~uint64_t{3}, 4))};
+        results[i] = {read_number(group.memory.at(*address & ~uint64_t{3}, 4))};
     }
   }
   wave.counters.issue(Queue::ScalarLoad);

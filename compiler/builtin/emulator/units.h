@@ -12,7 +12,7 @@ void run_scalar(Wave& wave, const isa::Instruction& instruction);
 void run_vector(Wave& wave, const isa::Instruction& instruction, const FloatMode& mode);
 void run_interpolation(Wave& wave, const isa::Instruction& instruction);
 void run_export(Wave& wave, const isa::Instruction& instruction);
-void run_scalar_memory(Wave& wave, const isa::Instruction& instruction, Memory& memory);
+void run_scalar_memory(Wave& wave, const isa::Instruction& instruction, Workgroup& group);
 void run_shared_memory(Wave& wave, const isa::Instruction& instruction, Workgroup& group);
 void run_vector_memory(Wave& wave, const isa::Instruction& instruction, Workgroup& group);
 void run_image(Wave& wave, const isa::Instruction& instruction, Memory& memory);

@@ -49,7 +49,7 @@ Progress run_instruction(Workgroup& group, Wave& wave, const isa::Instruction& i
     case Format::Sop2:
     case Format::Sopk:
     case Format::Sopc: run_scalar(wave, in); break;
-    case Format::Smem: run_scalar_memory(wave, in, group.memory); break;
+    case Format::Smem: run_scalar_memory(wave, in, group); break;
     case Format::Vintrp: run_interpolation(wave, in); break;
     case Format::Ds: run_shared_memory(wave, in, group); break;
     case Format::Mubuf:

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "compiler/builtin/emulator/memory.h"
@@ -67,6 +68,8 @@ struct Workgroup {
   std::vector<Wave> waves;
   std::vector<Value> shared;  // in dwords
   Visibility visibility;
+  // Dwords that vector stores have changed, of which the scalar cache may hold an older copy.
+  std::unordered_set<uint64_t> stale_dwords;
 };
 
 }  // namespace fossilstat::builtin::emulator

@@ -59,6 +59,8 @@ TEST(Emulator, FaultsWhereTheHardwareWouldGoAstray) {
       {"buffer_load_dword v1, v9, s[0:3], 0 offen; v_mov_b32 v1, 0", "overwrites v1"},
       {"ds_read_b32 v2, v9; ds_read_b32 v1, v9; s_waitcnt lgkmcnt(1)", "reads v1 without waiting on lgkmcnt"},
       {"s_load_dword s8, s[4:5], 0; s_load_dword s9, s[4:5], 0; s_waitcnt lgkmcnt(1); v_mov_b32 v1, s8", "reads s8"},
+      {"buffer_store_dword v0, v9, s[0:3], 0 offen; s_load_dword s8, s[4:5], 0; s_waitcnt 0; v_mov_b32 v1, s8",
+       "the data is undefined"},
       {"exp param0 v0, v0, v0, v0; v_mov_b32 v0, 0", "without waiting on expcnt"},
       {"ds_read_b32 v1, v9; s_waitcnt lgkmcnt(0)", "the data is undefined"},
       {"global_load_dword v1, v9, s[4:5] offset:2000", "no memory holds"},

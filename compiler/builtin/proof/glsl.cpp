@@ -1,0 +1,100 @@
+#include "compiler/builtin/proof/glsl.h"
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <deque>
+
+#include "core/error.h"
+
+namespace fossilstat::builtin::proof {
+namespace {
+
+constexpr const char* glsl_extensions[] = {"EXT_buffer_reference2",
+                                           "EXT_buffer_reference_uvec2",
+                                           "EXT_control_flow_attributes",
+                                           "EXT_demote_to_helper_invocation",
+                                           "EXT_nonuniform_qualifier",
+                                           "EXT_samplerless_texture_functions",
+                                           "EXT_scalar_block_layout",
+                                           "EXT_shader_atomic_float",
+                                           "EXT_shader_atomic_float2",
+                                           "EXT_shader_atomic_int64",
+                                           "EXT_shader_explicit_arithmetic_types",
+                                           "EXT_shader_subgroup_extended_types_float16",
+                                           "EXT_shader_subgroup_extended_types_int16",
+                                           "EXT_shader_subgroup_extended_types_int64",
+                                           "EXT_shader_subgroup_extended_types_int8",
+                                           "EXT_spirv_intrinsics",
+                                           "GOOGLE_include_directive",
+                                           "KHR_memory_scope_semantics",
+                                           "KHR_shader_subgroup_arithmetic",
+                                           "KHR_shader_subgroup_ballot",
+                                           "KHR_shader_subgroup_clustered",
+                                           "KHR_shader_subgroup_quad",
+                                           "KHR_shader_subgroup_shuffle",
+                                           "KHR_shader_subgroup_shuffle_relative",
+                                           "KHR_shader_subgroup_vote"};
+
+class FileIncluder : public glslang::TShader::Includer {
+ public:
+  IncludeResult* includeLocal(const char* name, const char* includer, size_t) override {
+    const Path path = Path(includer).parent_path() / name;
+    const std::string& text = texts_.emplace_back(read_file(path));
+    return &results_.emplace_back(path.string(), text.data(), text.size(), nullptr);
+  }
+  void releaseInclude(IncludeResult*) override {}
+
+ private:
+  std::deque<std::string> texts_;
+  std::deque<IncludeResult> results_;
+};
+
+}  // namespace
+
+std::string_view extension_of(Stage stage) {
+  return stage == Stage::Vertex ? ".vert" : stage == Stage::Fragment ? ".frag" : ".comp";
+}
+
+Source read_source(const Path& path) {
+  for (const Stage stage : {Stage::Vertex, Stage::Fragment, Stage::Compute})
+    if (path.extension() == extension_of(stage)) return {stage, read_file(path), path.parent_path()};
+  throw Error("{}: a shader's name ends in .vert, .frag or .comp", path.string());
+}
+
+std::vector<uint32_t> compile_glsl(const Source& source, bool as_model) {
+  [[maybe_unused]] static const bool started = glslang::InitializeProcess();
+  constexpr EShLanguage languages[] = {EShLangVertex, EShLangFragment, EShLangCompute};
+  const EShLanguage language = languages[static_cast<size_t>(source.stage)];
+  const bool optimises = source.dialect == Dialect::Optimised;
+
+  std::string preamble = as_model ? "#define MODEL\n" : "";
+  for (const char* extension : glsl_extensions) preamble += fmt::format("#extension GL_{} : enable\n", extension);
+  const std::string name = (source.folder / "shader").string();
+  const char *const text = source.text.c_str(), *const name_text = name.c_str();
+
+  glslang::TShader shader(language);
+  shader.setStringsWithLengthsAndNames(&text, nullptr, &name_text, 1);
+  shader.setPreamble(preamble.c_str());
+  shader.setEnvInput(glslang::EShSourceGlsl, language, glslang::EShClientVulkan, 100);
+  shader.setEnvClient(glslang::EShClientVulkan,
+                      optimises ? glslang::EShTargetVulkan_1_3 : glslang::EShTargetVulkan_1_1);
+  shader.setEnvTarget(glslang::EShTargetSpv, optimises ? glslang::EShTargetSpv_1_6 : glslang::EShTargetSpv_1_3);
+  const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
+  FileIncluder includer;
+  if (!shader.parse(GetDefaultResources(), 460, false, rules, includer)) throw Error("{}", shader.getInfoLog());
+  glslang::TProgram program;
+  program.addShader(&shader);
+  if (!program.link(rules)) throw Error("{}", program.getInfoLog());
+
+  glslang::SpvOptions options;
+  options.disableOptimizer = !optimises;
+  options.optimizeSize = optimises;
+  std::vector<uint32_t> spirv;
+  spv::SpvBuildLogger logger;
+  glslang::GlslangToSpv(*program.getIntermediate(language), spirv, &logger, &options);
+  return spirv;
+}
+
+}  // namespace fossilstat::builtin::proof

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "compiler/builtin/abi/abi.h"
+#include "core/file.h"
+
+namespace fossilstat::builtin::proof {
+
+// Plain is SPIR-V 1.3 with every variable in memory. Optimised is 1.6, inlined and with phis, as DXC writes it.
+enum class Dialect : uint8_t { Plain, Optimised };
+
+// A shader in GLSL. One that needs what lavapipe lacks has `#ifdef MODEL` parts, which only lavapipe runs.
+struct Source {
+  Stage stage = Stage::Compute;
+  std::string text;
+  Path folder;  // that #include starts from
+  Dialect dialect = Dialect::Plain;
+};
+
+// The stage follows from the extension: .vert, .frag or .comp.
+Source read_source(const Path& path);
+std::string_view extension_of(Stage stage);
+
+// The extensions for sized types, subgroups and the like are on. Throws Error with glslang's messages.
+std::vector<uint32_t> compile_glsl(const Source& source, bool as_model = false);
+
+}  // namespace fossilstat::builtin::proof

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+
+#include "compiler/builtin/emulator/workgroup.h"
+#include "compiler/builtin/program.h"
+#include "compiler/builtin/proof/scene.h"
+
+// The driver and the fixed-function hardware that the embedded compiler's ABI assumes.
+namespace fossilstat::builtin::proof {
+
+// The scene as a linked pipeline. It points into the scene.
+ProgramInput input_of(const Scene& scene);
+
+// Runs the scene's compiled shaders. Throws emulator::Fault.
+Results emulate(const Scene& scene, std::span<const CompiledShader> shaders);
+
+// A scene's resources in the emulator's memory.
+class Launcher {
+ public:
+  explicit Launcher(const Scene& launched);
+
+  static emulator::Program load(const CompiledShader& shader);
+
+  // Fills the registers of a new wave. `supply` gives the arguments that differ between waves or lanes; it is asked
+  // for VGPRs in `filled` lanes, which are the live ones and their helpers.
+  using Supply = std::function<uint32_t(Argument argument, unsigned lane)>;
+  void start(emulator::Wave& wave, const ShaderInfo& info, uint64_t live, uint64_t filled, const Supply& supply);
+
+  Results read_back();
+
+  const Scene& scene;
+  emulator::Memory memory;
+
+ private:
+  void write_descriptors();
+  std::optional<uint32_t> common_argument(Argument argument, const ShaderInfo& info);
+
+  std::vector<uint64_t> addresses_;  // of the resources
+  uint64_t heap_ = 0, push_constants_ = 0, set_table_ = 0, vertex_buffers_ = 0;
+  std::vector<uint32_t> sets_;
+};
+
+// Returns the targets.
+Results draw(Launcher& launcher, std::span<const CompiledShader> shaders);
+
+}  // namespace fossilstat::builtin::proof

@@ -1,0 +1,145 @@
+#include <fmt/core.h>
+
+#include <boost/program_options.hpp>
+#include <iostream>
+
+#include "compiler/builtin/isa/encoding.h"
+#include "compiler/builtin/proof/random_program.h"
+#include "compiler/builtin/proof/reduce.h"
+#include "compiler/builtin/proof/trial.h"
+#include "core/error.h"
+#include "core/text.h"
+
+namespace fossilstat::builtin::proof {
+namespace {
+
+constexpr const char* usage = R"(Usage: prove [OPTIONS]           check random programs against lavapipe
+       prove [OPTIONS] FILE...   check one pipeline: a .comp, a .vert, or a .vert and a .frag
+)";
+
+struct Settings {
+  uint64_t first = 1, count = 2000;
+  double tolerance = 0;
+  bool reduces = false, lists = false, optimised = false;
+  std::string save;
+  std::vector<std::string> files;
+};
+
+class Prover {
+ public:
+  explicit Prover(Settings settings) : settings_(std::move(settings)) {}
+
+  bool run() {
+    if (!settings_.files.empty()) return check_files();
+    uint64_t agreed = 0;
+    for (uint64_t seed = settings_.first; seed - settings_.first < settings_.count; ++seed) {
+      fmt::print(stderr, "seed {}\r", seed);  // which stays on the screen after a crash
+      agreed += check(fmt::format("seed-{}", seed), random_program(seed));
+    }
+    fmt::print("{} of {} agree with lavapipe, each in {} variations\n", agreed, counted(settings_.count, "program"),
+               variations().size());
+    return agreed == settings_.count;
+  }
+
+ private:
+  bool check_files() {
+    std::vector<Source> sources;
+    for (const std::string& file : settings_.files) sources.push_back(read_source(file));
+    if (settings_.optimised) sources.back().dialect = Dialect::Optimised;
+    const bool agrees = check(Path(settings_.files.back()).stem().string() + "-copy", sources);
+    if (agrees) fmt::print("agrees with lavapipe in {} variations\n", variations().size());
+    return agrees;
+  }
+
+  Trial trial_of(const std::vector<Source>& sources) const {
+    Scene scene = make_scene(sources);
+    scene.tolerance = settings_.tolerance;
+    return {lavapipe_, std::move(scene)};
+  }
+
+  void save(const std::string& name, const std::vector<Source>& sources) const {
+    if (settings_.save.empty()) return;
+    std::filesystem::create_directories(settings_.save);
+    for (const Source& source : sources)
+      write_file(Path(settings_.save) / fmt::format("{}{}", name, extension_of(source.stage)), source.text);
+  }
+
+  bool check(const std::string& name, std::vector<Source> sources) {
+    if (settings_.count == 1) save(name, sources);
+    Trial trial = trial_of(sources);
+    std::optional<Failure> failure = trial.first_failure();
+    if (failure && settings_.reduces) {
+      shrink(sources, *failure);
+      trial = trial_of(sources);
+      failure->message = trial.check(failure->variation);
+    }
+    if (failure) {
+      save(name, sources);
+      fmt::print("{}{} ({}): {}\n", name, sources.back().dialect == Dialect::Optimised ? " --optimised" : "",
+                 failure->variation.name, failure->message);
+      if (const auto suspects = trial.suspects(*failure); !suspects.empty())
+        fmt::print("  agrees without any one of: {}\n", join(suspects, ", "));
+      if (settings_.reduces) fmt::print("{}", sources.back().text);
+      std::fflush(stdout);
+    }
+    if (settings_.lists) {
+      for (const CompiledShader& shader : compile_scene(trial.scene(), failure ? failure->variation : Variation{}))
+        fmt::print("{}:\n{}", name_of(shader.info.stage), isa::disassemble(shader.code));
+    }
+    return !failure;
+  }
+
+  void shrink(std::vector<Source>& sources, const Failure& failure) const {
+    const std::string original = sources.back().text;
+    const std::string reduced = reduce(original, [&](const std::string& text) {
+      sources.back().text = text;
+      try {
+        return symptom_of(trial_of(sources).check(failure.variation)) == symptom_of(failure.message);
+      } catch (const Error&) {
+        return false;  // it is no longer valid GLSL
+      }
+    });
+    sources.back().text = reduced;
+  }
+
+  Settings settings_;
+  Lavapipe lavapipe_;
+};
+
+int prove(int argc, char** argv) {
+  namespace po = boost::program_options;
+  Settings settings;
+  po::options_description options("Options");
+  options.add_options()                                                                            //
+      ("first", po::value(&settings.first)->default_value(settings.first), "the first seed")       //
+      ("count", po::value(&settings.count)->default_value(settings.count), "how many seeds")       //
+      ("reduce", po::bool_switch(&settings.reduces), "shrink each failure, and print it")          //
+      ("save", po::value(&settings.save), "write failures, or the only seed, to this folder")      //
+      ("list", po::bool_switch(&settings.lists), "print the machine code")                         //
+      ("optimised", po::bool_switch(&settings.optimised), "pass the last FILE through spirv-opt")  //
+      ("tolerance", po::value(&settings.tolerance), "for floats, in epsilons; none by default")    //
+      ("file", po::value(&settings.files), "the same as FILE")                                     //
+      ("help", "print this");
+  po::variables_map given;
+  po::store(po::command_line_parser(argc, argv)
+                .options(options)
+                .positional(po::positional_options_description().add("file", -1))
+                .run(),
+            given);
+  po::notify(given);
+  if (given.count("help") == 0) return Prover(std::move(settings)).run() ? 0 : 1;
+  std::cout << usage << '\n' << options;
+  return 0;
+}
+
+}  // namespace
+}  // namespace fossilstat::builtin::proof
+
+int main(int argc, char** argv) {
+  try {
+    return fossilstat::builtin::proof::prove(argc, argv);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "prove: {}\n", error.what());
+    return 2;
+  }
+}

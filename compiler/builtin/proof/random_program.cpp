@@ -1,0 +1,376 @@
+#include "compiler/builtin/proof/random_program.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compiler/builtin/proof/expressions.h"
+
+namespace fossilstat::builtin::proof {
+namespace {
+
+constexpr std::string_view common_declarations = R"(#version 460
+#define low(x, mask) ((x) & (mask))
+#define snap(T, x) clamp(floor((x) * T(4)) * T(0.25), T(-8), T(8))
+struct Cell { uint words[8]; uvec4 vector; uint64_t wide; uint16_t halves[2]; uint8_t bytes[4]; };
+layout(binding = 0) buffer Results { uint traces[256]; uint sums[4]; uint peaks[4]; };
+layout(binding = 1) buffer Cells { Cell cells[256]; };
+layout(binding = 2) readonly buffer Inputs { uint words[300]; };
+layout(set = 1, binding = 0) uniform Constants { uvec4 vectors[16]; };
+layout(set = 1, binding = 1) uniform usampler2D picture;
+layout(push_constant) uniform Push { uint pushed[8]; };
+const uint table[8] = {7u, 0x80000000u, 3u, 0xffffu, 19u, 0xfffffffeu, 64u, 0x12345678u};
+uint high_product(uint a, uint b) { uint high, rest; umulExtended(a, b, high, rest); return high; }
+uint carry(uint a, uint b) { uint c; uaddCarry(a, b, c); return c; }
+uint borrow(uint a, uint b) { uint c; return usubBorrow(a, b, c) ^ c; }
+)";
+
+// Two triangles that halve the target, with varyings that interpolate without rounding.
+constexpr std::string_view fixed_vertex_shader = R"(#version 460
+layout(location = 0) out vec2 slope;
+layout(location = 1) flat out uint flat_word;
+void main() {
+  const vec2 corners[6] = {vec2(-1, -1), vec2(1, -1), vec2(-1, 1), vec2(1, 1), vec2(1, -1), vec2(-1, 1)};
+  gl_Position = vec4(corners[gl_VertexIndex % 6], 0.5, 1);
+  slope = vec2(gl_VertexIndex * 5 % 8, gl_VertexIndex * 3 % 7 - 4);
+  flat_word = 0x9e3779b9u * uint(gl_VertexIndex);
+}
+)";
+
+constexpr std::string_view cell_members[] = {".words[0]", ".words[1]",       ".words[2]",
+                                             ".words[3]", ".words[$u & 7u]", ".vector.x",
+                                             ".vector.y", ".vector.z",       ".vector[$u & 3u]"};
+
+// What may be done where a statement goes.
+struct Place {
+  int depth = 0, loops = 0;
+  bool converged = true;  // every invocation of the workgroup or quad gets here together
+  bool can_break = false, can_continue = false;
+  bool exits_converge = false;  // a break or a continue must keep them together
+  bool in_function = false;
+};
+
+class Generator {
+ public:
+  explicit Generator(uint64_t seed) : dice_(seed), expressions_(dice_) {}
+
+  std::vector<Source> run() {
+    choose_features();
+    text_ = common_declarations;
+    declare_stage();
+    declare_variables();
+    for (unsigned count = dice_.below(3); functions_ < count; ++functions_) function();
+    main_function();
+    std::vector<Source> sources;
+    if (stage_ == Stage::Fragment) sources.push_back({Stage::Vertex, std::string(fixed_vertex_shader)});
+    sources.push_back(
+        {.stage = stage_, .text = text_, .dialect = dice_.chance(25) ? Dialect::Optimised : Dialect::Plain});
+    return sources;
+  }
+
+ private:
+  void choose_features() {
+    using enum ValueType::Kind;
+    constexpr ValueType optional_types[] = {
+        {Signed, 32}, {Signed, 32},      {Float, 32},     {Float, 32},    {Float, 32},    {Unsigned, 8},
+        {Signed, 8},  {Unsigned, 16},    {Signed, 16},    {Unsigned, 64}, {Signed, 64},   {Float, 16},
+        {Float, 64},  {Unsigned, 16, 2}, {Signed, 16, 2}, {Float, 16, 2}, {Float, 32, 2}, {Unsigned, 32, 2}};
+    constexpr Stage stages[] = {Stage::Compute,  Stage::Compute,  Stage::Compute,
+                                Stage::Fragment, Stage::Fragment, Stage::Vertex};
+    stage_ = dice_.pick(stages);
+    expressions_.types = {uint_type};
+    for (unsigned count = dice_.below(5); count > 0; --count) expressions_.types.push_back(dice_.pick(optional_types));
+    cooperates_ = stage_ != Stage::Vertex && dice_.chance(55);
+    uses_memory_ = dice_.chance(50);
+    uses_subgroups_ = stage_ == Stage::Compute && dice_.chance(25);
+    expression_depth_ = 1 + dice_.below(3);
+    budget_ = 8 + dice_.below(90 / expression_depth_);
+  }
+
+  void declare_stage() {
+    auto& leaves = expressions_.leaves;
+    for (unsigned i = 0; i < 3; ++i) {
+      leaves.push_back({fmt::format("pushed[{}]", dice_.below(8)), uint_type, Spread::Uniform});
+      leaves.push_back({fmt::format("vectors[{}].{}", dice_.below(3), "xyzw"[i]), uint_type, Spread::Uniform});
+    }
+    for (const char* lookup : {"vectors[$u & 15u].w", "pushed[$u & 7u]", "table[$u & 7u]",
+                               "texelFetch(picture, ivec2($u & 15u, 3), 0).y", "words[low($u, 255) + 3u]"}) {
+      // Lavapipe's helper lanes read nothing from a storage buffer.
+      if (dice_.chance(40) && (stage_ != Stage::Fragment || lookup[0] != 'w'))
+        leaves.push_back({lookup, uint_type, Spread::Uniform});
+    }
+    leaves.push_back({"id", uint_type});
+    leaves.push_back({"(id * 0x9e3779b9u)", uint_type});
+    if (stage_ == Stage::Compute) {
+      constexpr std::pair<unsigned, unsigned> sizes[] = {{64, 1}, {64, 1}, {128, 1}, {8, 8}, {40, 1}, {96, 1}};
+      const auto [width, height] = dice_.pick(sizes);
+      invocations_ = width * height;
+      line("layout(local_size_x = {}, local_size_y = {}) in;  // keep", width, height);
+      line("#define id (gl_LocalInvocationIndex + gl_WorkGroupID.x * {}u + gl_WorkGroupID.y * 128u)", invocations_);
+      line("shared uint exchanged[{0}], kept[{0}][4];", invocations_);
+      leaves.push_back({"gl_WorkGroupID.x", uint_type, Spread::Uniform});
+    } else if (stage_ == Stage::Vertex) {
+      line("layout(location = 0) in uvec2 fetched;");
+      line("#define id uint(gl_VertexIndex + gl_InstanceIndex * 48 - 150)");
+      leaves.push_back({"fetched.y", uint_type});
+    } else {
+      line("layout(location = 0) in vec2 slope;\nlayout(location = 1) flat in uint flat_word;");
+      line("layout(location = 0) out uint colour;");
+      line("#define id (uint(gl_FragCoord.x) + 16u * uint(gl_FragCoord.y))");
+      leaves.push_back({"flat_word", uint_type});
+      leaves.push_back({"snap(float, slope.x)", float_type});
+      leaves.push_back({"snap(float, slope.y)", float_type});
+    }
+    if (stage_ != Stage::Fragment) leaves.push_back({"words[id]", uint_type});
+  }
+
+  void declare_variables() {
+    line("uint trace = 1u;");
+    for (unsigned count = 3 + dice_.below(dice_.chance(25) ? 30 : 8); count > 0; --count) declare("g");
+    if (dice_.chance(40)) {
+      array_mask_ = dice_.chance(60) ? 3 : 63;
+      line("uint array[{}];", array_mask_ + 1);
+      expressions_.leaves.push_back({fmt::format("array[$u & {}u]", array_mask_), uint_type, Spread::Divergent, true});
+    }
+  }
+
+  void declare(std::string_view prefix) {
+    const ValueType type = dice_.chance(15) ? bool_type : dice_.pick(expressions_.types);
+    const Leaf variable{fresh(prefix), type, dice_.chance(30) ? Spread::Scalar : Spread::Divergent, true};
+    line("{} {} = {};", type.name(), variable.text,
+         expressions_.expand("$v", type, variable.spread, prefix == "g" ? 1 : expression_depth_));
+    expressions_.leaves.push_back(variable);
+  }
+
+  void function() {
+    open(fmt::format("uint f{}(uint given, inout uint lent)", functions_));
+    expressions_.leaves.push_back({"given", uint_type});
+    expressions_.leaves.push_back({"lent", uint_type, Spread::Divergent, true});
+    block({.depth = 2, .loops = 2, .converged = false, .in_function = true});
+    line("return {};  // keep", expand("$u"));
+    expressions_.leaves.resize(expressions_.leaves.size() - 2);
+    close();
+  }
+
+  void main_function() {
+    open("void main()");
+    if (array_mask_ != 0) line("for (uint i = 0u; i <= {}u; ++i) array[i] = id * i + 5u;  // keep", array_mask_);
+    if (stage_ == Stage::Vertex) line("gl_Position = vec4(0);  // keep");
+    if (stage_ == Stage::Fragment) line("colour = 0u;  // keep");
+    if (stage_ == Stage::Compute && uses_memory_)
+      line("kept[gl_LocalInvocationIndex] = uint[](id, 1u, ~id, 3u);  // keep");
+    while (budget_ > 0) statement({});
+    for (const Leaf& leaf : std::vector(expressions_.leaves))
+      if (leaf.assignable && dice_.chance(80)) line("trace = trace * 33u + {};", expand(Expressions::bits_of(leaf)));
+    line(stage_ == Stage::Fragment ? "colour = trace;" : "traces[id] = trace;");
+    close();
+  }
+
+  void block(Place place) {
+    const size_t outer = expressions_.leaves.size();
+    ++place.depth;
+    for (unsigned count = 1 + dice_.below(4); count > 0; --count) statement(place);
+    expressions_.leaves.resize(outer);
+  }
+
+  void statement(const Place& place) {
+    const bool nests = --budget_ > 0 && place.depth < 5;
+    const unsigned roll = dice_.below(100);
+    if (roll < 17 && nests) return branch(place);
+    if (roll < 26 && nests && place.loops < 3) return loop(place);
+    if (roll < 29 && nests) return switch_statement(place);
+    if (roll < 39 && leave(place)) return;
+    if (roll >= 39 && roll < 49 && cooperates_ && place.converged) return cooperate();
+    if (roll >= 49 && roll < 61 && uses_memory_) return access_memory();
+    if (roll >= 61 && roll < 66 && uses_subgroups_) return use_subgroup();
+    if (roll >= 66 && roll < 69 && functions_ > 0 && place.loops < 2) {
+      return line("{{ uint lent = trace; uint result = f{}({}, lent); trace = trace * 3u + result + lent; }}",
+                  dice_.below(functions_), expand("$u"));
+    }
+    if (roll >= 93) return declare("v");
+    if (roll >= 85) return line("trace = trace * 31u + {};", expand("$u"));
+    assign();
+  }
+
+  Leaf variable() {
+    for (;;)
+      if (const Leaf& leaf = dice_.pick(expressions_.leaves); leaf.assignable) return leaf;
+  }
+
+  void assign() {
+    const Leaf target = variable(), other = variable();
+    const bool swaps = target.type == other.type && (target.text + other.text).find('$') == std::string::npos;
+    if (swaps && dice_.chance(20))
+      return line("{{ {0} held = {1}; {1} = {2}; {2} = held; }}", target.type.name(), target.text, other.text);
+    line("{}", expressions_.expand(target.text + " = $v;", target.type, target.spread, expression_depth_));
+  }
+
+  Spread any_spread() {
+    return dice_.chance(25) ? Spread::Uniform : dice_.chance(25) ? Spread::Scalar : Spread::Divergent;
+  }
+
+  void branch(Place place) {
+    const Spread spread = any_spread();
+    // Derivatives need only the quad to stay together.
+    const bool by_quad = stage_ == Stage::Fragment && dice_.chance(20);
+    place.converged &= by_quad || spread == Spread::Uniform;
+    open(fmt::format("{}if ({})", dice_.chance(15) ? "[[dont_flatten]] " : "",
+                     by_quad ? fmt::format("(id & {}u) == 0u", 2 << dice_.below(3)) : expand("$b", spread)));
+    block(place);
+    if (dice_.chance(20)) jump(place, place.converged);
+    if (dice_.chance(45)) {
+      close("} else {");
+      ++indent_;
+      block(place);
+      if (dice_.chance(10)) jump(place, place.converged);
+    }
+    close();
+  }
+
+  bool jump(const Place& place, bool together) {
+    std::vector<std::string> jumps;
+    const bool may_exit = together || !place.exits_converge;
+    if (place.can_break && may_exit) jumps.insert(jumps.end(), 3, "break;");
+    if (place.can_continue && may_exit) jumps.insert(jumps.end(), 2, "continue;");
+    if (place.in_function) jumps.push_back(expand("return $u;"));
+    if (!place.in_function && !cooperates_ && dice_.chance(30))
+      jumps.emplace_back(stage_ == Stage::Fragment ? "colour = trace; return;" : "traces[id] = trace; return;");
+    if (stage_ == Stage::Fragment && dice_.chance(30))
+      jumps.emplace_back(cooperates_ || dice_.chance(30) ? "if (id % 3u == 0u) demote;"
+                                                         : "if (id % 3u == 1u) discard;");
+    if (!jumps.empty()) line("{}", dice_.pick(jumps));
+    return !jumps.empty();
+  }
+
+  bool leave(const Place& place) {
+    if (!place.can_break && !place.in_function && stage_ != Stage::Fragment) return false;
+    const Spread spread = place.exits_converge ? Spread::Uniform : any_spread();
+    open(fmt::format("if ({})", expand("$b", spread)));
+    if (!jump(place, place.converged && spread == Spread::Uniform)) assign();
+    close();
+    return true;
+  }
+
+  // The counter outlives the loop: it is the same in every lane inside, and need not be after.
+  void loop(Place place) {
+    const Spread spread = any_spread();
+    place.converged &= cooperates_ && spread == Spread::Uniform;
+    place.exits_converge = place.converged;
+    place.can_break = place.can_continue = true;
+    ++place.loops;
+    const std::string counter = fresh("i");
+    const std::string bound = dice_.chance(40) ? fmt::format("{}u", 1 + dice_.below(4)) : expand("($u & 3u)", spread);
+    line("uint {} = 0u;", counter);
+    const unsigned form = dice_.below(4);
+    if (form < 2) open(fmt::format("for (; {0} < {1}; ++{0})", counter, bound));
+    if (form == 2) line("while (true) {{ if ({}++ >= {}) break;", counter, bound), ++indent_;
+    if (form == 3) open("do");
+    const size_t slot = expressions_.leaves.size();
+    expressions_.leaves.push_back({counter, uint_type, place.converged ? Spread::Uniform : Spread::Scalar});
+    block(place);
+    if (dice_.chance(8)) jump(place, place.converged);
+    close(form == 3 ? fmt::format("}} while (++{} < {});", counter, bound) : "}");
+    expressions_.leaves[slot].spread = Spread::Scalar;
+  }
+
+  void switch_statement(Place place) {
+    const Spread spread = any_spread();
+    place.converged = false;
+    place.can_break = true;
+    place.can_continue &= !place.exits_converge;
+    place.exits_converge = false;
+    open(expand("switch ($u & 7u)", spread));
+    const unsigned cases = 2 + dice_.below(3), fallback = dice_.below(cases + 1), start = dice_.below(8);
+    for (unsigned i = 0; i < cases; ++i) {
+      open(i == fallback ? "default:" : fmt::format("case {}u:", (start + 3 * i) % 8));
+      block(place);
+      if (dice_.chance(70)) line("break;");
+      close();
+    }
+    close();
+  }
+
+  void cooperate() {
+    if (stage_ == Stage::Compute) {
+      return line("{} barrier(); trace += exchanged[{} % {}u]; barrier();",
+                  expand("exchanged[gl_LocalInvocationIndex] = $u;"), expand("$u"), invocations_);
+    }
+    constexpr std::string_view derivatives[] = {
+        "trace += uint(int(dFdxFine($f) * 4.0));", "trace ^= uint(int(dFdyFine($f) * 4.0));",
+        "trace += uint(int(fwidthFine($f) * 4.0));", "trace += texture(picture, vec2($f * 0.25 + 0.01, 0.3)).z;"};
+    line("{}", expand(dice_.pick(derivatives)));
+  }
+
+  // Each invocation has its own cell. Helper lanes must not depend on theirs, so a fragment shader only writes it.
+  void access_memory() {
+    constexpr std::string_view writes[] = {"cells[id].vector = uvec4($u, trace, $u, id);",
+                                           "cells[id].wide = pack64(uvec2($u, trace));",
+                                           "cells[id].halves[$u & 1u] = uint16_t($u);",
+                                           "cells[id].bytes[$u & 3u] = uint8_t($u);",
+                                           "cells[id].bytes[1] = uint8_t($u >> 16);",
+                                           "atomicAdd(sums[$u & 3u], $u);",
+                                           "atomicMax(peaks[1], $u);",
+                                           "atomicXor(cells[id].words[1], $u);"};
+    constexpr std::string_view reads[] = {"trace += uint(cells[id].wide >> 20);",
+                                          "trace += uint(cells[id].halves[$u & 1u]);",
+                                          "trace += uint(int8_t(cells[id].bytes[$u & 3u]));",
+                                          "cells[id].vector = cells[id].vector.yzwx + trace;",
+                                          "trace += atomicAdd(cells[id].words[2], $u);",
+                                          "trace += atomicCompSwap(cells[id].words[0], cells[id].words[1], $u);"};
+    const bool can_read = stage_ != Stage::Fragment;
+    if (dice_.chance(35))
+      return line("{}", expand(can_read && dice_.chance(50) ? dice_.pick(reads) : dice_.pick(writes)));
+    const bool shared = stage_ == Stage::Compute && dice_.chance(40);
+    for (unsigned count = 1 + dice_.below(3); count > 0; --count) {
+      const std::string word = shared ? fmt::format("kept[gl_LocalInvocationIndex][{}]",
+                                                    dice_.chance(25) ? "$u & 3u" : std::to_string(dice_.below(4)))
+                                      : fmt::format("cells[id]{}", dice_.pick(cell_members));
+      line("{}", expand(can_read && dice_.chance(50) ? "trace = trace * 5u + " + word + ';' : word + " = $u;"));
+    }
+  }
+
+  // Each has the same result whatever the subgroup's size and whichever lanes are active.
+  void use_subgroup() {
+    constexpr std::string_view uses[] = {
+        "{ uint x = $u; trace += subgroupInclusiveAdd(x) - subgroupExclusiveAdd(x); }",
+        "{ uint x = $u; trace += (subgroupOr(x) & x) + uint(subgroupMin(x) <= x); }",
+        "{ bool x = $b; trace += uint(subgroupInverseBallot(subgroupBallot(x))) + uint(subgroupAny(x) || !x); }",
+        "trace += subgroupShuffle($u, gl_SubgroupInvocationID);",
+        "{ uint x = $u & 3u; for (;;) { uint first = subgroupBroadcastFirst(x); if (first == x) { trace += "
+        "vectors[first].x; break; } } }"};
+    line("{}", expand(dice_.pick(uses)));
+  }
+
+  std::string expand(std::string_view pattern, Spread spread = Spread::Divergent) {
+    return expressions_.expand(pattern, uint_type, spread, std::min(expression_depth_, 2));
+  }
+  std::string fresh(std::string_view prefix) { return fmt::format("{}{}", prefix, names_++); }
+
+  template <class... Args>
+  void line(std::string_view format, const Args&... args) {
+    text_ += std::string(2 * indent_, ' ') + fmt::vformat(format, fmt::make_format_args(args...)) + '\n';
+  }
+  void open(const std::string& heading) {
+    line("{} {{", heading);
+    ++indent_;
+  }
+  void close(const std::string& ending = "}") {
+    --indent_;
+    line("{}", ending);
+  }
+
+  Dice dice_;
+  Expressions expressions_;
+  Stage stage_ = Stage::Compute;
+  bool cooperates_ = false;  // through barriers or derivatives, so that no invocation may end early
+  bool uses_memory_ = false, uses_subgroups_ = false;
+  int expression_depth_ = 0, budget_ = 0;
+  unsigned invocations_ = 0, array_mask_ = 0, functions_ = 0, names_ = 0, indent_ = 0;
+  std::string text_;
+};
+
+}  // namespace
+
+std::vector<Source> random_program(uint64_t seed) { return Generator(seed).run(); }
+
+}  // namespace fossilstat::builtin::proof

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "compiler/builtin/abi/program_input.h"
+#include "compiler/builtin/emulator/image.h"
+#include "compiler/builtin/proof/formats.h"
+#include "compiler/builtin/proof/glsl.h"
+
+// One dispatch or draw, with all the memory it touches: what lavapipe and the emulator both run.
+namespace fossilstat::builtin::proof {
+
+using Bytes = std::vector<uint8_t>;
+
+// A number in a buffer. Every Address points at the start of the storage buffer whose block is called Heap.
+struct Field {
+  enum Kind : uint8_t { Integer, Real, Address };
+  Kind kind = Integer;
+  uint8_t bytes = 4;
+  uint16_t member = 0;  // of the block
+  uint32_t offset = 0;
+};
+
+struct Resource {
+  std::string name;
+  uint32_t set = 0;
+  DescriptorBinding binding;
+  uint32_t element = 0;
+  bool writable = false;
+  Bytes bytes;
+
+  std::vector<Field> fields;  // of a buffer
+  std::vector<std::string> members;
+
+  TexelFormat format;  // of an image or a texel buffer
+  emulator::ImageDescriptor image;
+  emulator::SamplerDescriptor sampler;
+
+  bool has_texels() const { return format.name != VK_FORMAT_UNDEFINED; }
+  bool is_texel_buffer() const {
+    return binding.type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER ||
+           binding.type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
+  }
+  bool has_sampler() const { return binding.type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER; }
+  // The bytes, with `heap` in each Address.
+  Bytes relocated(uint64_t heap) const;
+};
+
+struct Shader {
+  Stage stage = Stage::Compute;
+  std::vector<uint32_t> spirv;
+  std::vector<uint32_t> model;  // what lavapipe runs: the same, unless the source has MODEL parts
+};
+
+struct VertexBuffer {
+  uint32_t stride = 0;
+  Bytes bytes;
+};
+
+// A draw's triangles must lie between the depth planes and on whole pixels, and no edge may cross a pixel's centre:
+// then no rasteriser has a choice. With no fragment stage the vertices are only shaded.
+inline constexpr uint32_t target_width = 16, target_height = 8;
+inline constexpr uint32_t first_vertex = 6, first_instance = 3;
+
+struct Scene {
+  std::vector<Shader> shaders;  // vertex before fragment
+  std::vector<Specialization> specializations;
+  std::vector<Resource> resources;  // in order of set, binding and element
+  Resource push_constants;
+
+  std::array<uint32_t, 3> workgroups = {1, 1, 1};
+  uint32_t vertices = 0, instances = 0;
+  std::vector<VertexAttribute> attributes;
+  std::vector<VertexBuffer> vertex_buffers;
+  std::vector<ColourAttachment> attachments;
+
+  // How far a float may be from lavapipe's, in units of its type's epsilon at the larger of its size and 1.
+  double tolerance = 0;
+
+  bool is_compute() const { return shaders.front().stage == Stage::Compute; }
+  bool has_pixels() const { return shaders.back().stage == Stage::Fragment; }
+  // The colour attachments, then depth. All start as zero.
+  std::vector<Resource> targets() const;
+};
+
+// What each of a scene's resources and then each of its targets holds afterwards.
+using Results = std::vector<Bytes>;
+
+// Harsh numbers crowd the edges of their types. Tame ones suit shaders that expect colours, counts and transforms.
+enum class Numbers : uint8_t { Harsh, Tame };
+
+// Gives the shaders every resource that they declare, filled from the seed. An array with no size has 1,024 elements.
+Scene make_scene(std::span<const Source> sources, Numbers numbers = Numbers::Harsh, uint64_t seed = 1);
+
+// Fills a vertex buffer for each binding that scene.attributes name.
+void fill_vertex_buffers(Scene& scene, uint64_t seed = 1);
+
+double real_value(uint64_t bits, unsigned bytes);
+
+// The first number that differs in each member of a block or channel of an image, or nothing.
+std::string differences(const Scene& scene, const Results& expected, const Results& actual);
+
+}  // namespace fossilstat::builtin::proof

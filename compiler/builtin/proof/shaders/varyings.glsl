@@ -1,0 +1,13 @@
+struct Pair { vec2 first; float second[2]; };
+layout(location = 0) DIRECTION vec4 smooth_vector;
+layout(location = 1) noperspective DIRECTION vec2 linear_pair;
+layout(location = 2) flat DIRECTION ivec2 flat_pair;
+layout(location = 2, component = 3) flat DIRECTION int last_component;
+layout(location = 3) centroid DIRECTION float at_centroid;
+layout(location = 4) DIRECTION mat2x3 matrix;
+layout(location = 6) DIRECTION float list[3];
+layout(location = 9) DIRECTION Block { Pair pair; flat uint word; } block;
+layout(location = 14) DIRECTION vec4 partly_read;
+layout(location = 15) DIRECTION vec3 constant;
+layout(location = 16) flat DIRECTION dvec3 doubles;
+layout(location = 31) DIRECTION float highest;

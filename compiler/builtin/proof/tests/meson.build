@@ -1,0 +1,15 @@
+test(
+  'builtin-proof',
+  executable(
+    'builtin-proof-tests',
+    'encoding_test.cpp',
+    'operations_test.cpp',
+    'random_test.cpp',
+    'shaders_test.cpp',
+    dependencies: [builtin_proof_dep, builtin_llvm_dep, fossil_dep, test_dep],
+    override_options: test_options,
+  ),
+  depends: sample_archives,
+  priority: 10,
+  timeout: 900,
+)
