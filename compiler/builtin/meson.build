@@ -24,3 +24,4 @@ builtin_dep = declare_dependency(link_with: builtin_lib, dependencies: builtin_d
 subdir('emulator')
 subdir('backend/tests')
 subdir('proof')
+subdir('tests')

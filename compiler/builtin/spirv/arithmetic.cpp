@@ -278,8 +278,7 @@ std::optional<Components> compound_arithmetic(Context& c, Instruction in) {
 
 bool translate_arithmetic(Context& c, Instruction in) {
   const uint32_t opcode = in.opcode();
-  require(opcode < spv::OpDPdx || opcode > spv::OpFwidthCoarse || c.info.stage == Stage::Fragment,
-          "only a fragment shader has derivatives");
+  require(opcode < spv::OpDPdx || opcode > spv::OpFwidthCoarse || c.has_derivatives, "the stage has no derivatives");
   if (opcode < direct_forms_by_opcode.size() && direct_forms_by_opcode[opcode].operands != Kind::Void) {
     c.define(in, apply_direct_form(c, in, direct_forms_by_opcode[opcode]));
     return true;

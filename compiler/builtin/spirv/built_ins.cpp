@@ -68,25 +68,45 @@ Value fragment_built_in(Context& c, uint32_t built_in, uint32_t element) {
   }
 }
 
+Value scaled_sum(Context& c, Value major, uint32_t factor, Value minor) {
+  return c.b.emit(Op::IAdd, ir::b32, {c.op(Op::IMul, major, c.b.u32(factor)), minor}, {.flags = ir::flag::no_wrap});
+}
+
+Value launched_id(Context& c, uint8_t axis) {
+  return c.info.workgroup_size[axis] == 1 ? c.b.u32(0) : c.b.argument({ArgumentKind::LocalInvocationId, axis});
+}
+
+// The hardware fills a wave row by row, so square quads need the ids dealt out again.
+Value local_id(Context& c, uint8_t axis) {
+  if (!c.has_square_quads || axis == 2) return launched_id(c, axis);
+  const uint32_t width = c.info.workgroup_size[0];
+  const Value x = launched_id(c, 0);
+  const Value index = scaled_sum(c, launched_id(c, 1), width, x);
+  const Value quad = c.shift_by(Op::UShr, index, 2);
+  const Value place = c.op(axis == 0 ? Op::UMod : Op::UDiv, quad, c.b.u32(width / 2));
+  const Value corner = c.shift_by(Op::UShr, index, axis);
+  return scaled_sum(c, place, 2, c.op(Op::And, corner, c.b.u32(1)));
+}
+
+Value local_index(Context& c) {
+  const Components id = {local_id(c, 0), local_id(c, 1), local_id(c, 2)};
+  return scaled_sum(c, scaled_sum(c, id[2], c.info.workgroup_size[1], id[1]), c.info.workgroup_size[0], id[0]);
+}
+
 Value compute_built_in(Context& c, uint32_t built_in, uint32_t element) {
   const uint8_t axis = element_below(element, 3);
   const std::array<uint32_t, 3>& size = c.info.workgroup_size;
-  const auto local_id = [&](uint8_t along) {
-    return size[along] == 1 ? c.b.u32(0) : c.b.argument({ArgumentKind::LocalInvocationId, along});
-  };
-  const auto scaled_sum = [&](Value major, uint32_t factor, uint8_t minor_axis) {
-    const Value scaled = c.op(Op::IMul, major, c.b.u32(factor));
-    return c.b.emit(Op::IAdd, ir::b32, {scaled, local_id(minor_axis)}, {.flags = ir::flag::no_wrap});
-  };
   const uint32_t waves = (c.info.workgroup_invocations() + wave_size - 1) / wave_size;
   switch (built_in) {
     case spv::BuiltInNumWorkgroups: return c.b.argument({ArgumentKind::NumWorkgroups, axis});
     case spv::BuiltInWorkgroupId: return c.b.argument({ArgumentKind::WorkgroupId, axis});
     case spv::BuiltInWorkgroupSize: return c.b.u32(size[axis]);
-    case spv::BuiltInLocalInvocationId: return local_id(axis);
-    case spv::BuiltInGlobalInvocationId:
-      return scaled_sum(c.b.argument({ArgumentKind::WorkgroupId, axis}), size[axis], axis);
-    case spv::BuiltInLocalInvocationIndex: return scaled_sum(scaled_sum(local_id(2), size[1], 1), size[0], 0);
+    case spv::BuiltInLocalInvocationId: return local_id(c, axis);
+    case spv::BuiltInGlobalInvocationId: {
+      const Value group = c.b.argument({ArgumentKind::WorkgroupId, axis});
+      return scaled_sum(c, group, size[axis], local_id(c, axis));
+    }
+    case spv::BuiltInLocalInvocationIndex: return local_index(c);
     case spv::BuiltInNumSubgroups: return c.b.u32(waves);
     case spv::BuiltInSubgroupId: return waves == 1 ? c.b.u32(0) : bit_field(c, ArgumentKind::WorkgroupInfo, 6, 6);
     default: return no_value;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <spirv/unified1/spirv.hpp>
 
+#include "compiler/builtin/spirv/additions.h"
+
 namespace fossilstat::builtin::spirv {
 namespace {
 
@@ -114,6 +116,11 @@ constexpr uint32_t known_capabilities[] = {
     spv::CapabilityDotProductInput4x8BitPacked,
     spv::CapabilityDotProduct,
     spv::CapabilityGroupNonUniformRotateKHR,
+    spv::CapabilityGroups,
+    spv::CapabilityComputeDerivativeGroupQuadsNV,
+    spv::CapabilityComputeDerivativeGroupLinearNV,
+    newer::capability_replicated_composites,
+    newer::capability_float_controls_2,
 };
 
 constexpr uint32_t modes_without_code[] = {
@@ -138,11 +145,18 @@ constexpr uint32_t modes_without_code[] = {
     spv::ExecutionModeStencilRefUnchangedBackAMD,
     spv::ExecutionModeStencilRefGreaterBackAMD,
     spv::ExecutionModeStencilRefLessBackAMD,
+    newer::mode_maximally_reconverges,
 };
 
 }  // namespace
 
 bool has_capability(uint32_t capability) { return std::ranges::count(known_capabilities, capability) != 0; }
+
+bool reveals_subgroup_size(uint32_t capability) {
+  return (capability >= spv::CapabilityGroupNonUniform && capability <= spv::CapabilityGroupNonUniformQuad) ||
+         capability == spv::CapabilityGroupNonUniformRotateKHR || capability == spv::CapabilityGroups ||
+         capability == spv::CapabilitySubgroupBallotKHR || capability == spv::CapabilitySubgroupVoteKHR;
+}
 
 bool needs_no_code(uint32_t execution_mode) { return std::ranges::count(modes_without_code, execution_mode) != 0; }
 

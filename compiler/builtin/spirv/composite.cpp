@@ -1,6 +1,7 @@
 // Constants, and the instructions that only move leaves about.
 #include <algorithm>
 
+#include "compiler/builtin/spirv/additions.h"
 #include "compiler/builtin/spirv/context.h"
 #include "compiler/builtin/spirv/names.h"
 #include "core/error.h"
@@ -37,7 +38,18 @@ void construct(Context& c, Instruction in) {
   c.define(in, values);
 }
 
+void replicate(Context& c, Instruction in) {
+  const Type& type = c.type(in[1]);
+  const Values part = c.leaves(in[3]);
+  require(uint64_t{type.length} * part.size() == type.leaves, "a result does not match its type");
+  c.spend(type.leaves);
+  std::vector<Value> values;
+  while (values.size() < type.leaves) values.insert(values.end(), part.begin(), part.end());
+  c.define(in, values);
+}
+
 void extract_part(Context& c, Instruction in) {
+  if (c.is_pointer(in[3])) return c.define(in, element_of_handles(c, in));
   const Values whole = c.leaves(in[3]);
   const LeafRange part = find_part(c.type_of(in[3]), in.from(4));
   if (part.count == 1) return c.define(in, whole[part.first]);
@@ -123,6 +135,7 @@ void evaluate_specialization(Context& c, Instruction in) {
 bool translate_composite(Context& c, Instruction in) {
   switch (in.opcode()) {
     case spv::OpCompositeConstruct: construct(c, in); break;
+    case newer::op_composite_construct_replicate: replicate(c, in); break;
     case spv::OpCompositeExtract: extract_part(c, in); break;
     case spv::OpCompositeInsert: insert_part(c, in); break;
     case spv::OpVectorShuffle: c.define(in, shuffle_vectors(c, in)); break;
@@ -152,6 +165,8 @@ bool translate_constant(Context& c, Instruction in) {
     case spv::OpSpecConstant: define_scalar(c, in, in[3] | (in.size() > 4 ? uint64_t{in[4]} << 32 : 0)); break;
     case spv::OpConstantComposite:
     case spv::OpSpecConstantComposite: construct(c, in); break;
+    case newer::op_constant_composite_replicate:
+    case newer::op_spec_constant_composite_replicate: replicate(c, in); break;
     case spv::OpConstantNull:
     case spv::OpUndef: fill(c, in); break;
     case spv::OpSpecConstantOp: evaluate_specialization(c, in); break;

@@ -39,7 +39,7 @@ class Context : public Maths {
   Value word(Id id) { return resize(integers(id)[0], ir::b32); }
   uint64_t constant(Id id);
   Pointer pointer(Id id);
-  bool is_defined(Id id) const { return object(id).form != Form::None; }
+  bool is_pointer(Id id) const { return object(id).form == Form::Pointer; }
 
   // These define the result of an instruction that has a type in word 1 and an id in word 2.
   void define(Instruction in, Values values);
@@ -58,6 +58,8 @@ class Context : public Maths {
   std::vector<SetPlaces> sets;
   Interface interface;
   std::vector<uint32_t> leaf_variables;  // the IR's variable for each leaf in Space::Registers that has been used
+  bool has_derivatives = false;
+  bool has_square_quads = false;  // in a compute shader, four lanes are two invocations by two
   bool all_exact = false;
   bool pointers_cross_buffers = false;
 

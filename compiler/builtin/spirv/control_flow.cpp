@@ -1,117 +1,12 @@
-// Structured control flow and calls.
-//
-// The IR has only ifs, and loops with break. SPIR-V's other jumps all go forwards: to a loop's continue target, past a
-// switch, or out of a function. Where only one arm of an if jumps, what follows the if is moved into the other arm.
-// Elsewhere the jump sets a flag, and what it passes over is put under a test of that flag.
+#include "compiler/builtin/spirv/control_flow.h"
+
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
-#include "compiler/builtin/spirv/context.h"
 #include "compiler/builtin/spirv/names.h"
 #include "core/error.h"
 
 namespace fossilstat::builtin::spirv {
-namespace {
-
-// A longer chain of else-ifs would hold too many exec masks at once.
-constexpr size_t max_chained_cases = 16;
-
-enum class Scope : uint8_t {
-  Function,
-  Body,  // of a loop, up to its continue target
-  Case,
-  Loop,
-  Continuing,
-  Selection,
-};
-
-// A set of the first three scopes: those whose flags may have been raised.
-using Jumps = uint8_t;
-constexpr Jumps jump_out_of(Scope scope) { return 1 << static_cast<int>(scope); }
-
-struct Construct {
-  Scope scope = Scope::Selection;
-  Id exit = 0;       // the block that ends it
-  Id next_case = 0;  // that it may fall into
-  uint32_t flag = 0;
-  uint32_t falls = 0;  // the variable that says it did
-  bool exit_reached = false;
-  bool left_by_return = false;
-};
-
-// Blocks that follow one another at one level of nesting.
-struct Sequence {
-  uint32_t open_ifs = 0;  // that hold the rest of it
-  Jumps jumps = 0;
-};
-
-struct SwitchCase {
-  Id label = 0;
-  Value condition = no_value;
-  Id falls_into = 0;
-  bool is_fallen_into = false;
-};
-
-class BodyTranslator {
- public:
-  explicit BodyTranslator(Context& c)
-      : c_(c), b_(c.b), visited_in_(c.module.id_count()), phi_variables_(c.module.id_count(), no_value) {}
-
-  // Returns the leaves of its result.
-  std::vector<Value> call(Id function, Words arguments);
-
- private:
-  struct Frame {
-    Id function = 0;
-    uint32_t serial = 0;
-    size_t first_construct = 0;
-    const Type* result = nullptr;
-    uint32_t first_result = 0;
-  };
-
-  Id bind_parameters(Instruction function, Words arguments);
-  Jumps sequence(Id first, bool starts_loop = false);
-  Jumps follow(const Block& from, Id target);
-  Id block(const Block& block, Sequence& within);
-  Id conditional(const Block& block, Sequence& within);
-  Id loop(const Block& header, Sequence& within);
-  Id switch_on(const Block& header, Sequence& within);
-  std::vector<SwitchCase> read_cases(const Block& header);
-  void order_cases(std::vector<SwitchCase>& cases);
-  Jumps one_case(const SwitchCase& which, uint32_t falls);
-  void return_from(Instruction terminator, Sequence& within);
-
-  Construct* exited_by(Id target);
-  Construct* innermost(Scope scope);
-  void leave(Construct& construct, Id target, Sequence& within);
-  void skip_rest_after(Jumps jumps, Sequence& within);
-  template <class Predicate>
-  Id first_in_sequence(Id start, Predicate is_wanted);
-  bool only_terminates(Id label);
-
-  void push(Scope scope, Id exit);
-  Construct pop();
-  void open_if(Sequence& within);
-  void nest();
-
-  void pass_phis(const Block& from, Id target);
-  uint32_t phi_variables(Instruction phi);
-  uint32_t add_variables(const Type& type);
-  void set_variables(uint32_t first, const Type& type, Id value);
-  std::vector<Value> get_variables(uint32_t first, const Type& type);
-  void forget_variables(uint32_t first, uint32_t count);
-
-  Context& c_;
-  ir::Builder& b_;
-  std::vector<Construct> constructs_;
-  std::vector<Frame> frames_;
-  uint32_t calls_ = 0;
-  uint32_t depth_ = 0;
-  uint32_t loop_depth_ = 0;
-  std::vector<uint32_t> visited_in_;  // for each label, the serial of the last call that reached it
-  std::vector<uint32_t> phi_variables_;
-};
 
 void BodyTranslator::nest() {
   if (++depth_ > max_nesting) throw CompileError("control flow and calls are nested more than {} deep", max_nesting);
@@ -231,25 +126,15 @@ void BodyTranslator::pass_phis(const Block& from, Id target) {
   }
 }
 
-// The first wanted block that the sequence from `start` leads to, or 0.
-template <class Predicate>
-Id BodyTranslator::first_in_sequence(Id start, Predicate is_wanted) {
-  for (Id at = start; exited_by(at) == nullptr || is_wanted(at);) {
-    if (is_wanted(at)) return at;
-    c_.spend(16);  // Only this ends a cycle, which a valid module does not have.
-    const Block& here = c_.module.block(at);
-    const Instruction last = here.terminator;
-    if (here.merge != 0) {
-      at = here.merge;
-    } else if (last.opcode() == spv::OpBranch) {
-      at = last[1];
-    } else if (last.opcode() == spv::OpBranchConditional) {
-      at = is_wanted(last[2]) || (!is_wanted(last[3]) && exited_by(last[2]) == nullptr) ? last[2] : last[3];
-    } else {
-      break;
-    }
-  }
-  return 0;
+// Two arms may run into each other before the merge that their header declares. Returns where, or 0.
+Id BodyTranslator::meeting_point(Id first, Id second) {
+  ++walks_;
+  first_in_sequence(first, [&](Id at) {
+    walked_in_[c_.module.index_of(at)] = walks_;
+    return false;
+  });
+  return first_in_sequence(
+      second, [&](Id at) { return walked_in_[c_.module.index_of(at)] == walks_ && exited_by(at) == nullptr; });
 }
 
 bool BodyTranslator::only_terminates(Id label) {
@@ -322,8 +207,13 @@ Id BodyTranslator::conditional(const Block& block, Sequence& within) {
   Id first = block.terminator[2];
   Id second = block.terminator[3];
   if (first == second) condition = b_.boolean(true);
-  const Id merge = block.continue_target == 0 ? block.merge : 0;
+  Id merge = block.continue_target == 0 ? block.merge : 0;
   if (merge != 0) push(Scope::Selection, merge);
+  if (const Id meeting =
+          exited_by(first) == nullptr && exited_by(second) == nullptr ? meeting_point(first, second) : 0) {
+    if (merge != 0) pop();
+    push(Scope::Selection, merge = meeting);
+  }
 
   // The arm that leaves goes first, so that what follows can be written into the other.
   const auto leaves_by = [&](Id arm) {
@@ -398,96 +288,6 @@ Id BodyTranslator::loop(const Block& header, Sequence& within) {
   return ended.exit_reached ? header.merge : 0;
 }
 
-// One for each target but the merge, the default last.
-std::vector<SwitchCase> BodyTranslator::read_cases(const Block& header) {
-  const Instruction in = header.terminator;
-  const Value selector = c_.integers(in[1])[0];
-  const bool is_wide = b_.type(selector) == ir::b64;
-  std::vector<SwitchCase> cases;
-  std::unordered_map<Id, size_t> positions;
-  const auto add = [&](Id label, Value condition) {
-    const auto [position, is_new] = positions.try_emplace(label, cases.size());
-    if (is_new) cases.push_back({label, b_.boolean(false)});
-    Value& sum = cases[position->second].condition;
-    sum = c_.op(Op::Or, sum, condition);
-  };
-  Value is_named = b_.boolean(false);
-  for (uint32_t word = 3; word < in.size(); word += is_wide ? 3 : 2) {
-    c_.spend(1);
-    const Id label = in[word + (is_wide ? 2 : 1)];
-    if (label == in[2]) continue;
-    const uint64_t literal = in[word] | (is_wide ? uint64_t{in[word + 1]} << 32 : 0);
-    const Value matches = c_.op(Op::IEq, selector, c_.whole(selector, literal));
-    is_named = c_.op(Op::Or, is_named, matches);
-    add(label, matches);
-  }
-  add(in[2], c_.op(Op::Not, is_named));
-  for (const SwitchCase& each : cases) pass_phis(header, each.label);
-  return cases;
-}
-
-// Puts each case that another falls into just after that one.
-void BodyTranslator::order_cases(std::vector<SwitchCase>& cases) {
-  std::unordered_map<Id, SwitchCase*> by_label;
-  for (SwitchCase& each : cases) {
-    if (exited_by(each.label) == nullptr) by_label[each.label] = &each;
-  }
-  for (SwitchCase& each : cases) {
-    each.falls_into = first_in_sequence(each.label, [&](Id at) { return at != each.label && by_label.contains(at); });
-    if (each.falls_into != 0) {
-      require(!std::exchange(by_label[each.falls_into]->is_fallen_into, true), "two cases fall into one");
-    }
-  }
-  std::vector<SwitchCase> ordered;
-  for (const SwitchCase& head : cases) {
-    if (head.is_fallen_into) continue;
-    ordered.push_back(head);
-    while (ordered.back().falls_into != 0) ordered.push_back(*by_label[ordered.back().falls_into]);
-  }
-  require(ordered.size() == cases.size(), "cases fall into each other");
-  cases = std::move(ordered);
-}
-
-Jumps BodyTranslator::one_case(const SwitchCase& which, uint32_t falls) {
-  constructs_.back().next_case = which.falls_into;
-  constructs_.back().falls = falls;
-  const Jumps jumps = sequence(which.label);
-  // The next case may be entered from this one, and must not see its flag.
-  if ((jumps & jump_out_of(Scope::Case)) != 0) b_.set(constructs_.back().flag, b_.boolean(false));
-  return jumps & ~jump_out_of(Scope::Case);
-}
-
-Id BodyTranslator::switch_on(const Block& header, Sequence& within) {
-  require(header.merge != 0 && header.continue_target == 0, "a switch has no merge");
-  push(Scope::Case, header.merge);
-  std::vector<SwitchCase> cases = read_cases(header);
-  order_cases(cases);
-  const bool is_chain = cases.size() <= max_chained_cases && std::ranges::none_of(cases, &SwitchCase::is_fallen_into);
-  Jumps jumps = 0;
-  uint32_t falls = 0;
-  for (const SwitchCase& each : cases) {
-    Value condition = is_chain && &each == &cases.back() ? b_.boolean(true) : each.condition;
-    if (each.is_fallen_into) condition = c_.op(Op::Or, condition, b_.get(falls));
-    if (each.falls_into != 0) {
-      falls = b_.add_variable(ir::b1);
-      b_.set(falls, b_.boolean(false));
-    }
-    b_.begin_if(condition);
-    jumps |= one_case(each, falls);
-    if (is_chain) {
-      nest();
-      b_.begin_else();
-    } else {
-      b_.end_if();
-    }
-  }
-  for (size_t i = 0; is_chain && i < cases.size(); ++i, --depth_) b_.end_if();
-  within.jumps |= jumps;
-  if (!pop().exit_reached) return 0;
-  skip_rest_after(jumps, within);
-  return header.merge;
-}
-
 void BodyTranslator::return_from(Instruction terminator, Sequence& within) {
   const Frame& frame = frames_.back();
   if (terminator.opcode() == spv::OpReturnValue) set_variables(frame.first_result, *frame.result, terminator[1]);
@@ -530,8 +330,6 @@ std::vector<Value> BodyTranslator::call(Id function, Words arguments) {
   frames_.pop_back();
   return get_variables(first_result, result);
 }
-
-}  // namespace
 
 void translate_body(Context& c, Id function) { BodyTranslator(c).call(function, {}); }
 

@@ -68,7 +68,8 @@ struct SamplePoint {
 Components barycentrics(Context& c, const InterfaceLeaf& leaf, const SamplePoint& point) {
   const bool is_linear = leaf.decorations.has(spv::DecorationNoPerspective);
   ArgumentKind kind = is_linear ? ArgumentKind::LinearCenter : ArgumentKind::PerspectiveCenter;
-  if (point.offset.size() == 0) {
+  // With one sample, it and the centroid are at the centre.
+  if (point.offset.size() == 0 && c.program.samples != 1) {
     if (!point.at_centroid && (leaf.decorations.has(spv::DecorationSample) || c.program.sample_shading)) {
       kind = is_linear ? ArgumentKind::LinearSample : ArgumentKind::PerspectiveSample;
     } else if (point.at_centroid || leaf.decorations.has(spv::DecorationCentroid)) {
@@ -163,12 +164,16 @@ Components interpolate_at(Context& c, Instruction in) {
 void store_outputs(Context& c) {
   for (const Interface::Output& output : c.interface.outputs) {
     require(c.info.stage != Stage::Compute, "a compute shader has an output");
-    const std::vector<Value> values = load(c, output.pointer);
-    for (size_t i = 0; i < values.size(); ++i) {
+    for (uint32_t i = 0; i < output.leaves.size(); ++i) {
+      // Blocks declare built-ins that the shader never touches, and that we may lack.
+      Pointer pointer = output.pointer;
+      pointer.offset += i;
+      if (pointer.space == Space::Registers && c.leaf_variables[pointer.offset] == no_value) continue;
       const InterfaceLeaf& leaf = output.leaves[i];
+      pointer.type = leaf.type->is_scalar() ? leaf.type : leaf.type->element;
       require(!leaf.is_built_in() || leaf.type->bits == 32, "a built-in has the wrong type");
       uint32_t slot = leaf.is_built_in() ? built_in_output_slot(c, leaf.built_in, leaf.slot) : leaf.slot;
-      for (const Value dword : to_dwords(c, values[i], *leaf.type))
+      for (const Value dword : to_dwords(c, load(c, pointer)[0], *leaf.type))
         c.b.emit(Op::StoreOutput, ir::no_type, {dword}, {slot++});
     }
   }

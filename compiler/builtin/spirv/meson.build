@@ -29,6 +29,7 @@ builtin_spirv_lib = static_library(
   'sampling.cpp',
   'stream_out.cpp',
   'subgroup.cpp',
+  'switch.cpp',
   'synchronisation.cpp',
   'translate.cpp',
   'types.cpp',

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "compiler/builtin/spirv/additions.h"
 #include "core/error.h"
 
 namespace fossilstat::builtin::spirv {
@@ -79,6 +80,10 @@ void Module::define(Instruction instruction) {
   bool has_result = false;
   bool has_type = false;
   spv::HasResultAndType(static_cast<spv::Op>(instruction.opcode()), &has_result, &has_type);
+  if (instruction.opcode() >= newer::op_constant_composite_replicate &&
+      instruction.opcode() <= newer::op_composite_construct_replicate) {
+    has_result = has_type = true;
+  }
   if (!has_result) return;
   const Id id = instruction[has_type ? 2 : 1];
   require(id != 0 && id < indices_.size(), "an id is out of bounds");
@@ -120,6 +125,7 @@ void Module::read_global(Instruction instruction, std::vector<Instruction>& anno
     case spv::OpExtension:
     case spv::OpExtInstImport:
     case spv::OpExtInst:  // Only those without meaning may stand here.
+    case newer::op_ext_inst_with_forward_refs:
     case spv::OpMemoryModel:
     case spv::OpDecorationGroup:
     case spv::OpDecorateId:
@@ -138,6 +144,8 @@ Instruction Module::read_function(Instruction first, Instruction end) {
       case spv::OpLabel: at = read_block(at, end); break;
       case spv::OpFunctionParameter:
       case spv::OpExtInst:
+      case newer::op_ext_inst_with_forward_refs:
+      case spv::OpNop:
       case spv::OpLine:
       case spv::OpNoLine: define(at); break;
       default: malformed("an instruction is outside any block");

@@ -127,6 +127,13 @@ Pointer access_chain(Context& c, Instruction in) {
   return pointer;
 }
 
+Pointer element_of_handles(Context& c, Instruction in) {
+  Pointer pointer = c.pointer(in[3]);
+  require(pointer.space == Space::Resource, "a composite has no such part");
+  for (const uint32_t index : in.from(4)) enter_element(c, pointer, c.b.u32(index));
+  return pointer;
+}
+
 Components pointer_leaves(Context& c, const Pointer& pointer) {
   const Value dynamic = pointer.dynamic == no_value ? c.b.u32(0) : pointer.dynamic;
   const Value offset = c.op(Op::IAdd, dynamic, c.whole(dynamic, pointer.offset));

@@ -50,6 +50,8 @@ struct Pointer {
 
 // pointer.cpp
 Pointer access_chain(Context& c, Instruction in);
+// OpCompositeExtract from an array of images or samplers that was loaded whole.
+Pointer element_of_handles(Context& c, Instruction in);
 // A pointer as data, for phis, selects and memory: an address, a shared offset, or a descriptor's address and an
 // offset.
 Components pointer_leaves(Context& c, const Pointer& pointer);

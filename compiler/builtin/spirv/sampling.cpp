@@ -86,8 +86,8 @@ Value emit_sample(Context& c, const SampleRequest& request) {
     operands.append(values);
   };
   const bool has_gradients = request.gradients.size() != 0;
-  const bool is_implicit = given.level == 0 && !has_gradients && c.info.stage == Stage::Fragment &&
-                           (request.op != Op::ImageGather || given.bias != 0);
+  const bool is_implicit =
+      given.level == 0 && !has_gradients && c.has_derivatives && (request.op != Op::ImageGather || given.bias != 0);
 
   if (const Value offset = pack_offset(c, request.offset); c.b.as_constant(offset) != 0) add(ir::ImageOffset, {offset});
   if (is_implicit && given.bias != 0) add(ir::ImageBias, floats_in_32_bits(c, given.bias).slice(0, 1));
@@ -156,7 +156,7 @@ void gather(Context& c, Instruction in, bool compares) {
 }
 
 void query_level(Context& c, Instruction in) {
-  require(c.info.stage == Stage::Fragment, "only a fragment shader has derivatives");
+  require(c.has_derivatives, "the stage has no derivatives");
   SampleRequest request = read_request(c, in, Op::ImageQueryLod, in.size(), false, false);
   request.mask = 3;
   define_texel(c, in, emit_sample(c, request));

@@ -23,6 +23,11 @@ constexpr CombiningForm combining_forms[] = {
     {spv::OpGroupNonUniformBitwiseAnd, Op::And, Kind::Int}, {spv::OpGroupNonUniformBitwiseOr, Op::Or, Kind::Int},
     {spv::OpGroupNonUniformBitwiseXor, Op::Xor, Kind::Int}, {spv::OpGroupNonUniformLogicalAnd, Op::And, Kind::Bool},
     {spv::OpGroupNonUniformLogicalOr, Op::Or, Kind::Bool},  {spv::OpGroupNonUniformLogicalXor, Op::Xor, Kind::Bool},
+    {spv::OpGroupIAddNonUniformAMD, Op::IAdd, Kind::Int},   {spv::OpGroupFAddNonUniformAMD, Op::FAdd, Kind::Float},
+    {spv::OpGroupFMinNonUniformAMD, Op::FMin, Kind::Float}, {spv::OpGroupUMinNonUniformAMD, Op::UMin, Kind::Int},
+    {spv::OpGroupSMinNonUniformAMD, Op::IMin, Kind::Int},   {spv::OpGroupFMaxNonUniformAMD, Op::FMax, Kind::Float},
+    {spv::OpGroupUMaxNonUniformAMD, Op::UMax, Kind::Int},   {spv::OpGroupSMaxNonUniformAMD, Op::IMax, Kind::Int},
+
 };
 
 Components combine_lanes(Context& c, Instruction in, const CombiningForm& form) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/builtin/spirv/additions.h"
 #include "compiler/builtin/spirv/capabilities.h"
 #include "compiler/builtin/spirv/context.h"
 #include "compiler/builtin/spirv/names.h"
@@ -22,6 +23,14 @@ const EntryPoint& find_entry_point(const Module& module, const StageInput& stage
                      printable(stage.entry_point.substr(0, 64)));
 }
 
+bool& preserves_special_values(FloatMode& mode, uint32_t bits) {
+  return bits == 16 ? mode.preserve_special_16 : bits == 32 ? mode.preserve_special_32 : mode.preserve_special_64;
+}
+
+bool allows_all_fast_math(uint32_t flags) {
+  return (flags & spv::FPFastMathModeFastMask) != 0 || (flags & newer::all_fast_math) == newer::all_fast_math;
+}
+
 void apply_execution_mode(Context& c, Instruction in) {
   FloatMode& floats = c.info.float_mode;
   switch (in[2]) {
@@ -31,15 +40,21 @@ void apply_execution_mode(Context& c, Instruction in) {
       (in[3] == 32 ? floats.keep_denormals_32 : floats.keep_denormals_16_64) =
           in[2] == spv::ExecutionModeDenormPreserve;
       break;
-    case spv::ExecutionModeSignedZeroInfNanPreserve:
-      (in[3] == 16   ? floats.preserve_special_16
-       : in[3] == 32 ? floats.preserve_special_32
-                     : floats.preserve_special_64) = true;
-      break;
+    case spv::ExecutionModeSignedZeroInfNanPreserve: preserves_special_values(floats, in[3]) = true; break;
     case spv::ExecutionModeContractionOff: c.all_exact = true; break;
+    case spv::ExecutionModeDerivativeGroupQuadsNV: c.has_square_quads = true; [[fallthrough]];
+    case spv::ExecutionModeDerivativeGroupLinearNV: c.has_derivatives |= c.info.stage == Stage::Compute; break;
+    case newer::mode_fast_math_default: break;  // It names a type and a constant, which are not read yet.
     case spv::ExecutionModeXfb: c.interface.streams_out = true; break;
     default:
       if (!needs_no_code(in[2])) throw Unsupported("execution mode {}", name_of(Named::ExecutionMode, in[2]));
+  }
+}
+
+void apply_fast_math_defaults(Context& c, Id function) {
+  for (const Instruction mode : c.module.execution_modes()) {
+    if (mode[1] != function || mode[2] != newer::mode_fast_math_default) continue;
+    preserves_special_values(c.info.float_mode, c.type(mode[3]).bits) = !allows_all_fast_math(c.constant(mode[4]));
   }
 }
 
@@ -51,11 +66,15 @@ void find_workgroup_size(Context& c, Id function) {
     for (uint32_t axis = 0; axis < 3; ++axis) size[axis] = c.constant(mode[3 + axis]);
   }
   for (const Instruction in : c.module.globals()) {
-    if (in.opcode() != spv::OpConstantComposite && in.opcode() != spv::OpSpecConstantComposite) continue;
+    const bool is_composite = in.opcode() == spv::OpConstantComposite || in.opcode() == spv::OpSpecConstantComposite ||
+                              in.opcode() == newer::op_constant_composite_replicate ||
+                              in.opcode() == newer::op_spec_constant_composite_replicate;
+    if (!is_composite) continue;
     if (c.module.literal(in[2], spv::DecorationBuiltIn) != spv::BuiltInWorkgroupSize) continue;
-    for (uint32_t axis = 0; axis < 3; ++axis) size[axis] = c.constant(in[3 + axis]);
+    for (uint32_t axis = 0; axis < 3; ++axis) size[axis] = c.b.as_constant(c.integers(in[2])[axis]).value_or(0);
   }
   require(std::ranges::min(size) != 0, "a workgroup is empty");
+  require(!c.has_square_quads || (size[0] % 2 == 0 && size[1] % 2 == 0), "a workgroup does not divide into quads");
   if (std::ranges::max(size) > max_workgroup_invocations ||
       c.info.workgroup_invocations() > max_workgroup_invocations) {
     throw Unsupported("a workgroup of more than {} invocations", max_workgroup_invocations);
@@ -80,14 +99,15 @@ bool must_be_exact(Context& c, Instruction in) {
   const bool computes = opcode == spv::OpExtInst || (opcode >= spv::OpConvertFToU && opcode <= spv::OpFwidthCoarse);
   if (!computes) return false;
   if (c.module.decorations(in[2]).has(spv::DecorationNoContraction)) return true;
-  const FloatMode& mode = c.info.float_mode;
+  if (const std::optional<uint32_t> flags = c.module.literal(in[2], spv::DecorationFPFastMathMode)) {
+    return !allows_all_fast_math(*flags);
+  }
+  FloatMode& mode = c.info.float_mode;
   if (!mode.preserve_special_16 && !mode.preserve_special_32 && !mode.preserve_special_64) return false;
   // A comparison or conversion may read floats of any width.
   const Type& result = c.type(in[1]);
   if (result.scalar != Kind::Float || opcode == spv::OpFConvert) return true;
-  return result.bits == 16   ? mode.preserve_special_16
-         : result.bits == 32 ? mode.preserve_special_32
-                             : mode.preserve_special_64;
+  return preserves_special_values(mode, result.bits);
 }
 
 }  // namespace
@@ -100,6 +120,7 @@ void translate_instruction(Context& c, Instruction in) {
     case spv::OpNoLine:
     case spv::OpSelectionMerge:
     case spv::OpLoopMerge:
+    case newer::op_ext_inst_with_forward_refs:
     case spv::OpAssumeTrueKHR: return;
     case spv::OpExtInst: return translate_extended(c, in);
     case spv::OpDemoteToHelperInvocation:
@@ -123,11 +144,10 @@ ir::Shader translate(const ProgramInput& program, const StageInput& stage) {
   shader.info.stage = stage.stage;
   shader.info.runs_per_sample = stage.stage == Stage::Fragment && program.sample_shading;
   Context c(shader, module, program, stage);
+  c.has_derivatives = stage.stage == Stage::Fragment;
   for (const uint32_t capability : module.capabilities()) {
     if (!has_capability(capability)) throw Unsupported("capability {}", name_of(Named::Capability, capability));
-    // Without this capability a shader cannot tell how large its subgroups are.
-    if (capability >= spv::CapabilityGroupNonUniform && capability <= spv::CapabilityGroupNonUniformQuad &&
-        stage.subgroup_size != wave_size) {
+    if (stage.subgroup_size != wave_size && reveals_subgroup_size(capability)) {
       throw Unsupported("a required subgroup size of {}", stage.subgroup_size);
     }
     c.pointers_cross_buffers |= capability == spv::CapabilityVariablePointers;
@@ -139,6 +159,7 @@ ir::Shader translate(const ProgramInput& program, const StageInput& stage) {
   for (const Id variable : entry.interface) c.interface.is_listed[module.index_of(variable)] = true;
 
   translate_globals(c);
+  apply_fast_math_defaults(c, entry.function);
   if (stage.stage == Stage::Compute) {
     find_workgroup_size(c, entry.function);
   } else {
