@@ -9,7 +9,7 @@ inline constexpr size_t mebibyte = size_t{1} << 20;
 
 inline constexpr size_t entry_bytes = 96 * mebibyte;  // stored or inflated
 inline constexpr size_t spirv_bytes = 64 * mebibyte;
-inline constexpr size_t json_bytes = 16 * mebibyte;
+inline constexpr size_t json_bytes = 8 * mebibyte;
 inline constexpr size_t pipeline_bytes = 256 * mebibyte;  // with all it refers to, inflated or decoded
 // A .zst file may inflate to the greater of these: a size, and a multiple of its own.
 inline constexpr size_t inflated_bytes = 256 * mebibyte;

@@ -36,15 +36,17 @@ References references_of(Tag tag, const Json& object) {
   const bool is_pipeline = pipeline_type_of(tag).has_value();
   if (!is_pipeline && tag != Tag::SetLayout && tag != Tag::PipelineLayout) return references;
   add_references(references.needed, tag, structure_of(kind_of_tag(tag)), object);
-  if (!is_pipeline) return references;
-
-  // A structure that we do not know is left for decoding to name.
-  for (const Json& link : object.elements_of("pNext")) {
-    if (const Structure* structure = find_structure(chained_structures(), link.at("sType").as_signed())) {
-      add_references(references.needed, tag, *structure, link);
+  if (is_pipeline) {
+    // A structure that we do not know is left for decoding to name.
+    for (const Json& link : object.elements_of("pNext")) {
+      const Structure* structure = find_structure(chained_structures(), link.at("sType").as_signed());
+      if (structure != nullptr) add_references(references.needed, tag, *structure, link);
     }
+    if (const auto base = object.find("basePipelineHandle")) references.base = base->as_hash();
   }
-  if (const auto base = object.find("basePipelineHandle")) references.base = base->as_hash();
+  std::vector<EntryKey>& needed = references.needed;
+  std::sort(needed.begin(), needed.end());
+  needed.erase(std::unique(needed.begin(), needed.end()), needed.end());
   return references;
 }
 

@@ -8,7 +8,7 @@
 namespace fossilstat::fossil {
 
 struct References {
-  std::vector<EntryKey> needed;  // in the order of the document; one may repeat
+  std::vector<EntryKey> needed;  // sorted, each once
   uint64_t base = 0;             // the pipeline it derives from, which compiling does not need
 };
 

@@ -264,7 +264,7 @@ TEST_F(ArchiveLimits, JsonDepth) {
 
 TEST_F(ArchiveLimits, JsonSize) {
   EXPECT_EQ(reasons(basics({compute(1, basic, std::string(archive_limits::json_bytes, ' '))})),
-            Texts{"compute pipeline: JSON larger than the limit of 16 MiB"});
+            Texts{"compute pipeline: JSON larger than the limit of 8 MiB"});
 }
 
 // A deflated entry can claim a thousand times its stored size, and is not inflated to find out.
