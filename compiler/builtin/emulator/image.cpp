@@ -161,11 +161,11 @@ class ImageUnit {
     return parts_.clamp != 0 ? std::max(lod, real(in_.address_count - 1, lane)) : lod;
   }
 
-  // The hardware truncates a layer. For a cube it is 8 × layer + face.
+  // The hardware truncates a layer and clamps it. For a cube it is 8 × layer + face, and the face survives clamping.
   int layer(unsigned lane) const {
-    const int number = saturate(real(coordinates_at_ + axes_, lane), 0, 8191), layers = image_.depth;
-    return in_.mods.dim == Dim::Cube ? std::min(number / 8, layers / 6 - 1) * 6 + number % 8
-                                     : std::min(number, layers - 1);
+    const int number = saturate(real(coordinates_at_ + axes_, lane), INT32_MIN, INT32_MAX), layers = image_.depth;
+    return in_.mods.dim == Dim::Cube ? std::clamp(number >> 3, 0, layers / 6 - 1) * 6 + (number & 7)
+                                     : std::clamp(number, 0, layers - 1);
   }
 
   // The texel at `corner` of a footprint, after wrapping and any comparison.

@@ -3,7 +3,6 @@
 #include <boost/program_options.hpp>
 #include <iostream>
 
-#include "compiler/builtin/isa/encoding.h"
 #include "compiler/builtin/proof/random_program.h"
 #include "compiler/builtin/proof/reduce.h"
 #include "compiler/builtin/proof/trial.h"
@@ -20,9 +19,9 @@ constexpr const char* usage = R"(Usage: prove [OPTIONS]           check random p
 struct Settings {
   uint64_t first = 1, count = 2000;
   double tolerance = 0;
-  bool reduces = false, lists = false, optimised = false;
+  bool reduces = false, optimised = false;
   std::string save;
-  std::vector<std::string> files;
+  std::vector<std::string> dump_after, files;
 };
 
 class Prover {
@@ -82,11 +81,16 @@ class Prover {
       if (settings_.reduces) fmt::print("{}", sources.back().text);
       std::fflush(stdout);
     }
-    if (settings_.lists) {
-      for (const CompiledShader& shader : compile_scene(trial.scene(), failure ? failure->variation : Variation{}))
-        fmt::print("{}:\n{}", name_of(shader.info.stage), isa::disassemble(shader.code));
-    }
+    if (!settings_.dump_after.empty()) dump(trial.scene(), failure ? failure->variation : Variation{});
     return !failure;
+  }
+
+  void dump(const Scene& scene, Variation variation) const {
+    variation.options.dump_after = settings_.dump_after;
+    variation.options.on_dump = [](Stage stage, std::string_view pass, std::string_view text) {
+      fmt::print("{} after {}:\n{}", name_of(stage), pass, text);
+    };
+    compile_scene(scene, variation);
   }
 
   void shrink(std::vector<Source>& sources, const Failure& failure) const {
@@ -115,7 +119,7 @@ int prove(int argc, char** argv) {
       ("count", po::value(&settings.count)->default_value(settings.count), "how many seeds")       //
       ("reduce", po::bool_switch(&settings.reduces), "shrink each failure, and print it")          //
       ("save", po::value(&settings.save), "write failures, or the only seed, to this folder")      //
-      ("list", po::bool_switch(&settings.lists), "print the machine code")                         //
+      ("dump", po::value(&settings.dump_after), "print the IR after this pass, or all")            //
       ("optimised", po::bool_switch(&settings.optimised), "pass the last FILE through spirv-opt")  //
       ("tolerance", po::value(&settings.tolerance), "for floats, in epsilons; none by default")    //
       ("file", po::value(&settings.files), "the same as FILE")                                     //

@@ -46,7 +46,12 @@ void main() {
                       textureProjLod(shadow, vec4(p.xy, 1, 2), 0));
   gathered[id] = textureGather(plain, p.xy, 2) + textureGather(layers, vec3(p.xy, layer));
   gathered_offset[id] = textureGatherOffset(layers, vec3(p.xy, 2), ivec2(id % 7, id % 4) - 3, 1);
-  gathered_offsets[id] = textureGatherOffsets(plain, p.xy, ivec2[](ivec2(1, 0), ivec2(-2, 3), ivec2(0, -1), ivec2(4, 4)), 3);
+  const ivec2 offsets[4] = {ivec2(1, 0), ivec2(-2, 3), ivec2(0, -1), ivec2(4, 4)};
+#ifdef MODEL  // lavapipe 22 gets four offsets wrong
+  for (int i = 0; i < 4; ++i) gathered_offsets[id][i] = textureGatherOffset(plain, p.xy, offsets[i], 3).w;
+#else
+  gathered_offsets[id] = textureGatherOffsets(plain, p.xy, offsets, 3);
+#endif
   gathered_shadow[id] = textureGather(shadows, vec3(p.xy, layer), fract(p.z));
   ivec3 texel = ivec3(id & 3, id >> 2 & 1, level);
   fetch1[id] = texelFetch(line, texel.x, level) + texelFetch(lines, texel.xz, 1);

@@ -13,6 +13,12 @@ spirv_instruction(id = 191) bool unordered_greater_equal(float a, float b);
 spirv_instruction(set = "GLSL.std.450", id = 79) float nmin(float a, float b);
 spirv_instruction(set = "GLSL.std.450", id = 81) float nclamp(float a, float b, float c);
 
+#ifdef MODEL  // lavapipe simplifies arithmetic with a zero that it can see
+#define ZERO float(gl_NumWorkGroups.y - 1)
+#else
+#define ZERO 0.0
+#endif
+
 uint sign_of(float x) { return isnan(x) ? 2 : floatBitsToUint(x) >> 31; }
 
 void run(uint at, float a, float b) {
@@ -29,10 +35,10 @@ void run(uint at, float a, float b) {
     if (!(a + float(i) < b * 3)) break;
     atomicAdd(branches[at], 8);
   }
-  signs[at] = sign_of(a + 0.0) | sign_of(a * b * 2) << 2 | sign_of(0.0 - a) << 4 | sign_of(-b) << 6 | sign_of(a * 0.0) << 8;
+  signs[at] = sign_of(a + ZERO) | sign_of(a * b * 2) << 2 | sign_of(ZERO - a) << 4 | sign_of(-b) << 6 | sign_of(a * ZERO) << 8;
   minima[at] = nmin(a, b);
   clamped[at] = nclamp(a - b, 0, 1);
-  sums[at] = vec4(a + b, a - a, a * b, b * 0.0);
+  sums[at] = vec4(a + b, a - a, a * b, b * ZERO);
 }
 
 void main() {

@@ -1,4 +1,3 @@
-#include "compiler/builtin/isa/encoding.h"
 #include "compiler/builtin/proof/tests/agreement.h"
 
 namespace fossilstat::builtin::proof {
@@ -36,6 +35,9 @@ void main() {
 TEST_P(Sample, Agrees) {
   std::vector<Source> sources = pipeline_of(GetParam());
   if (sources.front().stage == Stage::Vertex) sources.front() = with_known_triangles(sources.front());
+  // Plain derivatives may be coarse or fine.
+  std::string& text = sources.back().text;
+  text.insert(text.find('\n'), "\n#define dFdx dFdxFine\n#define dFdy dFdyFine\n#define fwidth fwidthFine");
   Scene scene = make_scene(sources, Numbers::Tame);
   scene.tolerance = 8192;
   EXPECT_TRUE(agrees(scene));
@@ -51,7 +53,7 @@ TEST_P(Optimisation, ChangesItsShaderAndNotTheResults) {
   std::ranges::replace(file, '-', '_');
   Trial trial(lavapipe(), written_scene(file, Dialect::Optimised));
   const auto on = compile_scene(trial.scene()), off = compile_scene(trial.scene(), without({GetParam()}));
-  EXPECT_NE(isa::disassemble(on[0].code), isa::disassemble(off[0].code));
+  EXPECT_FALSE(on[0].code == off[0].code);
   EXPECT_EQ(trial.check(on), "");
   EXPECT_EQ(trial.check(off), "");
 }
@@ -86,6 +88,10 @@ std::vector<std::vector<TexelFormat>> formats_with(VkFormatFeatureFlags VkFormat
   std::vector<std::vector<TexelFormat>> groups;
   for (const TexelFormat& format : texel_formats()) {
     if ((lavapipe().properties_of(format.name).*tiling & feature) == 0) continue;
+    // Lavapipe writes a signed alpha of two bits with the wrong sign.
+    if (feature == VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT && format.layout.bits[3] == 2 &&
+        format.layout.numeric == isa::Numeric::Snorm)
+      continue;
     if (groups.empty() || groups.back().size() == 8) groups.emplace_back();
     groups.back().push_back(format);
   }
