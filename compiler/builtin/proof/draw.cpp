@@ -202,8 +202,8 @@ class Draw {
                     [&](Argument argument, unsigned lane) { return pixel_argument(argument, pixels[lane]); });
     group.run();
     if (!wave.exported_done) throw Fault("the fragment shader ends with no export that says `done`");
-    if ((wave.valid_pixels & ~live) != 0) throw Fault("helper lanes are exported");
-    emulator::for_lanes(wave.valid_pixels, [&](unsigned lane) { write_pixel(wave, lane, pixels[lane]); });
+    // The hardware knows which pixels were covered, so helper lanes may export.
+    emulator::for_lanes(wave.valid_pixels & live, [&](unsigned lane) { write_pixel(wave, lane, pixels[lane]); });
   }
 
   void write_pixel(const emulator::Wave& wave, unsigned lane, const Pixel& pixel) {
