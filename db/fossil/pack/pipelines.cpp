@@ -9,8 +9,6 @@ namespace fossilstat::pack {
 namespace {
 
 constexpr uint32_t most_sets = 32;
-constexpr VkShaderStageFlags graphics_stages =
-    VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
 
 struct Stage {
   const Shader* shader;

@@ -11,6 +11,9 @@
 
 namespace fossilstat::pack {
 
+inline constexpr VkShaderStageFlags graphics_stages =
+    VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
+
 struct Shader {
   Path path;
   std::vector<uint32_t> code;

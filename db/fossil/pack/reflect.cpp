@@ -16,6 +16,7 @@ using spv::StorageClass;
 
 constexpr size_t header_words = 5;
 constexpr uint64_t most_locations = 128;
+constexpr unsigned deepest_interface = 16;
 constexpr uint32_t whole_object = UINT32_MAX;  // in place of a member's index
 
 // An instruction's operands, checked on each access.
@@ -28,13 +29,15 @@ struct Operands {
   }
 };
 
-// Each type is summarised as it is declared, from those declared before it, so nothing here recurses.
+// Each type is summarised as it is declared, from those declared before it.
 struct TypeSummary {
   Slot slot;
   uint64_t elements = 1;  // over all array dimensions
   uint32_t columns = 0;   // of a matrix, or of those in an array
   uint64_t bytes = 0;     // under its explicit layout
   bool is_array = false;
+  uint32_t structure = 0;                      // its id, or that of an array's elements
+  std::span<const uint32_t> members;           // the types in that structure
   std::optional<VkDescriptorType> descriptor;  // of an opaque type or a BufferBlock
 };
 
@@ -200,6 +203,8 @@ class Reflector {
   TypeSummary structure(Operands operands) const {
     TypeSummary summary;
     const uint32_t id = operands[0];
+    summary.structure = id;
+    summary.members = operands.words.subspan(1);
     if (decoration(id, Decoration::BufferBlock)) summary.descriptor = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     for (uint32_t index = 0; index + 1 < operands.words.size(); ++index) {
       const TypeSummary& member = type(operands[index + 1]);
@@ -242,30 +247,51 @@ class Reflector {
   }
 
   void add_interface_variable(uint32_t id, const TypeSummary& summary, bool is_input) {
-    const std::optional<uint32_t> location = decoration(id, Decoration::Location);
+    std::optional<uint32_t> location = decoration(id, Decoration::Location);
+    if (!location) location = decoration(summary.structure, Decoration::Location, 0);
     if (!location) return;
     for (size_t i = 0; i < interfaces_.size(); ++i) {
       EntryPoint& entry = result_.entry_points[i];
-      if (entry.stage != (is_input ? VK_SHADER_STAGE_VERTEX_BIT : VK_SHADER_STAGE_FRAGMENT_BIT)) continue;
+      if (entry.stage != VK_SHADER_STAGE_FRAGMENT_BIT && !(is_input && entry.stage == VK_SHADER_STAGE_VERTEX_BIT))
+        continue;
       if (std::ranges::count(interfaces_[i].variables, id) == 0) continue;
-      occupy(is_input ? entry.inputs : entry.outputs, *location, summary,
-             decoration(id, Decoration::Component).value_or(0));
+      place(is_input ? entry.inputs : entry.outputs, *location, summary,
+            decoration(id, Decoration::Component).value_or(0));
       entry.has_second_source |= decoration(id, Decoration::Index) == 1u;
     }
   }
 
-  static void occupy(std::map<uint32_t, Slot>& slots, uint32_t first, const TypeSummary& summary, uint32_t component) {
+  // These two return the location that follows.
+  uint32_t place(std::map<uint32_t, Slot>& slots, uint32_t next, const TypeSummary& summary, uint32_t component,
+                 unsigned depth = 0) const {
+    if (summary.members.empty()) return occupy(slots, next, summary, component);
+    if (depth > deepest_interface) throw Error("an input is nested deeper than the limit of {}", deepest_interface);
+    for (uint64_t element = 0; element < std::max<uint64_t>(summary.elements, 1); ++element) {
+      for (uint32_t index = 0; index < summary.members.size(); ++index) {
+        // Only the members of a block can have locations of their own.
+        if (depth == 0 && element == 0)
+          next = decoration(summary.structure, Decoration::Location, index).value_or(next);
+        next = place(slots, next, type(summary.members[index]),
+                     decoration(summary.structure, Decoration::Component, index).value_or(0), depth + 1);
+      }
+    }
+    return next;
+  }
+
+  static uint32_t occupy(std::map<uint32_t, Slot>& slots, uint32_t first, const TypeSummary& summary,
+                         uint32_t component) {
     Slot slot = summary.slot;
     slot.components += slot.bits == 64 ? component / 2 : component;
     if (slot.components < 1 || slot.components > 4)
       throw Error("location {} has {} components", first, slot.components);
     const uint64_t step = slot.bits == 64 && slot.components > 2 ? 2 : 1;
-    const uint64_t count = summary.elements * std::clamp(summary.columns, 1u, 4u);
+    const uint64_t count = std::max<uint64_t>(summary.elements, 1) * std::clamp(summary.columns, 1u, 4u);
     if (first + count * step > most_locations) throw Error("a location is above the limit of {}", most_locations - 1);
     for (uint32_t i = 0; i < count; ++i) {
-      Slot& place = slots.try_emplace(first + i * step, slot).first->second;
-      place.components = std::max(place.components, slot.components);
+      Slot& taken = slots.try_emplace(first + i * step, slot).first->second;
+      taken.components = std::max(taken.components, slot.components);
     }
+    return first + count * step;
   }
 
   Reflection result_;

@@ -101,6 +101,25 @@ TEST_F(Packing, DerivesVertexInputsAndAttachments) {
   EXPECT_EQ(subpass.inputAttachmentCount, 1u);
 }
 
+TEST_F(Packing, ALoneFragmentShaderGetsAVertexShaderThatFeedsEveryInput) {
+  const Pipeline pipeline = packed({{"a.frag", R"(struct Pair { vec2 first; float second; };
+      layout(location = 0) flat in ivec3 cell;
+      layout(location = 1) in Block { Pair pairs[2]; layout(location = 8) flat uint id; } block;
+      layout(location = 0) out vec4 color;
+      void main() { color = vec4(cell, block.id) * block.pairs[1].second; })"}});
+  const auto& state = *pipeline.root().as<VkGraphicsPipelineCreateInfo>().pVertexInputState;
+  std::map<uint32_t, VkFormat> inputs;
+  for (const auto& input : std::span(state.pVertexAttributeDescriptions, state.vertexAttributeDescriptionCount)) {
+    inputs[input.location] = input.format;
+  }
+  EXPECT_EQ(inputs, (decltype(inputs){{0, VK_FORMAT_R32G32B32_SINT},
+                                      {1, VK_FORMAT_R32G32_SFLOAT},
+                                      {2, VK_FORMAT_R32_SFLOAT},
+                                      {3, VK_FORMAT_R32G32_SFLOAT},
+                                      {4, VK_FORMAT_R32_SFLOAT},
+                                      {8, VK_FORMAT_R32_UINT}}));
+}
+
 TEST_F(Packing, DerivesPatchesMeshFeaturesAndHitGroups) {
   const Pipeline patches =
       packed({{"t.vert", ""}, {"t.tesc", "layout(vertices = 4) out;"}, {"t.tese", "layout(quads) in;"}});
