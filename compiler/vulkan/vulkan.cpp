@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 #include <ctime>
-#include <limits>
 #include <unordered_set>
 
 #include "compiler/vulkan/empty_shader.h"
@@ -136,20 +135,20 @@ class VulkanCompiler : public Compiler {
     return device;
   }
 
-  // RADV 22 spends a quarter of a second on shaders of its own for each device, unless it finds those that it saved on
-  // destroying an earlier one. So a slow device is destroyed and made again, for as long as that helps.
+  // RADV 22 spends half a second on shaders of its own for each device, unless it finds those that it saved on
+  // destroying an earlier one. So a slow device is destroyed and made again. Saving them all can take two rounds.
   std::shared_ptr<const Device> create_device(const Application& application, const Abilities& evident) {
     while (true) {
       const std::clock_t start = std::clock();
       auto device =
           std::make_shared<Device>(application, evident, [this](const Instance& from) { return choose(from); });
-      const std::clock_t cost = std::clock() - start;
-      if (cost < slow_device || cost > last_slow_device_ / 2) return device;
-      last_slow_device_ = cost;
+      const bool was_slow = std::clock() - start >= slow_device;
+      slow_devices_ = was_slow ? slow_devices_ + 1 : 0;
+      if (!was_slow || slow_devices_ > 2) return device;
     }
   }
 
-  std::clock_t last_slow_device_ = std::numeric_limits<std::clock_t>::max();
+  size_t slow_devices_ = 0;  // in a row
   CompilerSettings settings_;
   Environment environment_ = current_environment();
   Instance anchor_{nullptr};  // keeps the very driver that was described loaded

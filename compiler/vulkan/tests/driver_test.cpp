@@ -54,7 +54,7 @@ class Driver : public WithRadv {
 
   static Path radv_library() {
     for (const Path& manifest : system_radv_manifests(current_environment())) {
-      const Path library = library_of(manifest, current_environment()).path;
+      Path library = library_of(manifest, current_environment()).path;
       if (exists(library) && read_file(library).at(EI_CLASS) == ELFCLASS64) return library;
     }
     return {};

@@ -82,7 +82,11 @@ TEST_F(Reference, JobsAndOrderChangeNothingAndNoGenerationCrashes) {
   EXPECT_TRUE(replay("one", {parts[0], parts[1], parts[2], "-j1"}) ==
               replay("eight", {parts[2], parts[1], parts[0], "-j8", "--no-cache", "--keep-asm"}));
   for (const char* gpu : {"polaris10", "vega10", "navi10", "navi31"}) {
-    EXPECT_GT(replay(gpu, {fossils, "--gpu", gpu}).size(), 3000) << gpu;
+    // For navi31, Mesa 22.3 never finishes two of piglit's pipelines, under Fossilize either.
+    const std::string summary = run(gpu, {fossils, "--gpu", gpu, "--timeout", "20"}).out;
+    EXPECT_LACKS(summary, "crashed");
+    EXPECT_LACKS(summary, "failed");
+    EXPECT_GT(rows_of(fossilstat({"export", gpu}).out).size(), 3000) << summary;
   }
 }
 
