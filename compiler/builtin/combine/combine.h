@@ -39,4 +39,10 @@ void fold_outputs(mir::Program& program);
 // Drops the negations that a constant or v_sub can express, since a modifier needs the long encoding.
 void settle_signs(mir::Program& program);
 
+// Lets neighbouring uses of a constant read the same SGPRs.
+void share_constants(mir::Program& program);
+
+// Joins two accesses to shared memory that differ only in their offsets.
+void pair_shared_accesses(mir::Program& program);
+
 }  // namespace fossilstat::builtin::combine

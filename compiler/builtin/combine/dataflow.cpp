@@ -1,6 +1,7 @@
 #include "compiler/builtin/combine/dataflow.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fossilstat::builtin::combine {
 namespace {
@@ -101,6 +102,20 @@ bool Dataflow::absorb(Instruction& producer, const Draft& draft, Instruction& us
   release(user.operands);
   user = {};
   unread_.push_back(&user);
+  return true;
+}
+
+bool Dataflow::replace_with_copy(Instruction& instruction, Draft& draft, Instruction& producer) {
+  const isa::Type type = isa::info(draft.op).sources[0];
+  const auto is_literal = [&](const Operand& operand) {
+    return operand.is_constant() && !isa::inline_constant(operand.bits, type);
+  };
+  if (!draft.is_valu() || isa::bytes(type) > 4 || std::ranges::count_if(draft.operands, is_literal) != 2) return false;
+  Operand& source = *std::ranges::find_if(draft.operands, is_literal);
+  const Operand literal = std::exchange(source, program_.make_temp(mir::s1));
+  temps_.resize(program_.temp_count());
+  if (!replace(instruction, draft)) return false;
+  producer = *program_.create(mir::Pseudo::Copy, {source}, {literal});
   return true;
 }
 

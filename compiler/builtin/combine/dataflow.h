@@ -69,6 +69,8 @@ class Dataflow {
   bool replace(Instruction& instruction, const Draft& draft);
   // The draft takes the place of `producer` and the result of `user`, which was all that read the producer.
   bool absorb(Instruction& producer, const Draft& draft, Instruction& user);
+  // For a draft with a literal too many: `producer`, which only `instruction` read, copies one into an SGPR instead.
+  bool replace_with_copy(Instruction& instruction, Draft& draft, Instruction& producer);
   // Removes the instructions that the rewrites have left unread.
   void sweep();
 

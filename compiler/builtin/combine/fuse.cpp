@@ -1,6 +1,5 @@
 // Pairs of instructions that the hardware has one instruction for.
 #include <algorithm>
-#include <bit>
 
 #include "compiler/builtin/combine/combine.h"
 #include "compiler/builtin/combine/patterns.h"
@@ -130,6 +129,9 @@ constexpr Fusion fusions[] = {
     {Op::v_add_nc_u32, Op::v_mul_i32_i24, Op::v_mad_i32_i24, in_order},
     {Op::v_add_nc_u32, Op::v_xor_b32, Op::v_xad_u32, in_order},
     {Op::v_add_nc_u32, Op::v_bcnt_u32_b32, Op::v_bcnt_u32_b32, into_addend},
+    {Op::v_add_nc_u32, Op::s_add_i32, Op::v_add3_u32, in_order},
+    {Op::v_add_nc_u32, Op::s_lshl_b32, Op::v_lshl_add_u32, in_order},
+    {Op::v_or_b32, Op::s_lshl_b32, Op::v_lshl_or_b32, in_order},
     {Op::v_lshlrev_b32, Op::v_add_nc_u32, Op::v_add_lshl_u32, then_shifted},
     {Op::v_or_b32, Op::v_or_b32, Op::v_or3_b32, in_order},
     {Op::v_or_b32, Op::v_and_b32, Op::v_and_or_b32, in_order},
@@ -205,7 +207,9 @@ void fuse_best_source(Dataflow& flow, Instruction& outer, std::vector<uint32_t>&
       const Operand temp = outer.operands[index];
       if (!temp.is_temp() || flow.uses(temp) != (shared ? willing[temp.id()] : 1)) continue;
       Draft draft(outer);
-      if (!fuse_source(flow, outer, index, draft) || !flow.replace(outer, draft)) continue;
+      if (!fuse_source(flow, outer, index, draft)) continue;
+      if (!flow.replace(outer, draft) && (shared || !flow.replace_with_copy(outer, draft, *flow.producer(temp))))
+        continue;
       if (shared) --willing[temp.id()];
       return;
     }

@@ -1,5 +1,6 @@
 builtin_combine_lib = static_library(
   'builtin-combine',
+  'constants.cpp',
   'dataflow.cpp',
   'extracts.cpp',
   'fuse.cpp',
@@ -7,6 +8,7 @@ builtin_combine_lib = static_library(
   'outputs.cpp',
   'passes.cpp',
   'patterns.cpp',
+  'shared_pairs.cpp',
   dependencies: builtin_mir_dep,
 )
 builtin_combine_dep = declare_dependency(link_with: builtin_combine_lib, dependencies: builtin_mir_dep)

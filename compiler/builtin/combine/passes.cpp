@@ -13,6 +13,8 @@ std::span<const Pass> passes() {
       {"fuse", "form fma and the other instructions of three operands", true, fuse},
       {"output-modifiers", "fold scaling, clamps, f16 conversions and inserts into their source", true, fold_outputs},
       {"settle-signs", "move negations into constants and subtractions", true, settle_signs},
+      {"share-constants", "let neighbouring uses of a constant read the same SGPRs", true, share_constants},
+      {"pair-lds", "join accesses to shared memory as ds_read2 and ds_write2", true, pair_shared_accesses},
   };
   return table;
 }

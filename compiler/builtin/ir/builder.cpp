@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "compiler/builtin/ir/fold.h"
+#include "compiler/builtin/ir/range.h"
 #include "compiler/builtin/ir/rules.h"
 #include "core/error.h"
 
@@ -153,6 +154,7 @@ Value Builder::append(Op op, Type type, Values operands, Attributes attributes) 
   shader_.instrs.push_back({op, type, attributes.flags, static_cast<uint32_t>(pool.size()),
                             static_cast<uint32_t>(operands.size()), attributes.imm, attributes.aux});
   for (const Value operand : operands) pool.push_back(operand);
+  shader_.instrs.back().range = find_range(shader_, shader_.size() - 1);
   return shader_.size() - 1;
 }
 

@@ -43,6 +43,12 @@ struct Attributes {
   uint8_t flags = 0;
 };
 
+// See range.h. Only for values of up to 32 bits.
+struct Range {
+  uint32_t largest = UINT32_MAX;
+  uint32_t bits = UINT32_MAX;  // Those that may be set.
+};
+
 struct Instr {
   Op op = Op::Undef;
   Type type;
@@ -51,12 +57,13 @@ struct Instr {
   uint32_t operand_count = 0;
   uint32_t imm = 0;
   uint32_t aux = 0;
+  Range range;
 
   Attributes attributes() const { return {imm, aux, flags}; }
   uint64_t constant() const { return imm | uint64_t{aux} << 32; }
   bool is_jump() const { return op == Op::Break || op == Op::Continue; }
   bool is_pure() const {
-    return has_trait(op, trait::pure) || (has_trait(op, trait::load) && (flags & flag::reorder) != 0);
+    return has_trait(op, trait::pure) || ((flags & flag::reorder) != 0 && !has_trait(op, trait::effect));
   }
   // Whether it reads other lanes of its quad, as a derivative or a sample with an implicit level does.
   bool needs_quad() const;

@@ -4,6 +4,7 @@ builtin_ir_lib = static_library(
   'builder_control.cpp',
   'fold.cpp',
   'ir.cpp',
+  'range.cpp',
   'rewriter.cpp',
   'rule_table.cpp',
   'rules.cpp',

@@ -181,7 +181,7 @@ OP(CountBelow, "count_below", 1, Word, pure | divergent)        // the bits of a
 OP(VoteAny, "vote_any", 1, Bool, ordered | uniform)
 OP(VoteAll, "vote_all", 1, Bool, ordered | uniform)
 OP(Elect, "elect", 0, Bool, ordered | divergent)
-OP(ReadFirst, "read_first", 1, First, ordered | uniform)
+OP(ReadFirst, "read_first", 1, First, ordered | uniform)  // pure with flag::reorder: the lanes are known to agree
 OP(ReadLane, "read_lane", 2, First, ordered | uniform)  // data, a lane that all active lanes agree on
 OP(Shuffle, "shuffle", 2, First, ordered)               // data, any lane
 OP(QuadSwizzle, "quad_swizzle", 1, First, ordered | quad)  // imm: two bits for each lane, naming its source

@@ -14,7 +14,16 @@ bool neither_is_negative(const Match& m) { return ((m.possible('a') | m.possible
 bool a_is_not_negative(const Match& m) { return (m.possible('a') >> (m.width('a') - 1)) == 0; }
 bool mask_keeps_all(const Match& m) { return (m.possible('a') & ~m.bits('b')) == 0; }
 bool mask_keeps_none(const Match& m) { return (m.possible('a') & m.bits('b')) == 0; }
-bool a_is_below_b(const Match& m) { return m.possible('a') < m.bits('b'); }
+bool a_is_below_b(const Match& m) { return m.largest('a') < m.bits('b'); }
+bool a_is_at_most_b(const Match& m) { return m.largest('a') <= m.bits('b'); }
+bool b_is_negative(const Match& m) { return m.bits('b') >> (m.width('b') - 1) != 0; }
+bool b_crosses_halves(const Match& m) { return (m.bits('b') & 32) != 0; }
+bool field_is_in_low_half(const Match& m) { return m.bits('b') + m.type.bits <= 32; }
+bool b_keeps_result(const Match& m) {
+  return m.type.bits < m.width('a') && (~m.bits('b') & width_mask(m.type.bits)) == 0;
+}
+bool c_covers_result(const Match& m) { return m.type.bits <= m.bits('c') && m.bits('c') < 32; }
+bool can_be_an_offset(const Match& m) { return m.type == b32 && mask_keeps_none(m); }
 bool b_is_a_count(const Match& m) { return m.bits('b') < m.width('a'); }
 bool shifts_out_all(const Match& m) { return b_is_a_count(m) && (m.possible('a') >> m.bits('b')) == 0; }
 bool shifts_add_up(const Match& m) { return m.bits('b') + m.bits('c') < m.width('a'); }
@@ -22,7 +31,9 @@ bool b_keeps_count(const Match& m) { return (m.bits('b') & (m.width('a') - 1)) =
 bool c_masks_a_field(const Match& m) {
   return std::has_single_bit(m.bits('c') + 1) && m.bits('b') + std::popcount(m.bits('c')) < 32;
 }
-bool field_ends_the_word(const Match& m) { return m.bits('b') < 32 && m.bits('c') < 32 && m.bits('b') + m.bits('c') == 32; }
+bool field_ends_the_word(const Match& m) {
+  return m.bits('b') < 32 && m.bits('c') < 32 && m.bits('b') + m.bits('c') == 32;
+}
 bool c_is_a_width(const Match& m) { return m.bits('c') < 32; }
 bool shifts_cut_a_field(const Match& m) { return m.bits('b') != 0 && m.bits('b') <= m.bits('c') && m.bits('c') < 32; }
 bool keeps_width(const Match& m) { return m.type.bits == m.width('a'); }
@@ -85,7 +96,8 @@ constexpr Rule rule_table[] = {
     {"umin(a, a)", "a"},
     {"umax(a, a)", "a"},
     {"umin(a, 0)", "0"},
-    {"umin(a, #b)", "a", a_is_below_b},
+    {"umin(a, #b)", "a", a_is_at_most_b},
+    {"imin(a, #b)", "umin(a, b)", neither_is_negative},
     {"umax(a, 0)", "a"},
     {"imax(a, 0)", "a", a_is_not_negative},
     {"imin(imin(a, #b), #c)", "imin(a, imin(b, c))"},
@@ -109,6 +121,7 @@ constexpr Rule rule_table[] = {
     {"or(a, a)", "a"},
     {"or(a, 0)", "a"},
     {"or(a, -1)", "-1"},
+    {"or(a, #b)", "iadd(a, b)", can_be_an_offset},
     {"or(a, not(a))", "-1"},
     {"or(or(a, #b), #c)", "or(a, or(b, c))"},
     {"or(or(a, b), a)", "or(a, b)"},
@@ -147,6 +160,9 @@ constexpr Rule rule_table[] = {
     {"ishr(ishr(a, #b), #c)", "ishr(a, iadd(b, c))", shifts_add_up},
     {"ishr(shl(a@32, #b), #c)", "ibfe(a, isub(c, b), isub(32, c))", shifts_cut_a_field},
     {"ishr(a, and(c, #b))", "ishr(a, c)", b_keeps_count},
+    {"shl(a@64, #b)", "pack64(0, shl(low(a), b))", b_crosses_halves},
+    {"ushr(a@64, #b)", "pack64(ushr(high(a), b), 0)", b_crosses_halves},
+    {"ishr(a@64, #b)", "pack64(ishr(high(a), b), ishr(high(a), 31))", b_crosses_halves},
     {"ubfe(a, 0, #c)", "and(a, not(shl(-1, c)))", c_is_a_width},
     {"ubfe(a, #b, #c)", "ushr(a, b)", field_ends_the_word},
     {"ibfe(a, #b, #c)", "ishr(a, b)", field_ends_the_word},
@@ -197,6 +213,7 @@ constexpr Rule rule_table[] = {
     // Floats.
     {"fsub(a, b)", "fadd(a, fneg(b))"},
     {"fdiv(a, b)", "fmul(a, frcp(b))", is_not_double},
+    {"~fdiv(a, b)", "fmul(a, frcp(b))"},
     {"~fadd(a, 0.0)", "a"},
     {"~fadd(a, -0.0)", "a"},
     {"~fadd(a, fneg(a))", "0.0"},
@@ -208,7 +225,9 @@ constexpr Rule rule_table[] = {
     {"~fmul(a, 1.0)", "a"},
     {"~fmul(a, -1.0)", "fneg(a)"},
     {"fmul(fneg(a), fneg(b))", "fmul(a, b)"},
-    {"fmul(fneg(a), #b)", "fmul(a, fneg(b))"},
+    // Signs move out of a product by a constant, so that a * K and a * -K are one value.
+    {"fmul(fneg(a), #b)", "fneg(fmul(a, b))"},
+    {"fmul(a, #b)", "fneg(fmul(a, fneg(b)))", b_is_negative},
     {"fmul(fabs(a), fabs(a))", "fmul(a, a)"},
     {"~fmul(fmul(a, #b), #c)", "fmul(a, fmul(b, c))", constants_are_moderate},
     {"~fmul(select(a, 1.0, 0.0), b)", "select(a, b, 0.0)"},
@@ -272,6 +291,9 @@ constexpr Rule rule_table[] = {
     {"f2f(a)", "a", keeps_width},
     {"u2u(u2u@32(a))", "u2u(a)", narrows},
     {"u2u(i2i@32(a))", "u2u(a)", narrows},
+    {"u2u(and(a, #b))", "u2u(a)", b_keeps_result},
+    {"u2u(ubfe(a, #b, #c))", "u2u(ushr(a, b))", c_covers_result},
+    {"u2u(low(ushr(a, #b)))", "u2u(ushr(low(a), b))", field_is_in_low_half},
     {"u2u@32(u2u@16(a@32))", "and(a, 65535)"},
     {"u2u@32(u2u@8(a@32))", "and(a, 255)"},
     {"i2i@32(u2u@16(a@32))", "ibfe(a, 0, 16)"},

@@ -42,7 +42,8 @@ struct RuleSet {
       std::string_view pattern = rule.pattern;
       std::string_view replacement = rule.replacement;
       const bool is_inexact = take(pattern, '~');
-      CompiledRule compiled{read(pattern), read(replacement), is_inexact, {Op::Count, Op::Count, Op::Count}, rule.holds};
+      CompiledRule compiled{
+          read(pattern), read(replacement), is_inexact, {Op::Count, Op::Count, Op::Count}, rule.holds};
       const PatternNode& root = nodes[compiled.pattern];
       for (int i = 0; i < info(root.op).operands; ++i) compiled.operand_ops[i] = nodes[root.children[i]].op;
       by_op[static_cast<size_t>(root.op)].push_back(compiled);
@@ -164,7 +165,8 @@ class Matcher {
 Value fold_through_select(Builder& b, Op op, Type type, Values operands, uint8_t flags) {
   const Shader& shader = b.shader();
   const auto is_constant = [&](Value value) { return shader[value].op == Op::Const; };
-  if (operands.size() == 3 || (operands.size() == 2 && !is_constant(operands[0]) && !is_constant(operands[1]))) {
+  if (op == Op::Pack64 || operands.size() == 3 ||
+      (operands.size() == 2 && !is_constant(operands[0]) && !is_constant(operands[1]))) {
     return no_value;
   }
   const size_t at = is_constant(operands[0]) ? operands.size() - 1 : 0;
@@ -180,53 +182,7 @@ Value fold_through_select(Builder& b, Op op, Type type, Values operands, uint8_t
   return b.select(shader.operand(select, 0), arms[0], arms[1]);
 }
 
-uint64_t up_to(uint64_t largest) { return width_mask(std::bit_width(largest)); }
-
-uint64_t possible_argument_bits(const Shader& shader, Argument argument) {
-  if (argument.kind != ArgumentKind::LocalInvocationId) return UINT32_MAX;
-  return up_to(shader.info.workgroup_size[argument.index] - 1);
-}
-
-uint64_t possible_bits_within(const Shader& shader, Value value, unsigned depth) {
-  const Instr& instr = shader[value];
-  const uint64_t all = width_mask(instr.type.bits);
-  if (instr.op == Op::Const) return instr.constant();
-  if (instr.op == Op::Arg) return possible_argument_bits(shader, unpack_argument(instr.imm));
-  if (depth == 0) return all;
-  const auto of = [&](unsigned index) { return possible_bits_within(shader, shader.operand(value, index), depth - 1); };
-  const auto is_constant = [&](unsigned index) { return shader[shader.operand(value, index)].op == Op::Const; };
-  switch (instr.op) {
-    case Op::And: return of(0) & of(1);
-    case Op::Or:
-    case Op::Xor: return of(0) | of(1);
-    case Op::Select: return of(1) | of(2);
-    case Op::UMin: return up_to(std::min(of(0), of(1)));
-    case Op::UDiv: return is_constant(1) && of(1) != 0 ? up_to(of(0) / of(1)) : all;
-    case Op::UMod: return is_constant(1) && of(1) != 0 ? up_to(of(1) - 1) : all;
-    case Op::U2U: return of(0) & all;
-    case Op::Shl: return is_constant(1) ? of(0) << (of(1) & (instr.type.bits - 1)) & all : all;
-    case Op::UShr: return is_constant(1) ? of(0) >> (of(1) & (instr.type.bits - 1)) : up_to(of(0));
-    case Op::UBfe: return is_constant(2) ? width_mask(of(2) & 31) : all;
-    case Op::BitCount:
-    case Op::CountBelow: return 127;
-    case Op::LaneIndex: return 63;
-    case Op::IAdd:
-    case Op::IMul: {
-      if (instr.type != b32) return all;
-      const uint64_t a = of(0);
-      const uint64_t b = of(1);
-      const int zeros = instr.op == Op::IAdd ? std::countr_zero(a | b) : std::countr_zero(a) + std::countr_zero(b);
-      return up_to(instr.op == Op::IAdd ? a + b : a * b) & ~width_mask(zeros) & all;
-    }
-    default: return all;
-  }
-}
-
 }  // namespace
-
-uint64_t possible_bits(const Shader& shader, Value value) { return possible_bits_within(shader, value, 4); }
-
-uint64_t Match::possible(char name) const { return possible_bits(shader, values[name - 'a']); }
 
 Value apply_rules(Builder& builder, Op op, Type type, Values operands, uint8_t flags) {
   static const RuleSet rules;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "compiler/builtin/ir/builder.h"
+#include "compiler/builtin/ir/range.h"
 
 // Algebraic simplification, which the Builder applies to each arithmetic instruction before it appends it.
 namespace fossilstat::builtin::ir {
@@ -18,7 +19,8 @@ struct Match {
   const Instr& operator[](char name) const { return shader[values[name - 'a']]; }
   uint64_t bits(char name) const { return (*this)[name].constant(); }
   unsigned width(char name) const { return (*this)[name].type.bits; }
-  uint64_t possible(char name) const;
+  uint64_t possible(char name) const { return possible_bits(shader, values[name - 'a']); }
+  uint64_t largest(char name) const { return largest_value(shader, values[name - 'a']); }
 };
 
 // A pattern is written like "iadd(iadd(a, #b), #c)". A letter matches any value, `#b` any constant and `?b` an
@@ -36,8 +38,5 @@ std::span<const Rule> algebraic_rules();
 
 // The value of the first rule that matches, or no_value.
 Value apply_rules(Builder& builder, Op op, Type type, Values operands, uint8_t flags);
-
-// The bits that may be set in `value`, as far as its nearest operands tell.
-uint64_t possible_bits(const Shader& shader, Value value);
 
 }  // namespace fossilstat::builtin::ir

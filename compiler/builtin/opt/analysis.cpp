@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compiler/builtin/ir/fold.h"
-#include "compiler/builtin/ir/rules.h"
+#include "compiler/builtin/ir/range.h"
 
 namespace fossilstat::builtin::opt {
 
@@ -88,6 +88,28 @@ std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& struct
   return live;
 }
 
+bool may_speculate(const ir::Shader& shader, Value value) {
+  // A descriptor at a fixed place in a set is there to be read, and a buffer checks its own bounds.
+  const auto is_fixed_load = [&](Value load) {
+    return shader[load].op == Op::LoadConstant && shader[shader.operand(load, 0)].op == Op::Pack64 &&
+           shader[shader.operand(load, 1)].op == Op::Const;
+  };
+  const ir::Instr& instr = shader[value];
+  switch (instr.op) {
+    case Op::Const:
+    case Op::Undef:
+    case Op::Arg:
+    case Op::Vec:
+    case Op::Extract:
+    case Op::LaneIndex:
+    case Op::Interpolate:
+    case Op::InterpolateFlat: return true;
+    case Op::LoadConstant: return is_fixed_load(value);
+    case Op::LoadBuffer: return instr.is_pure() && is_fixed_load(shader.operand(value, 0));
+    default: return has_trait(instr.op, ir::trait::arithmetic);
+  }
+}
+
 Sum split_sum(const ir::Shader& shader, Value value) {
   const ir::Instr& instr = shader[value];
   if (instr.op == Op::Const) return {no_value, static_cast<int64_t>(instr.constant())};
@@ -95,7 +117,7 @@ Sum split_sum(const ir::Shader& shader, Value value) {
   const Value base = shader.operand(value, 0);
   const int64_t constant = ir::sign_extend(shader[shader.operand(value, 1)].constant(), instr.type.bits);
   const bool fits = constant >= 0 && ((instr.flags & ir::flag::no_wrap) != 0 ||
-                                      ir::possible_bits(shader, base) + constant <= UINT32_MAX);
+                                      ir::largest_value(shader, base) + constant <= UINT32_MAX);
   return {base, constant, instr.type == ir::b32 && !fits};
 }
 

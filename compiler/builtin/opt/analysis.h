@@ -60,6 +60,9 @@ ir::Value find_exit(const ir::Shader& shader, ir::Value begin, ir::Value end, ir
 // Which values, ifs and loops the shader's effects depend on. Loops are taken to end.
 std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& structure);
 
+// Whether it is harmless to compute the value in lanes and iterations that would not have.
+bool may_speculate(const ir::Shader& shader, ir::Value value);
+
 // The divergence analysis's verdict on a value.
 enum class Spread : uint8_t {
   Scalar,     // All active lanes agree, and the scalar unit can compute it.

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "compiler/builtin/ir/fold.h"
-#include "compiler/builtin/ir/rules.h"
+#include "compiler/builtin/ir/range.h"
 #include "compiler/builtin/opt/expander.h"
 
 namespace fossilstat::builtin::opt {
@@ -41,7 +41,7 @@ Value Expander::unsigned_by_constant(Value x, uint64_t divisor) {
   const unsigned bits = b_.type(x).bits;
   const unsigned log = std::bit_width(divisor - 1);
   if (std::has_single_bit(divisor)) return b_.alu(Op::UShr, x, b_.u32(log));
-  const uint64_t largest = ir::possible_bits(b_.shader(), x);
+  const uint64_t largest = ir::largest_value(b_.shader(), x);
   // A small dividend needs only the low half of a product, which is four times as fast.
   for (unsigned shift = log; bits == 32 && shift < 32; ++shift) {
     const uint64_t factor = (uint64_t{1} << shift) / divisor + 1;

@@ -34,20 +34,14 @@ uint32_t speculation_cost(const ir::Shader& shader, Value value) {
     case Op::Demote:
     case Op::InterpolateFlat: return 1;
     case Op::Interpolate: return 2;
-    // A descriptor that a path never uses may be invalid, but then its size is not to be trusted either.
-    case Op::LoadConstant:
-    case Op::LoadBuffer: {
-      const bool is_fixed = shader[shader.operand(value, 1)].op == Op::Const;
-      const Op source = shader[shader.operand(value, 0)].op;
-      const bool is_plain = instr.op == Op::LoadConstant ? source == Op::Pack64 : source == Op::LoadConstant;
-      return instr.is_pure() && is_fixed && is_plain ? 1 : unspeculatable;
-    }
+    case Op::LoadBuffer:
+      return shader[shader.operand(value, 1)].op == Op::Const && may_speculate(shader, value) ? 1 : unspeculatable;
     case Op::UDiv:
     case Op::IDiv:
     case Op::UMod:
     case Op::IRem:
     case Op::IMod: return shader[shader.operand(value, 1)].op == Op::Const ? 4 : 20;
-    default: return !has_trait(instr.op, ir::trait::arithmetic) ? unspeculatable : instr.type == ir::b64 ? 4 : 1;
+    default: return !may_speculate(shader, value) ? unspeculatable : instr.type == ir::b64 ? 4 : 1;
   }
 }
 

@@ -66,7 +66,7 @@ struct Run {
 class AccessMerger : public LiveRewriter {
  public:
   explicit AccessMerger(const ir::Shader& shader)
-      : LiveRewriter(shader), read_(shader.size()), first_piece_(shader.size(), no_value) {
+      : LiveRewriter(shader, {.simplify = false}), read_(shader.size()), first_piece_(shader.size(), no_value) {
     find_read_dwords();
     find_pieces();
     find_runs();
@@ -77,7 +77,7 @@ class AccessMerger : public LiveRewriter {
 
   void find_read_dwords() {
     for (Value value = 0; value < in.size(); ++value) {
-      if (live[value] == 0) continue;
+      if (live[value] == 0 && !has_trait(in[value].op, ir::trait::control)) continue;
       for (const Value operand : in.operands(value)) {
         read_[operand] |= in[value].op == Op::Extract ? 1U << in[value].imm : read_whole;
       }
@@ -104,8 +104,9 @@ class AccessMerger : public LiveRewriter {
       const Sum sum = split_sum(in, in.operand(value, kind->offset_operand));
       const int64_t imm = instr.op == Op::LoadGlobal || instr.op == Op::StoreGlobal ? static_cast<int32_t>(instr.imm)
                                                                                     : int64_t{instr.imm};
-      Piece piece{block,    instr.op,           instr.flags, kind->offset_operand == 0 ? no_value : in.operand(value, 0),
-                  sum.base, sum.constant + imm, value,       0};
+      Piece piece{
+          block,    instr.op,           instr.flags, kind->offset_operand == 0 ? no_value : in.operand(value, 0),
+          sum.base, sum.constant + imm, value,       0};
       const ir::Type type = kind->stores ? in[in.operands(value).back()].type : instr.type;
       const bool is_mergeable = type.bits == 32 && (instr.flags & (ir::flag::coherent | ir::flag::non_uniform)) == 0 &&
                                 (kind->stores || !type.is_tuple() || read_[value] != read_whole);
@@ -175,7 +176,9 @@ class AccessMerger : public LiveRewriter {
     const Value old_offset = in.operand(first.access, kind.offset_operand);
     const Sum sum = split_sum(in, old_offset);
     Value offset = b.constant(in[old_offset].type, sum.constant);
-    if (sum.base != no_value) {
+    if (sum.base != no_value && sum.constant == 0) {
+      offset = mapped(sum.base);
+    } else if (sum.base != no_value) {
       offset = b.emit(Op::IAdd, {}, {mapped(sum.base), offset}, {0, 0, sum.may_wrap ? uint8_t{0} : ir::flag::no_wrap});
     }
     std::vector<Value> operands;

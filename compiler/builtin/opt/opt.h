@@ -28,11 +28,23 @@ void simplify(ir::Shader& shader);
 // Writes out the iterations of short loops whose count is known.
 void unroll(ir::Shader& shader);
 
+// Lets loads move and use the scalar cache, in a shader that writes no buffer or image.
+void mark_read_only(ir::Shader& shader);
+
+// Computes the sizes of images from their descriptors.
+void read_image_sizes(ir::Shader& shader);
+
 // Replaces short ifs by selections.
 void convert_ifs(ir::Shader& shader);
 
+// Moves the constants of an address's sum to its end, where the access can hold them.
+void gather_offsets(ir::Shader& shader);
+
 // Writes out the operations that the hardware lacks.
 void expand(ir::Shader& shader);
+
+// Moves out of a loop what does not change in it, and out of an if what both arms compute.
+void hoist(ir::Shader& shader);
 
 // Joins accesses to neighbouring addresses, and leaves out the dwords and channels that nothing reads.
 void merge_accesses(ir::Shader& shader);

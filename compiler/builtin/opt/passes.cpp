@@ -12,9 +12,13 @@ std::span<const Pass> early_passes() {
 
 std::span<const Pass> passes() {
   static constexpr Pass table[] = {
+      {"read-only", "let loads move freely in a shader that writes no memory", true, mark_read_only},
+      {"image-sizes", "read the sizes of images from their descriptors", true, read_image_sizes},
       {"if-convert", "replace short ifs by selections", true, convert_ifs},
       {"simplify", "remove dead code and control flow, and turn jumps into ifs", true, simplify},
+      {"offsets", "gather the constants of an address where the access can hold them", true, gather_offsets},
       {"expand", "write out division, 64-bit and narrow integers, and double roots", false, expand},
+      {"hoist", "move invariant values out of loops, and common ones out of ifs", true, hoist},
       {"merge-accesses", "join neighbouring loads and stores, and drop unread channels", true, merge_accesses},
       {"sink", "move values down to where they are used", true, sink},
   };

@@ -118,12 +118,14 @@ class Unroller : public LiveRewriter {
     return plan.trips * up_to(in[loop].imm) + up_to(plan.exit);
   }
 
-  // Whether the offset of a local array's access is computed from the counters and constants alone.
-  bool counts_through_array(Value loop) {
+  // Whether the counters and constants alone take an access over most of a local array.
+  bool counts_through_array(Value loop, uint32_t trips) {
     for (Value value = loop; value < in[loop].imm; ++value) {
       const unsigned first = in[value].op == Op::StoreLocal ? 1 : 0;
       if ((in[value].op != Op::LoadLocal && in[value].op != Op::StoreLocal) || in[value].operand_count <= first)
         continue;
+      const uint32_t leaves = in[in.operand(value, first + 2)].imm - in[in.operand(value, first + 1)].imm;
+      if (leaves > 2 * trips * in[value].aux) continue;
       std::vector<Value> slice;
       if (find_slice(loop, in.operand(value, first), slice) && !slice.empty()) return true;
     }
@@ -145,8 +147,9 @@ class Unroller : public LiveRewriter {
     const auto fits = [&](UnrollLimit limit) {
       return plan->trips <= limit.trips && unrolled_size(loop, *plan) <= limit.size;
     };
-    const bool is_worth_it = plan->trips <= 1 || fits(ordinary_limit) ||
-                             (fits(generous_limit) && (hint == ir::LoopHint::Unroll || counts_through_array(loop)));
+    const bool is_worth_it =
+        plan->trips <= 1 || fits(ordinary_limit) ||
+        (fits(generous_limit) && (hint == ir::LoopHint::Unroll || counts_through_array(loop, plan->trips)));
     return is_worth_it ? plan : std::nullopt;
   }
 

@@ -1,7 +1,8 @@
 #include <algorithm>
+#include <bit>
 
 #include "compiler/builtin/ir/fold.h"
-#include "compiler/builtin/ir/rules.h"
+#include "compiler/builtin/ir/range.h"
 #include "compiler/builtin/select/selector.h"
 #include "core/error.h"
 
@@ -91,7 +92,9 @@ constexpr RealForms real_forms[] = {
     {IrOp::PackSnorm16, {Op::none, Op::v_cvt_pknorm_i16_f32, Op::none}},
 };
 
-[[noreturn]] void refuse_width(IrOp op, unsigned bits) { throw Unsupported("{} of {}-bit values", info(op).name, bits); }
+[[noreturn]] void refuse_width(IrOp op, unsigned bits) {
+  throw Unsupported("{} of {}-bit values", info(op).name, bits);
+}
 
 template <class Forms, size_t Count>
 const Forms& forms_of(const Forms (&table)[Count], IrOp op, unsigned bits) {
@@ -132,7 +135,8 @@ Operand Selector::integer(Value value) {
   Operand y = instr.operand_count > 1 ? get(source(value, 1)) : mir::absent;
   if (forms.scalar64 != Op::none) {
     const bool wide = instr.type == ir::b64;
-    return scalar ? salu(wide ? forms.scalar64 : forms.scalar, {x, y}) : valu(wide ? forms.vector64 : forms.vector, {y, x});
+    return scalar ? salu(wide ? forms.scalar64 : forms.scalar, {x, y})
+                  : valu(wide ? forms.vector64 : forms.vector, {y, x});
   }
   // The bits above a narrow value are free, and a small negative number is an inline constant.
   if (y.is_constant() && instr.type.bits < 32) y = constant(ir::sign_extend(y.bits, instr.type.bits));
@@ -140,8 +144,19 @@ Operand Selector::integer(Value value) {
     return instr.type.bits <= 24 || ir::possible_bits(in_, source(value, index)) >> 24 == 0;
   };
   switch (instr.op) {
+    case IrOp::IAdd:
+    case IrOp::ISub:
+      if (const Operand sum = scalar ? mir::absent : sum_with_carry(value); !sum.is_absent()) return sum;
+      break;
     case IrOp::IMul:
-      if (!scalar && fits_24_bits(0) && fits_24_bits(1)) return valu(Op::v_mul_u32_u24, {x, y});
+      if (scalar) break;
+      if (fits_24_bits(0) && fits_24_bits(1)) return valu(Op::v_mul_u32_u24, {x, y});
+      // The full multiplier has a quarter of the rate.
+      if (y.is_constant() && std::has_single_bit(y.bits - 1))
+        return valu(Op::v_lshl_add_u32, {x, constant(std::countr_zero(y.bits - 1)), x});
+      break;
+    case IrOp::UMulHigh:
+      if (!scalar && fits_24_bits(0) && fits_24_bits(1)) return valu(Op::v_mul_hi_u32_u24, {x, y});
       break;
     case IrOp::IAbs:
       if (!scalar) return valu(Op::v_max_i32, {x, valu(Op::v_sub_nc_u32, {constant(0), x})});
@@ -152,13 +167,15 @@ Operand Selector::integer(Value value) {
     case IrOp::Pack32: {
       const auto is_half = [&](unsigned index) { return has_trait(in_[source(value, index)].op, ir::trait::floating); };
       if (scalar) break;
-      return is_half(0) && is_half(1) ? valu(Op::v_pack_b32_f16, {x, y}) : valu(forms.vector, {y, x, constant(0x05040100)});
+      return is_half(0) && is_half(1) ? valu(Op::v_pack_b32_f16, {x, y})
+                                      : valu(forms.vector, {y, x, constant(0x05040100)});
     }
     case IrOp::UBfe:
     case IrOp::IBfe: {
       const Operand width = get(source(value, 2));
       if (!scalar) return valu(forms.vector, {x, y, width});
-      if (y.is_constant() && width.is_constant()) return salu(forms.scalar, {x, constant((y.bits & 31) | (width.bits & 31) << 16)});
+      if (y.is_constant() && width.is_constant())
+        return salu(forms.scalar, {x, constant((y.bits & 31) | (width.bits & 31) << 16)});
       const Temp field = salu(Op::s_pack_ll_b32_b16, {y, salu(Op::s_and_b32, {width, constant(31)})});
       return salu(forms.scalar, {x, field});
     }
@@ -171,6 +188,19 @@ Operand Selector::integer(Value value) {
     default: break;
   }
   return y.is_absent() ? emit(forms.scalar, forms.vector, {x}) : emit(forms.scalar, forms.vector, {x, y});
+}
+
+//   x + (c ? 1 : 0) -> x + 0 with the carry c
+Operand Selector::sum_with_carry(Value value) {
+  const bool adds = in_[value].op == IrOp::IAdd;
+  for (unsigned side = adds ? 0 : 1; side < 2; ++side) {
+    const Value bit = source(value, side);
+    if (in_[bit].op != IrOp::Select || is_scalar(bit) || uses_[bit] != 1) continue;
+    if (!get(source(bit, 1)).is_constant(1) || !get(source(bit, 2)).is_constant(0)) continue;
+    return valu(adds ? Op::v_add_co_ci_u32 : Op::v_subrev_co_ci_u32,
+                {constant(0), get(source(value, 1 - side)), as_mask(source(bit, 0))});
+  }
+  return mir::absent;
 }
 
 void Selector::wide_sum(Value value) {

@@ -19,11 +19,11 @@ constexpr std::array float_types = {isa::Type::F16, isa::Type::F32, isa::Type::F
 constexpr uint8_t less = isa::relation::less, equal = isa::relation::equal, greater = isa::relation::greater;
 
 constexpr ComparisonForm comparison_forms[] = {
-    {IrOp::IEq, equal, unsigned_types},          {IrOp::INe, less | greater, unsigned_types},
-    {IrOp::ILt, less, signed_types},             {IrOp::IGe, greater | equal, signed_types},
-    {IrOp::ULt, less, unsigned_types},           {IrOp::UGe, greater | equal, unsigned_types},
-    {IrOp::FEq, equal, float_types},             {IrOp::FLg, less | greater, float_types},
-    {IrOp::FLt, less, float_types},              {IrOp::FGe, greater | equal, float_types},
+    {IrOp::IEq, equal, unsigned_types}, {IrOp::INe, less | greater, unsigned_types},
+    {IrOp::ILt, less, signed_types},    {IrOp::IGe, greater | equal, signed_types},
+    {IrOp::ULt, less, unsigned_types},  {IrOp::UGe, greater | equal, unsigned_types},
+    {IrOp::FEq, equal, float_types},    {IrOp::FLg, less | greater, float_types},
+    {IrOp::FLt, less, float_types},     {IrOp::FGe, greater | equal, float_types},
 };
 
 struct ComparisonOps {
@@ -64,6 +64,11 @@ Operand Selector::condition(Value value) {
 }
 
 Operand Selector::in_scc(Value value, bool inverted) {
+  if (scc_.value != value || scc_.inverted != inverted) scc_ = {value, inverted, set_scc(value, inverted)};
+  return scc_.flag;
+}
+
+Operand Selector::set_scc(Value value, bool inverted) {
   const IrOp op = in_[value].op;
   if (!is_scalar(value)) {
     return salu_with_scc(inverted ? Op::s_andn2_b64 : Op::s_and_b64, {mir::exec_mask, get(value)});
@@ -103,7 +108,10 @@ Operand Selector::logic(Value value, bool of_masks, Operand* scc) {
     const Op opcode = op == IrOp::And ? Op::s_andn2_b64 : op == IrOp::Or ? Op::s_orn2_b64 : Op::s_xnor_b64;
     return salu(opcode, {as_mask(x), as_mask(source(y, 0))});
   }
-  return salu(op == IrOp::And ? Op::s_and_b64 : op == IrOp::Or ? Op::s_or_b64 : Op::s_xor_b64, {as_mask(x), as_mask(y)});
+  return salu(op == IrOp::And  ? Op::s_and_b64
+              : op == IrOp::Or ? Op::s_or_b64
+                               : Op::s_xor_b64,
+              {as_mask(x), as_mask(y)});
 }
 
 Operand Selector::selection(Value value) {

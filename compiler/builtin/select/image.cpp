@@ -7,10 +7,13 @@ namespace fossilstat::builtin::select {
 namespace {
 
 // In the order of ir::AtomicOp.
-constexpr std::array image_atomics = {
-    Op::image_atomic_add,     Op::image_atomic_sub,  Op::image_atomic_smin, Op::image_atomic_umin, Op::image_atomic_smax,
-    Op::image_atomic_umax,    Op::image_atomic_and,  Op::image_atomic_or,   Op::image_atomic_xor,  Op::image_atomic_swap,
-    Op::image_atomic_cmpswap, Op::image_atomic_fmin, Op::image_atomic_fmax, Op::none};
+constexpr std::array image_atomics = {Op::image_atomic_add,     Op::image_atomic_sub,
+                                      Op::image_atomic_smin,    Op::image_atomic_umin,
+                                      Op::image_atomic_smax,    Op::image_atomic_umax,
+                                      Op::image_atomic_and,     Op::image_atomic_or,
+                                      Op::image_atomic_xor,     Op::image_atomic_swap,
+                                      Op::image_atomic_cmpswap, Op::image_atomic_fmin,
+                                      Op::image_atomic_fmax,    Op::none};
 
 // A sampling opcode's code spells its variant: plain, cl, d, d_cl, l, b, b_cl or lz, then compare, then offset.
 Op sampling_opcode(Op plain, uint8_t parts) {
@@ -59,7 +62,7 @@ void Selector::visit_image(Value value) {
 
   const Op op = image_opcode(instr, mode.parts);
   if (op == Op::none) throw Unsupported("this form of {}", info(instr.op).name);
-  const bool returns = is_atomic ? is_read_[value] != 0 : instr.type != ir::no_type;
+  const bool returns = is_atomic ? uses_[value] != 0 : instr.type != ir::no_type;
   const Operand result = returns ? Operand(b_.temp(class_of(value))) : mir::absent;
   mir::Instruction& instruction = b_.emit(op, {&result, returns ? 1U : 0U}, operands);
   instruction.mods.dim = static_cast<isa::Dim>(mode.dim);

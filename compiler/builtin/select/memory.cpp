@@ -2,7 +2,7 @@
 #include <bit>
 #include <utility>
 
-#include "compiler/builtin/ir/rules.h"
+#include "compiler/builtin/ir/range.h"
 #include "compiler/builtin/select/selector.h"
 #include "core/error.h"
 
@@ -33,11 +33,11 @@ struct AtomicForms {
 
 // In the order of ir::AtomicOp.
 constexpr AtomicForms atomic_forms[] = {
-#define ATOMIC(name, stem, narrow, wide)                                                            \
-  {                                                                                                 \
-    {Op::buffer_atomic_##name, Op::buffer_atomic_##name##_x2},                                      \
-        {Op::ds_##stem##_##narrow, Op::ds_##stem##_##wide},                                         \
-        {Op::ds_##stem##_rtn_##narrow, Op::ds_##stem##_rtn_##wide}                                  \
+#define ATOMIC(name, stem, narrow, wide)                                                                             \
+  {                                                                                                                  \
+    {Op::buffer_atomic_##name, Op::buffer_atomic_##name##_x2}, {Op::ds_##stem##_##narrow, Op::ds_##stem##_##wide}, { \
+      Op::ds_##stem##_rtn_##narrow, Op::ds_##stem##_rtn_##wide                                                       \
+    }                                                                                                                \
   }
     ATOMIC(add, add, u32, u64),
     ATOMIC(sub, sub, u32, u64),
@@ -45,10 +45,18 @@ constexpr AtomicForms atomic_forms[] = {
     ATOMIC(umin, min, u32, u64),
     ATOMIC(smax, max, i32, i64),
     ATOMIC(umax, max, u32, u64),
-    {{Op::buffer_atomic_and, Op::buffer_atomic_and_x2}, {Op::ds_and_b32, Op::ds_and_b64}, {Op::ds_and_rtn_b32, Op::ds_and_rtn_b64}},
-    {{Op::buffer_atomic_or, Op::buffer_atomic_or_x2}, {Op::ds_or_b32, Op::ds_or_b64}, {Op::ds_or_rtn_b32, Op::ds_or_rtn_b64}},
-    {{Op::buffer_atomic_xor, Op::buffer_atomic_xor_x2}, {Op::ds_xor_b32, Op::ds_xor_b64}, {Op::ds_xor_rtn_b32, Op::ds_xor_rtn_b64}},
-    {{Op::buffer_atomic_swap, Op::buffer_atomic_swap_x2}, {Op::none, Op::none}, {Op::ds_wrxchg_rtn_b32, Op::ds_wrxchg_rtn_b64}},
+    {{Op::buffer_atomic_and, Op::buffer_atomic_and_x2},
+     {Op::ds_and_b32, Op::ds_and_b64},
+     {Op::ds_and_rtn_b32, Op::ds_and_rtn_b64}},
+    {{Op::buffer_atomic_or, Op::buffer_atomic_or_x2},
+     {Op::ds_or_b32, Op::ds_or_b64},
+     {Op::ds_or_rtn_b32, Op::ds_or_rtn_b64}},
+    {{Op::buffer_atomic_xor, Op::buffer_atomic_xor_x2},
+     {Op::ds_xor_b32, Op::ds_xor_b64},
+     {Op::ds_xor_rtn_b32, Op::ds_xor_rtn_b64}},
+    {{Op::buffer_atomic_swap, Op::buffer_atomic_swap_x2},
+     {Op::none, Op::none},
+     {Op::ds_wrxchg_rtn_b32, Op::ds_wrxchg_rtn_b64}},
     ATOMIC(cmpswap, cmpst, b32, b64),
     ATOMIC(fmin, min, f32, f64),
     ATOMIC(fmax, max, f32, f64),
@@ -243,7 +251,8 @@ void Selector::shared_access(Value value) {
   const Value data = in_.operands(value).back();
   const unsigned total = (stores ? in_[data].type : instr.type).bytes();
   const opt::Sum sum = opt::split_sum(in_, source(value, 0));
-  const uint64_t low_bits = (sum.base == ir::no_value ? 0 : ir::possible_bits(in_, sum.base)) | (sum.constant + instr.imm);
+  const uint64_t low_bits =
+      (sum.base == ir::no_value ? 0 : ir::possible_bits(in_, sum.base)) | (sum.constant + instr.imm);
   const unsigned alignment = std::max({1U << std::countr_zero(low_bits | 16), instr.aux, 4U});
   const Address address = local_address(value, max_shared_offset - 16);
   std::vector<Operand> parts;
@@ -286,9 +295,10 @@ void Selector::atomic(Value value) {
   const bool wide = in_[data].type == ir::b64;
   const AtomicForms& forms = atomic_forms[instr.aux];
   const bool is_shared = instr.op == IrOp::AtomicShared;
-  const bool returns = is_read_[value] != 0 || (is_shared && forms.shared[wide] == Op::none);
+  const bool returns = uses_[value] != 0 || (is_shared && forms.shared[wide] == Op::none);
   const Op op = (!is_shared ? forms.buffer : returns ? forms.shared_returning : forms.shared)[wide];
-  if (op == Op::none || in_[data].type.bits < 32) throw Unsupported("this atomic operation on {}-bit floats", in_[data].type.bits);
+  if (op == Op::none || in_[data].type.bits < 32)
+    throw Unsupported("this atomic operation on {}-bit floats", in_[data].type.bits);
   const Operand result = returns ? Operand(b_.temp(wide ? mir::v2 : mir::v1)) : mir::absent;
   if (is_shared) {
     const Address address = local_address(value, max_shared_offset);
@@ -308,9 +318,11 @@ void Selector::atomic(Value value) {
 
 void Selector::formatted_access(Value value) {
   constexpr std::array<std::array<Op, 4>, 3> forms = {{
-      {Op::tbuffer_load_format_x, Op::tbuffer_load_format_xy, Op::tbuffer_load_format_xyz, Op::tbuffer_load_format_xyzw},
+      {Op::tbuffer_load_format_x, Op::tbuffer_load_format_xy, Op::tbuffer_load_format_xyz,
+       Op::tbuffer_load_format_xyzw},
       {Op::buffer_load_format_x, Op::buffer_load_format_xy, Op::buffer_load_format_xyz, Op::buffer_load_format_xyzw},
-      {Op::buffer_store_format_x, Op::buffer_store_format_xy, Op::buffer_store_format_xyz, Op::buffer_store_format_xyzw},
+      {Op::buffer_store_format_x, Op::buffer_store_format_xy, Op::buffer_store_format_xyz,
+       Op::buffer_store_format_xyzw},
   }};
   const ir::Instr& instr = in_[value];
   const bool stores = instr.op == IrOp::StoreTexel;

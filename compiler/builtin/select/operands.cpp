@@ -75,7 +75,9 @@ Operand Selector::to_vgpr(Operand operand) {
   return operand.is_vgpr() ? operand : b_.copy(mir::vgprs(operand.dwords()), operand);
 }
 
-Operand Selector::in_register(Operand operand) { return operand.is_constant() ? b_.copy(operand.rc, operand) : operand; }
+Operand Selector::in_register(Operand operand) {
+  return operand.is_constant() ? b_.copy(operand.rc, operand) : operand;
+}
 
 Operand Selector::in_vgprs(Value value) { return in_vgprs(value, 0, dword_count(in_[value].type)); }
 
@@ -121,7 +123,8 @@ Temp Selector::valu(Op op, mir::Operands given) {
     Operand& operand = operands[i];
     const isa::Type type = opcode.sources[i];
     if (type == isa::Type::Mask || operand.is_vgpr() || (operand.is_constant() && !is_literal(operand, type))) continue;
-    const bool fits_literal = operand.dwords() == 1 || (type == isa::Type::F64 && static_cast<uint32_t>(operand.bits) == 0);
+    const bool fits_literal =
+        operand.dwords() == 1 || (type == isa::Type::F64 && static_cast<uint32_t>(operand.bits) == 0);
     if (std::find(operands.begin(), operands.begin() + i, operand) != operands.begin() + i) continue;
     if (room == 0) {
       operand = to_vgpr(operand);
@@ -132,7 +135,8 @@ Temp Selector::valu(Op op, mir::Operands given) {
     has_literal |= operand.is_constant();
   }
   if (given.size() == 1) return b_.value(op, {operands[0]});
-  return given.size() == 2 ? b_.value(op, {operands[0], operands[1]}) : b_.value(op, {operands[0], operands[1], operands[2]});
+  return given.size() == 2 ? b_.value(op, {operands[0], operands[1]})
+                           : b_.value(op, {operands[0], operands[1], operands[2]});
 }
 
 Temp Selector::salu(Op op, mir::Operands operands) {
@@ -156,7 +160,10 @@ Operand Selector::salu_with_scc(Op op, mir::Operands given, Operand* result) {
   size_t count = 0;
   if (opcode.result != isa::Type::None) defs[count++] = b_.temp(mir::sgprs(isa::dwords(opcode.result)));
   if (result != nullptr) *result = defs[0];
-  if (opcode.has(isa::flag::writes_scc)) defs[count++] = b_.scc_def();
+  if (opcode.has(isa::flag::writes_scc)) {
+    defs[count++] = b_.scc_def();
+    scc_ = {};
+  }
   b_.emit(op, std::span(defs).first(count), std::span(operands).first(given.size()));
   return defs[count - 1].temp();
 }

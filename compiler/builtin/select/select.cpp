@@ -12,15 +12,12 @@ Selector::Selector(const ir::Shader& shader, mir::Program& program)
     : in_(shader),
       b_(program),
       live_(opt::find_live(shader, opt::Structure(shader))),
-      is_read_(shader.size()),
+      uses_(count_uses(shader)),
       spread_(opt::find_spread(shader)),
       values_(shader.size()),
       first_part_(shader.size()),
       conversion_of_(shader.size()),
       conversions_(1) {
-  for (const Value operand : shader.operand_pool) {
-    if (operand < shader.size()) is_read_[operand] = 1;
-  }
   program.body().reserve(2 * shader.size());
 }
 
@@ -76,8 +73,10 @@ void Selector::visit_marker(Value value) {
   const ir::Instr& instr = in_[value];
   switch (instr.op) {
     case IrOp::If:
+      scc_ = {};  // A comparison that only the branch reads can be fused into it.
       b_.emit(Pseudo::If, {}, {condition(source(value, 0))});
       open_.push_back({value, conversions_.size()});
+      scc_ = {};
       return;
     case IrOp::Loop:
       open_loops_.push_back(open_.size());
@@ -85,6 +84,7 @@ void Selector::visit_marker(Value value) {
       record_edge(value);
       open_.back().conversions = conversions_.size();
       b_.emit(Pseudo::Loop);
+      scc_ = {};
       open_.back().first_phi = b_.program().body().size();
       return emit_phis(value);
     case IrOp::Break:
@@ -98,6 +98,7 @@ void Selector::visit_marker(Value value) {
       break;
     default: record_edge(value);
   }
+  scc_ = {};
   forget_conversions(open_.back().conversions);
   b_.emit(instr.op == IrOp::Else ? Pseudo::Else : instr.op == IrOp::EndIf ? Pseudo::EndIf : Pseudo::EndLoop);
   if (instr.op == IrOp::Else) return;
@@ -114,7 +115,8 @@ void Selector::record_edge(Value edge) {
   for (const Value passed : in_.operands(edge)) {
     if (live_[++phi] == 0) continue;
     Operand operand = mir::undefined(class_of(phi));
-    if (in_[passed].op != IrOp::Undef) operand = in_[phi].type == ir::b1 && !is_scalar(phi) ? as_mask(passed) : get(passed);
+    if (in_[passed].op != IrOp::Undef)
+      operand = in_[phi].type == ir::b1 && !is_scalar(phi) ? as_mask(passed) : get(passed);
     (in_[merge].op == IrOp::Loop ? construct.entries : construct.exits).push_back(operand);
   }
 }

@@ -57,6 +57,7 @@ class Selector {
   // arithmetic.cpp
   void visit_arithmetic(Value value);
   Operand integer(Value value);
+  Operand sum_with_carry(Value value);
   void wide_sum(Value value);
   Operand extension(Value value);
   Operand real(Value value);
@@ -64,6 +65,7 @@ class Selector {
   // booleans.cpp
   Operand condition(Value value);  // As an If takes it.
   Operand in_scc(Value value, bool inverted = false);
+  Operand set_scc(Value value, bool inverted);
   Operand as_mask(Value value);
   Operand compare(Value value, bool in_vector_unit, bool inverted);
   Operand logic(Value value, bool of_masks, Operand* scc = nullptr);
@@ -101,11 +103,18 @@ class Selector {
   const ir::Shader& in_;
   mir::Builder b_;
   std::vector<uint8_t> live_;
-  std::vector<uint8_t> is_read_;
+  std::vector<uint32_t> uses_;
   std::vector<opt::Spread> spread_;
   std::vector<Operand> values_;
   std::vector<uint32_t> first_part_;
   std::vector<Operand> parts_;
+
+  // The boolean that the last instruction to write SCC left there.
+  struct {
+    Value value = ir::no_value;
+    bool inverted = false;
+    Operand flag;
+  } scc_;
 
   // Conversions serve until the scope that they were made in ends.
   std::vector<std::array<uint32_t, 3>> conversion_of_;

@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+#include <utility>
+
+#include "compiler/builtin/opt/live_rewriter.h"
+#include "compiler/builtin/opt/opt.h"
+#include "compiler/builtin/opt/pressure.h"
+
+namespace fossilstat::builtin::opt {
+namespace {
+
+using ir::no_value;
+using ir::Op;
+using ir::Value;
+
+// Exec masks, tuples and the scheduler need the rest.
+constexpr int sgpr_budget = 72;
+constexpr int vgpr_slack = 8;
+// The most VGPRs for each number of waves.
+constexpr std::array occupancy_steps = {32, 40, 48, 56, 64, 72, 80, 96, 128, 168, 256};
+
+int vgpr_budget(int needed) {
+  const auto* step = std::ranges::lower_bound(occupancy_steps, needed + vgpr_slack / 2);
+  return (step == occupancy_steps.end() ? occupancy_steps.back() : *step) - vgpr_slack;
+}
+
+class Hoister : public LiveRewriter {
+ public:
+  explicit Hoister(const ir::Shader& shader)
+      : LiveRewriter(shader, {.simplify = false}),
+        spread_(find_spread(shader)),
+        pressure_(shader, live, spread_),
+        budget_{sgpr_budget, vgpr_budget(pressure_.overall.vgprs)},
+        uses_left_(count_uses(shader)),
+        twins_(shader.size()),
+        places_(shader.size()),
+        arrivals_(shader.size(), no_value),
+        next_arrival_(shader.size(), no_value) {
+    for (Value value = 0; value < in.size(); ++value) plan(value);
+    for (Value value = in.size(); value-- > 0;) {
+      if (places_[value] != value) next_arrival_[value] = std::exchange(arrivals_[places_[value]], value);
+    }
+  }
+
+ private:
+  bool is_leaf(Value value) const { return in[value].op == Op::Const || in[value].op == Op::Undef; }
+
+  bool may_move(Value value) const {
+    // A tuple of VGPRs is made by copies that are free beside its use.
+    if (in[value].op == Op::Vec && spread_[value] != Spread::Scalar) return false;
+    return live[value] != 0 && !is_leaf(value) && may_speculate(in, value);
+  }
+
+  // The first value that computes the same, in scope or not, gives the number. Returns the last such value.
+  Value find_twin(Value value) {
+    const ir::Instr& instr = in[value];
+    uint64_t hash = static_cast<uint64_t>(instr.op) + (instr.constant() << 8);
+    for (const Value operand : in.operands(value)) hash = hash * 0x9e3779b97f4a7c15 + twins_[operand];
+    Value& last = last_twins_.try_emplace(hash, value).first->second;
+    const Value twin = std::exchange(last, value);
+    const auto number = [&](Value operand) { return twins_[operand]; };
+    const ir::Instr& other = in[twin];
+    if (twin == value || other.op != instr.op || other.type != instr.type || other.constant() != instr.constant() ||
+        other.flags != instr.flags || !std::ranges::equal(in.operands(twin), in.operands(value), {}, number, number)) {
+      return no_value;
+    }
+    twins_[value] = twins_[twin];
+    return twin;
+  }
+
+  bool is_ready_before(Value value, Value marker) const {
+    return std::ranges::all_of(in.operands(value),
+                               [&](Value operand) { return is_leaf(operand) || places_[operand] <= marker; });
+  }
+
+  // Moves it to just before `marker`, if the registers that it then holds throughout can be spared.
+  bool try_move(Value value, Value marker) {
+    if (!is_ready_before(value, marker)) return false;
+    Registers growth = registers_of(in[value].type, spread_[value]);
+    for (const Value operand : in.operands(value)) {
+      if (--uses_left_[operand] == 0 && !is_leaf(operand))
+        growth = growth - registers_of(in[operand].type, spread_[operand]);
+    }
+    const Registers peak = pressure_.within[marker] + added_ + growth;
+    if ((growth.sgprs > 0 && peak.sgprs > budget_.sgprs) || (growth.vgprs > 0 && peak.vgprs > budget_.vgprs)) {
+      for (const Value operand : in.operands(value)) ++uses_left_[operand];
+      return false;
+    }
+    added_ = added_ + growth;
+    places_[value] = marker;
+    return true;
+  }
+
+  //   if (c) { x = f(a) } else { y = f(a) }   ->   x = y = f(a); if (c) {} else {}
+  bool join_twin(Value value, Value twin) {
+    const auto inside = std::ranges::upper_bound(open_, twin);
+    if (inside == open_.begin()) return false;
+    const Value marker = inside[-1];
+    if (places_[twin] > marker) {
+      const Value middle = in[marker].imm;
+      if (in[marker].op != Op::If || twin > middle || value < middle) return false;
+      // Unless an arm always needs it, the work would often be for nothing.
+      if (structure.scope(twin) != marker && structure.scope(value) != middle) return false;
+      if (!is_ready_before(value, marker) || !try_move(twin, marker)) return false;
+    }
+    if (!is_ready_before(value, places_[twin])) return false;
+    places_[value] = places_[twin];
+    return true;
+  }
+
+  void plan(Value value) {
+    const Op op = in[value].op;
+    places_[value] = twins_[value] = value;
+    if (op == Op::If || op == Op::Loop) open_.push_back(value);
+    if (op == Op::EndIf || op == Op::EndLoop) open_.pop_back();
+    if (op == Op::Loop) loops_.push_back(value);
+    if (op == Op::EndLoop) loops_.pop_back();
+    if (open_.empty()) added_ = {};
+    if (open_.empty() || !may_move(value)) return;
+    const Value twin = find_twin(value);
+    if (twin != no_value && join_twin(value, twin)) return;
+    for (const Value loop : loops_) {
+      if (try_move(value, loop)) return;
+    }
+  }
+
+  void emit_arrivals(Value marker) {
+    for (Value value = arrivals_[marker]; value != no_value; value = next_arrival_[value]) map(value, copy(value));
+  }
+
+  Value rewrite_live(Value old) override { return places_[old] == old ? copy(old) : mapped(old); }
+
+  void rewrite_live_if(Value marker) override {
+    emit_arrivals(marker);
+    LiveRewriter::rewrite_live_if(marker);
+  }
+
+  void rewrite_live_loop(Value marker) override {
+    emit_arrivals(marker);
+    LiveRewriter::rewrite_live_loop(marker);
+  }
+
+  const std::vector<Spread> spread_;
+  const Pressure pressure_;
+  const Registers budget_;
+  Registers added_;  // By the moves within the outermost open construct.
+  std::vector<uint32_t> uses_left_;
+  std::vector<Value> twins_;
+  std::unordered_map<uint64_t, Value> last_twins_;
+  std::vector<Value> open_;
+  std::vector<Value> loops_;
+  std::vector<Value> places_;    // The value itself, or the If or Loop that it goes before.
+  std::vector<Value> arrivals_;  // The first of the values that go before each.
+  std::vector<Value> next_arrival_;
+};
+
+}  // namespace
+
+void hoist(ir::Shader& shader) {
+  if (contains(shader, Op::If) || contains(shader, Op::Loop)) shader = Hoister(shader).run();
+}
+
+}  // namespace fossilstat::builtin::opt
