@@ -80,7 +80,9 @@ Rule check_modifiers(const Instruction& in, const OpInfo& op) {
   for (unsigned i = 0; i < 3; ++i) {
     const bool modified = ((mods.neg | mods.abs) >> i & 1) != 0;
     if (modified && !is_float(op.sources[i])) return "neg and abs are for float sources";
-    // The hardware takes these two, but LLVM's assembler does not.
+    // The hardware takes these three, but LLVM's assembler does not.
+    if (in.src[i] == literal && op.format == Format::Vop3p && op.sources[i] == Type::F32)
+      return "v_fma_mix has no literal";
     if (modified && op.sources[i] == Type::F64 && in.src[i] == literal) return "a double literal has no neg or abs";
     if (modified && in.op == Op::v_cndmask_b32 && in.encoding != Encoding::Vop3) return "neg and abs need VOP3 here";
     if ((mods.sign_extend >> i & 1) != 0 && is_float(op.sources[i])) return "sext is for integer sources";

@@ -39,6 +39,8 @@ class Binaries {
           continue;
         } catch (const Damaged&) {
           continue;
+        } catch (const CompileError& error) {
+          ADD_FAILURE() << fmt::format("{} {:016x}: {}", location.name, archive.pipelines()[i].hash, error.what());
         }
       }
     }
