@@ -33,6 +33,7 @@ bool known_to_differ(const std::string& one, const std::string& other) {
 std::string why_no_baseline(const std::vector<RunInfo>& runs, const std::string& side) {
   const BaselineName name = parse_baseline_name(side);
   std::vector<std::string> branches;
+  branches.reserve(runs.size());
   for (const RunInfo& run : runs) branches.push_back(run.tags.branch);
   std::erase(branches, "");
   if (std::ranges::find(branches, name.branch) == branches.end()) {

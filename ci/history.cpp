@@ -35,6 +35,51 @@ std::optional<CommonSums> pair_totals(const Both<KeptTotals>& totals) {
   return sums;
 }
 
+// The executables of each pipeline that has any.
+std::map<PipelineKey, std::vector<std::string>> executables_of(const RunTable& run) {
+  std::map<PipelineKey, std::vector<std::string>> executables;
+  for (const ShaderRow& shader : run.shaders) {
+    const PipelineRow& pipeline = run.pipelines[shader.pipeline];
+    executables[{run.archives[pipeline.archive], pipeline.hash}].push_back(run.executables[shader.executable]);
+  }
+  return executables;
+}
+
+void subtract_shader(const RunTable& run, uint32_t row, KeptTotals& totals) {
+  for (auto& [key, total] : totals) {
+    const auto column = std::ranges::find(run.columns, total.info.reported, &Column::name);
+    const std::optional<Number> value = column == run.columns.end() ? std::nullopt : number_at(*column, row);
+    if (!value) continue;
+    total.sum -= value->real();
+    --total.shaders;
+  }
+}
+
+// Takes from the totals the pipelines that only one run compiled, which is much quicker than loading both runs. False
+// when it takes a real comparison to pair the shaders: a pipeline has other stages now, or its archive another name.
+bool leave_out_unshared(const std::pair<RunTable, RunTable>& difference, Both<KeptTotals>& totals) {
+  const Both<const RunTable*> runs = {&difference.first, &difference.second};
+  const Both<std::map<PipelineKey, std::vector<std::string>>> executables = {executables_of(*runs.before),
+                                                                             executables_of(*runs.after)};
+  std::set<uint64_t> gone;
+  for (const Side side : both_sides) {
+    const RunTable& run = *runs[side];
+    const auto& others = executables[side == Side::Before ? Side::After : Side::Before];
+    for (uint32_t row = 0; row < run.shaders.size(); ++row) {
+      const PipelineRow& pipeline = run.pipelines[run.shaders[row].pipeline];
+      const PipelineKey key{run.archives[pipeline.archive], pipeline.hash};
+      if (const auto other = others.find(key); other != others.end()) {
+        if (other->second != executables[side].at(key)) return false;
+        continue;
+      }
+      if (side == Side::After && gone.contains(key.hash)) return false;
+      if (side == Side::Before) gone.insert(key.hash);
+      subtract_shader(run, row, totals[side]);
+    }
+  }
+  return true;
+}
+
 class HistoryReader {
  public:
   HistoryReader(const Store& store, const Catalogue& catalogue) : store_(store), catalogue_(catalogue) {}
@@ -58,47 +103,13 @@ class HistoryReader {
   }
 
   CommonSums common_sums(const RunInfo& before, const RunInfo& after, Both<KeptTotals> totals, bool same_shaders) {
-    const bool same_corpus = !before.corpus_digest.empty() && before.corpus_digest == after.corpus_digest;
-    if (same_shaders || (same_corpus && leave_out_failures({&before, &after}, totals))) {
+    if (same_shaders || leave_out_unshared(store_.load_difference(before.name, after.name), totals)) {
       if (std::optional<CommonSums> sums = pair_totals(totals)) return std::move(*sums);
     }
     return compare_in_full(before, after);
   }
 
  private:
-  // With one corpus, what a run has and the other lacks is what the other failed to compile. That is mostly a
-  // pipeline or two that timed out, and taking those from the totals is much quicker than loading both runs.
-  bool leave_out_failures(const Both<const RunInfo*>& runs, Both<KeptTotals>& totals) const {
-    constexpr size_t most_lookups = 50;
-    Both<std::set<PipelineKey>> failed;
-    for (const Side side : both_sides) {
-      for (const StoredPipeline& failure : store_.failures(runs[side]->name)) failed[side].insert(failure.key);
-    }
-    size_t lookups = 0;
-    for (const Side side : both_sides) {
-      for (const PipelineKey& key : failed[side == Side::Before ? Side::After : Side::Before]) {
-        if (failed[side].contains(key)) continue;
-        const std::optional<StoredPipeline> pipeline = store_.pipeline(runs[side]->name, key);
-        if (!pipeline || ++lookups > most_lookups) return false;
-        for (const ShaderStats& shader : pipeline->outcome.shaders) subtract(shader, totals[side]);
-      }
-    }
-    return lookups > 0;
-  }
-
-  static void subtract(const ShaderStats& shader, KeptTotals& totals) {
-    const auto as_real = []<class T>(const T& value) {
-      if constexpr (std::is_arithmetic_v<T>) return static_cast<double>(value);
-      return 0.0;
-    };
-    for (auto& [key, total] : totals) {
-      const auto statistic = std::ranges::find(shader.statistics, total.info.reported, &Statistic::name);
-      if (statistic == shader.statistics.end()) continue;
-      total.sum -= std::visit(as_real, statistic->value);
-      --total.shaders;
-    }
-  }
-
   CommonSums compare_in_full(const RunInfo& before, const RunInfo& after) {
     const bool at_hand = last_loaded_ != nullptr && last_loaded_->info.name == before.name;
     const SharedRun earlier = at_hand ? last_loaded_ : std::make_shared<RunTable>(store_.load(before.name));

@@ -44,7 +44,7 @@ struct RunFilter {
 // for them or no other run is left.
 std::vector<std::vector<RunInfo>> group_runs(const std::vector<RunInfo>& runs, const RunFilter& filter);
 
-// Reads the totals that the store keeps, and loads runs only where the corpus changed.
+// Reads the totals that the store keeps, and results only where the set of shaders changed.
 History load_history(const Store& store, std::vector<RunInfo> runs, const Catalogue& catalogue);
 
 // "1234abcd5678..9abc0123def4", or nothing when either run lacks a commit.

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <random>
+
 #include "ci/baseline.h"
 #include "ci/dashboard.h"
 #include "ci/history_text.h"
@@ -14,10 +17,10 @@ namespace {
 
 class Nightlies : public testing::Test {
  protected:
-  void add_night(const std::vector<MadeUpPipeline>& pipelines, const std::string& corpus_digest = "") {
+  void add_night(const std::vector<MadeUpPipeline>& pipelines) {
     ++nights_;
     const RunTags tags{.commit = fmt::format("c{}", nights_), .branch = "<main>", .date = 86400 * nights_};
-    store_.import(*made_up_run(fmt::format("n{}", nights_), pipelines, tags, corpus_digest), false);
+    store_.import(*made_up_run(fmt::format("n{}", nights_), pipelines, tags), false);
   }
 
   History history() const { return load_history(store_, group_runs(store_.runs(), {}).at(0), catalogue_); }
@@ -76,14 +79,36 @@ TEST_F(Nightlies, DriftFailsUntilItIsAcceptedOrCured) {
 }
 
 TEST_F(Nightlies, AChangeOfShadersIsNoStepAndHidesNone) {
-  for (const std::string corpus : {"", "one corpus"}) {
-    add_night({{}, {.instrs = 50000}}, corpus);
-    add_night({{}, {.status = Status::TimedOut}}, corpus);
-    add_night({{.instrs = 1100}, {.instrs = 50000}}, corpus);
-    add_night({{.instrs = 1100}, {.instrs = 50000}, {.instrs = 7}}, corpus + "+");
-    EXPECT_CONTAINS(report(), fmt::format("Instrs +10.00%, worse: n{} -> n{}", nights_ - 2, nights_ - 1));
+  add_night({{}, {.instrs = 50000}});
+  add_night({{}, {.status = Status::TimedOut}});
+  add_night({{.instrs = 1100}, {.instrs = 50000}});
+  add_night({{.instrs = 1100}, {.instrs = 50000}, {.instrs = 7}});
+  const std::string recaptured = "game.0123456789abcdef.1.foz";
+  add_night({{recaptured, 1100}, {recaptured, 55110}});
+  EXPECT_EQ(report(),
+            "Steps:\n  1970-01-04  Instrs +10.00%, worse: n2 -> n3, commits c2..c3\n"
+            "  1970-01-06  Instrs +10.00%, worse: n4 -> n5, commits c4..c5\nDrift: none\n"
+            "The set of shaders changed in 4 runs; each change is over the shaders that both runs have.\n");
+}
+
+TEST_F(Nightlies, EachChangeIsTheOneThatAReportGives) {
+  std::mt19937 random(1);
+  for (int night = 0; night < 20; ++night) {
+    std::vector<MadeUpPipeline> pipelines(8 + random() % 4);
+    for (size_t i = 1; i < pipelines.size(); ++i) {
+      pipelines[i] = {.instrs = 100 * i + random() % 2,
+                      .status = random() % 5 == 0 ? Status::Crashed : Status::Compiled};
+    }
+    add_night(pipelines);
   }
-  EXPECT_EQ(find_movements(history(), default_policy()).size(), 2U);
+  const History loaded = history();
+  const Trend& instrs = *std::ranges::find(loaded.trends, "Instrs", [](const Trend& trend) { return trend.info.name; });
+  const auto load = [&](size_t run) { return std::make_shared<RunTable>(store_.load(loaded.runs[run].name)); };
+  for (size_t run = 1; run < loaded.runs.size(); ++run) {
+    const Change total = compare(load(run - 1), load(run), catalogue_).statistic("Instrs").total;
+    EXPECT_EQ(instrs.readings[run].before, total.before.real());
+    EXPECT_EQ(instrs.readings[run].after, total.after.real());
+  }
 }
 
 TEST(Baseline, IsTheLatestWholePassingRunForTheSameGpu) {

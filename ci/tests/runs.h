@@ -20,14 +20,10 @@ struct MadeUpPipeline {
 };
 
 // The pipelines' hashes count from 1.
-inline SharedRun made_up_run(const std::string& name, const std::vector<MadeUpPipeline>& pipelines, RunTags tags = {},
-                             const std::string& corpus_digest = "") {
+inline SharedRun made_up_run(const std::string& name, const std::vector<MadeUpPipeline>& pipelines, RunTags tags = {}) {
   auto table = std::make_shared<RunTable>();
-  table->info = {.name = name,
-                 .finished = true,
-                 .tags = std::move(tags),
-                 .compiler = {.family = "radv", .gpu = "navi21"},
-                 .corpus_digest = corpus_digest};
+  table->info = {
+      .name = name, .finished = true, .tags = std::move(tags), .compiler = {.family = "radv", .gpu = "navi21"}};
   uint64_t hash = 0;
   for (const MadeUpPipeline& pipeline : pipelines) {
     Outcome outcome{.status = pipeline.status, .reason = pipeline.status == Status::Compiled ? "" : "made up"};

@@ -9,6 +9,10 @@
 namespace fossilstat {
 namespace {
 
+// Selects what TableFiller::add reads.
+constexpr std::string_view select_result =
+    "SELECT archive, hash, type | (status << 3), shaders, reason, repeat, result.id FROM ";
+
 // Decodes result rows straight into a table's columns.
 class TableFiller {
  public:
@@ -112,6 +116,28 @@ void add_durations(RunTable& table, std::span<const int64_t> ids, const std::vec
   }
 }
 
+std::vector<int64_t> rising_results_of(Database& database, int64_t run) {
+  std::vector<int64_t> ids;
+  Statement ranges(database, "SELECT last - span, last FROM member WHERE run = ? ORDER BY last");
+  for (ranges.with(run); ranges.next();) {
+    for (int64_t id = ranges.integer(0), last = ranges.integer(1); id <= last; ++id) ids.push_back(id);
+  }
+  return ids;
+}
+
+RunTable load_results_apart(Database& database, const std::vector<int64_t>& own, const std::vector<int64_t>& others) {
+  std::vector<int64_t> ids;
+  std::ranges::set_difference(own, others, std::back_inserter(ids));
+  RunTable table;
+  TableFiller filler(database, table);
+  Statement row(database, std::string(select_result) + "result WHERE id = ?");
+  for (const int64_t id : ids) {
+    if (!row.with(id).next()) database.damaged("a run has lost some of its results");
+    filler.add(row);
+  }
+  return table;
+}
+
 }  // namespace
 
 RunTable load_run(Database& database, const RunRecord& record, bool with_durations) {
@@ -121,7 +147,7 @@ RunTable load_run(Database& database, const RunRecord& record, bool with_duratio
   TableFiller filler(database, table);
   std::vector<int64_t> ids;
 
-  const std::string select = "SELECT archive, hash, type | (status << 3), shaders, reason, repeat, result.id FROM ";
+  const std::string select(select_result);
   std::vector<std::pair<int64_t, int64_t>> repeats;
   Statement rows(database, select + "member CROSS JOIN result ON result.id BETWEEN last - span AND last WHERE run = ?");
   for (rows.with(record.id); rows.next();) {
@@ -147,6 +173,12 @@ RunTable load_run(Database& database, const RunRecord& record, bool with_duratio
   filler.order_columns(record.statistics);
   if (with_durations) add_durations(table, ids, read_members(database, record.id));
   return table;
+}
+
+std::pair<RunTable, RunTable> load_run_difference(Database& database, const RunRecord& one, const RunRecord& other) {
+  const std::vector<int64_t> of_one = rising_results_of(database, one.id);
+  const std::vector<int64_t> of_other = rising_results_of(database, other.id);
+  return {load_results_apart(database, of_one, of_other), load_results_apart(database, of_other, of_one)};
 }
 
 }  // namespace fossilstat

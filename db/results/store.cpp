@@ -45,6 +45,12 @@ RunTable Store::load(const std::string& name, bool with_durations) const {
   return load_run(*database_, get_finished_run_record(*database_, name), with_durations);
 }
 
+std::pair<RunTable, RunTable> Store::load_difference(const std::string& one, const std::string& other) const {
+  const Transaction snapshot(*database_, Transaction::Kind::Read);
+  return load_run_difference(*database_, get_finished_run_record(*database_, one),
+                             get_finished_run_record(*database_, other));
+}
+
 std::vector<RunTotal> Store::totals(const std::string& name) const {
   const Transaction snapshot(*database_, Transaction::Kind::Read);
   std::vector<RunTotal> totals;
