@@ -76,8 +76,7 @@ std::vector<Pass> list_passes() {
   add_all(opt::early_passes());
   table.push_back(
       {"locals", "put indexed variables in registers, tables or scratch memory", false, on_unit(lower::lower_locals)});
-  table.push_back(
-      {"read-only", "free the loads of a shader that writes no memory", true, on_unit(lower::mark_read_only)});
+
   table.push_back({"colours", "export a fragment's outputs in the attachments' formats", false, run_colours});
   table.push_back({"link-varyings", "drop unused, constant and repeated varyings, and pack the rest", true, run_link});
   table.push_back({"interface", "fetch attributes, and export and interpolate varyings", false, run_interface});

@@ -45,7 +45,7 @@ class DescriptorScalariser : public opt::LiveRewriter {
     std::vector<Value> operands;
     for (const Value each : in.operands(old)) operands.push_back(mapped(each));
     if (loops) b.begin_loop();
-    const Value is_served = reload_descriptors(descriptors, operands);
+    const Value is_served = reload_descriptors(descriptors, operands, loops ? 0 : ir::flag::reorder);
     if (!loops) return b.emit(in[old].op, in[old].type, operands, in[old].attributes());
 
     b.begin_if(is_served);
@@ -60,7 +60,7 @@ class DescriptorScalariser : public opt::LiveRewriter {
   }
 
   // Loads them by the first lane's index, and returns whether that is this lane's.
-  Value reload_descriptors(ir::Values descriptors, std::vector<Value>& operands) {
+  Value reload_descriptors(ir::Values descriptors, std::vector<Value>& operands, uint8_t flags) {
     Value agrees = b.boolean(true);
     Value index = no_value;
     Value first = no_value;
@@ -69,7 +69,7 @@ class DescriptorScalariser : public opt::LiveRewriter {
       if (spread_of_index(load) == opt::Spread::Scalar) continue;
       if (index != operand(load, 1)) {
         index = operand(load, 1);
-        first = b.alu(Op::ReadFirst, index);
+        first = b.emit(Op::ReadFirst, ir::b32, {index}, {.flags = flags});
         agrees = b.alu(Op::And, agrees, b.alu(Op::IEq, index, first));
       }
       operands[i] = b.emit(Op::LoadConstant, in[load].type, {operand(load, 0), first}, in[load].attributes());

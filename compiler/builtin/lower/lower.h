@@ -10,9 +10,6 @@ namespace fossilstat::builtin::lower {
 // Puts each indexed variable in registers, a constant table or scratch memory.
 void lower_locals(ir::Shader& shader);
 
-// In a shader that writes no memory, lets every load be moved, shared, and made by the scalar unit.
-void mark_read_only(ir::Shader& shader);
-
 // Turns a fragment shader's outputs into exports, in the attachments' formats.
 void export_fragment_outputs(ir::Shader& fragment, const ProgramInput& program);
 

@@ -7,7 +7,6 @@ builtin_lower_lib = static_library(
   'locals.cpp',
   'outputs.cpp',
   'push_constants.cpp',
-  'read_only.cpp',
   'varyings.cpp',
   'vertex_interface.cpp',
   dependencies: builtin_lower_deps,

@@ -1,1 +1,16 @@
 executable('fuzz-spirv', 'fuzz_spirv.cpp', dependencies: [builtin_dep, fuzz_dep])
+
+test(
+  'builtin',
+  executable(
+    'builtin-tests',
+    'lower_test.cpp',
+    'malformed_test.cpp',
+    'modules.cpp',
+    'pipeline_test.cpp',
+    'spirv_test.cpp',
+    dependencies: [builtin_proof_dep, test_dep],
+    override_options: test_options,
+  ),
+  timeout: 300,
+)

@@ -1,0 +1,144 @@
+#include <gtest/gtest.h>
+
+#include <deque>
+
+#include "compiler/builtin/ir/text.h"
+#include "compiler/builtin/mir/text.h"
+#include "compiler/builtin/passes.h"
+#include "compiler/builtin/pipeline_input.h"
+#include "compiler/builtin/tests/any_pipeline.h"
+#include "compiler/builtin/tests/modules.h"
+#include "core/error.h"
+#include "core/tests/support.h"
+
+namespace fossilstat::builtin::tests {
+namespace {
+
+// Graphics pipelines that all have the same state, and take from it the parts that they name.
+class Libraries : public testing::Test {
+ protected:
+  static constexpr uint32_t input_part = 1, vertex_part = 2, fragment_part = 4, output_part = 8;
+  static constexpr VkFlags library = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+  static constexpr VkFlags optimised = VK_PIPELINE_CREATE_LINK_TIME_OPTIMIZATION_BIT_EXT;
+
+  VkPipeline add(uint32_t parts, VkFlags flags, std::vector<VkPipeline> linked = {}) {
+    Made& made = made_.emplace_back();
+    made.linked = std::move(linked);
+    made.links = {VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, &rendering_,
+                  static_cast<uint32_t>(made.linked.size()), made.linked.data()};
+    made.parts = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, &made.links, parts};
+    made.info = {.pNext = &made.parts,
+                 .flags = flags,
+                 .stageCount = 2,
+                 .pStages = stages,
+                 .pVertexInputState = &input_,
+                 .pDynamicState = &dynamic};
+    made.object = {.kind = ObjectKind::GraphicsPipeline, .create_info = &made.info};
+    pipeline.objects.push_back(&made.object);
+    return handle_of<VkPipeline>(made.object);
+  }
+
+  std::vector<VkPipeline> add_four() {
+    return {add(input_part, library), add(vertex_part, library), add(fragment_part, library),
+            add(output_part, library)};
+  }
+
+  VkShaderModuleCreateInfo code{};
+  Object module{.kind = ObjectKind::ShaderModule, .create_info = &code};
+  VkPipelineShaderStageCreateInfo stages[2] = {
+      {.stage = VK_SHADER_STAGE_FRAGMENT_BIT, .module = handle_of<VkShaderModule>(module), .pName = "paint"},
+      {.stage = VK_SHADER_STAGE_VERTEX_BIT, .module = handle_of<VkShaderModule>(module), .pName = "place"}};
+  VkPipelineDynamicStateCreateInfo dynamic{};
+  Pipeline pipeline;
+
+ private:
+  struct Made {
+    std::vector<VkPipeline> linked;
+    VkPipelineLibraryCreateInfoKHR links;
+    VkGraphicsPipelineLibraryCreateInfoEXT parts;
+    VkGraphicsPipelineCreateInfo info;
+    Object object;
+  };
+  std::deque<Made> made_;
+  VkFormat format_ = VK_FORMAT_R16_UINT;
+  VkPipelineRenderingCreateInfo rendering_{.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                           .colorAttachmentCount = 1,
+                                           .pColorAttachmentFormats = &format_};
+  VkPipelineVertexInputStateCreateInfo input_{};
+};
+
+TEST_F(Libraries, ALibraryHasOnlyItsOwnParts) {
+  add(input_part | output_part, library);
+  EXPECT_TRUE(programs_of(pipeline).empty());
+  add(vertex_part, library);
+  const ProgramInput program = programs_of(pipeline).at(0);
+  ASSERT_EQ(program.stages.size(), 1);
+  EXPECT_EQ(program.stages[0].entry_point, "place");
+  EXPECT_FALSE(program.vertex_attributes);
+  EXPECT_FALSE(program.feeds_no_fragment_stage);
+}
+
+TEST_F(Libraries, AFastLinkKeepsWhatEachLibraryKnew) {
+  add(0, 0, {add(input_part | vertex_part, library), add(fragment_part, library), add(output_part, library)});
+  const std::vector<ProgramInput> programs = programs_of(pipeline);
+  ASSERT_EQ(programs.size(), 2);
+  EXPECT_TRUE(programs[0].vertex_attributes);
+  EXPECT_EQ(programs[1].stages.at(0).entry_point, "paint");
+  EXPECT_FALSE(programs[1].colour_attachments);
+}
+
+TEST_F(Libraries, AnOptimisedLinkSeesThroughNestedLibraries) {
+  add(0, optimised, {add(0, library, add_four())});
+  const std::vector<ProgramInput> programs = programs_of(pipeline);
+  ASSERT_EQ(programs.size(), 1);
+  ASSERT_EQ(programs[0].stages.size(), 2);
+  EXPECT_EQ(programs[0].stages[0].stage, Stage::Vertex);
+  EXPECT_TRUE(programs[0].vertex_attributes);
+  EXPECT_EQ(programs[0].colour_attachments.value().at(0).format, VK_FORMAT_R16_UINT);
+}
+
+TEST_F(Libraries, DynamicStateIsUnknown) {
+  const VkDynamicState states[] = {VK_DYNAMIC_STATE_VERTEX_INPUT_EXT, VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT};
+  dynamic = {.dynamicStateCount = 2, .pDynamicStates = states};
+  add(0xf, 0);
+  const ProgramInput program = programs_of(pipeline).at(0);
+  EXPECT_FALSE(program.vertex_attributes);
+  EXPECT_TRUE(program.colour_attachments.value().at(0).blends);
+}
+
+TEST_F(Libraries, OtherStagesAndFalseLibrariesAreRefused) {
+  add(0, 0, {add(0xf, 0)});
+  EXPECT_THROW(programs_of(pipeline), Damaged);
+  stages[0].stage = VK_SHADER_STAGE_GEOMETRY_BIT;
+  add(0, 0, add_four());
+  EXPECT_EQ(error_of([&] { programs_of(pipeline); }), "geometry shaders");
+}
+
+TEST(Passes, DumpsParseToThemselves) {
+  const Spirv spirv = glsl(
+      Stage::Compute,
+      kernel_model(
+          "uint a[5]; for (y = 0; y < x; y += a[i]) { if (y == 9) break; a[y] = uint(sqrt(float(words[y]))) / x; }"));
+  bool is_machine = false;
+  bool has_temps = true;
+  size_t dumps = 0;
+  const auto check = [&](Stage, std::string_view pass, std::string_view text) {
+    ++dumps;
+    is_machine |= pass == "select";
+    has_temps &= pass != "lower-pseudos";
+    if (!has_temps) return;
+    EXPECT_EQ(is_machine ? mir::to_text(mir::parse_program(text)) : ir::print(ir::parse(text)), text) << pass;
+  };
+  compile_program(any_pipeline(Stage::Compute, spirv), {.dump_after = {"all"}, .on_dump = check});
+  EXPECT_EQ(dumps, all_passes().size());
+}
+
+TEST(Passes, EachHasAParagraphInTheManual) {
+  const std::string manual = read_file(source_folder() / "docs/builtin-compiler.md");
+  for (const Pass& pass : all_passes()) {
+    EXPECT_NE(manual.find(fmt::format("**`{}`**", pass.name)), std::string::npos) << pass.name;
+  }
+}
+
+}  // namespace
+}  // namespace fossilstat::builtin::tests
