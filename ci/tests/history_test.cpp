@@ -83,12 +83,18 @@ TEST_F(Nightlies, AChangeOfShadersIsNoStepAndHidesNone) {
   add_night({{}, {.status = Status::TimedOut}});
   add_night({{.instrs = 1100}, {.instrs = 50000}});
   add_night({{.instrs = 1100}, {.instrs = 50000}, {.instrs = 7}});
-  const std::string recaptured = "game.0123456789abcdef.1.foz";
-  add_night({{recaptured, 1100}, {recaptured, 55110}});
   EXPECT_EQ(report(),
-            "Steps:\n  1970-01-04  Instrs +10.00%, worse: n2 -> n3, commits c2..c3\n"
-            "  1970-01-06  Instrs +10.00%, worse: n4 -> n5, commits c4..c5\nDrift: none\n"
-            "The set of shaders changed in 4 runs; each change is over the shaders that both runs have.\n");
+            "Steps:\n  1970-01-04  Instrs +10.00%, worse: n2 -> n3, commits c2..c3\nDrift: none\n"
+            "The set of shaders changed in 3 runs; each change is over the shaders that both runs have.\n");
+}
+
+TEST_F(Nightlies, ImportsFromAnotherFolderStillCompare) {
+  for (const auto& [folder, instrs] : {std::pair("old", 1000U), std::pair("new", 1100U)}) {
+    RunTable table = *made_up_run(folder, {{fmt::format("/{}/game.foz", folder), instrs}}, {.date = instrs});
+    table.info.origin = RunOrigin::Csv;
+    store_.import(table, false);
+  }
+  EXPECT_CONTAINS(report(), "Instrs +10.00%, worse: old -> new");
 }
 
 TEST_F(Nightlies, EachChangeIsTheOneThatAReportGives) {
