@@ -7,6 +7,7 @@ import tempfile
 
 import replaying
 import reporting
+import shader_length
 from harness import Bench, Unavailable, row
 
 BENCHMARKS = {
@@ -16,6 +17,7 @@ BENCHMARKS = {
     "nightly": reporting.nightly,
     "tenfold": reporting.tenfold,
     "workers": replaying.many_workers,
+    "shader-length": shader_length.shader_length,
     "huge": replaying.huge_archive,
     "year": reporting.year,
 }

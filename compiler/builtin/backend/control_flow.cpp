@@ -27,6 +27,10 @@ class ControlFlowLowering {
     auto quads_end = top.nodes.begin();
     if (code_.program().info.stage == Stage::Fragment)
       quads_end = std::find_if(top.nodes.rbegin(), top.nodes.rend(), needs_quads).base();
+    // The hardware writes only covered pixels, so an export minds helpers only if they may be lanes that were killed.
+    exports_take_helpers_ = std::ranges::none_of(top.nodes, [](const Node& node) {
+      return kills(node) || (node.construct && (node.construct->discards || node.construct->demotes));
+    });
     start(top.nodes, quads_end != top.nodes.begin());
 
     for (auto node = top.nodes.begin(); node != top.nodes.end(); ++node) {
@@ -34,7 +38,7 @@ class ControlFlowLowering {
       if (real_lanes_ && node >= quads_end) {
         if (kills(*node))
           before_kill_ = std::exchange(real_lanes_, {});
-        else if (node->construct || excludes_helpers(*node->instruction))
+        else if (node->construct || hides_helpers(*node->instruction))
           set_exec(std::exchange(real_lanes_, {}));
       }
       lower(*node);
@@ -62,6 +66,9 @@ class ControlFlowLowering {
   static bool kills(const Node& node) { return node.is(Pseudo::Discard) || node.is(Pseudo::Demote); }
   bool removes_lanes(const Construct& construct) const {
     return construct.discards || (construct.demotes && !real_lanes_);
+  }
+  bool hides_helpers(const Instruction& instruction) const {
+    return real_lanes_ && (instruction.is(Format::Exp) ? !exports_take_helpers_ : excludes_helpers(instruction));
   }
   void set_exec(Operand mask) { code_.emit(Pseudo::Copy, {exec_mask}, {mask}); }
   Operand save_exec(const Node& node) {
@@ -105,10 +112,9 @@ class ControlFlowLowering {
         return;
       default: break;
     }
-    const bool hides_helpers = real_lanes_ && excludes_helpers(instruction);
-    const Temp saved = hides_helpers ? code_.value(Op::s_and_saveexec_b64, {real_lanes_}) : Temp();
+    const Temp saved = hides_helpers(instruction) ? code_.value(Op::s_and_saveexec_b64, {real_lanes_}) : Temp();
     code_.append(&instruction);
-    if (hides_helpers) set_exec(saved);
+    if (saved) set_exec(saved);
   }
 
   void lower(Arm& arm, Scope scope) {
@@ -350,7 +356,7 @@ class ControlFlowLowering {
   Loop* loop_ = nullptr;
   Temp real_lanes_;   // the lanes that are not helpers, while helpers run
   Temp before_kill_;  // the same, for the kill that also drops the helpers
-  bool exits_with_helpers_ = false;
+  bool exits_with_helpers_ = false, exports_take_helpers_ = false;
 };
 
 }  // namespace

@@ -20,6 +20,7 @@ builtin_backend_lib = static_library(
   'lower_reductions.cpp',
   'occupancy.cpp',
   'phi_variables.cpp',
+  'placer.cpp',
   'schedule.cpp',
   'shrink.cpp',
   'shuffle.cpp',

@@ -3,13 +3,26 @@
 #include "compiler/builtin/backend/spill.h"
 #include "compiler/builtin/backend/timing.h"
 
-// A list scheduler over a window of each block. It issues what would stall least, loads and what feeds them first.
-// An instruction may overtake others only if they could all still follow, in their old order, within the register
-// budget. The budget is what costs no wave, so scheduling neither lowers occupancy nor makes spills.
+// A list scheduler over a window of each block. It issues what would stall least: first loads and what feeds them,
+// then the longest chain. An instruction may overtake others only if they could all still follow, in their old order,
+// within the register budget. The budget is what costs no wave, so scheduling neither lowers occupancy nor makes
+// spills.
 namespace fossilstat::builtin::backend {
 namespace {
 
-constexpr size_t window_size = 192;
+constexpr uint32_t window_size = 256;
+
+Timing pseudo_timing(const Instruction& instruction) {
+  const bool is_vector = !instruction.defs.empty() && instruction.defs[0].is_vgpr();
+  if (instruction.pseudo == Pseudo::Reload && is_vector) return {320, Unit::Vmem, 1, 0, Counter::VectorLoads, true};
+  // Most copies within a file are merged away.
+  const auto is_free = [&](const Operand& source) {
+    return source.is_undefined() || (source.is_temp() && source.is_vgpr() == is_vector);
+  };
+  const bool is_alias = instruction.pseudo == Pseudo::SplitVector || instruction.pseudo == Pseudo::ExtractVector;
+  if (is_alias || (instruction.is_copy() && std::ranges::all_of(instruction.operands, is_free))) return {};
+  return {is_vector ? 5 : 2, is_vector ? Unit::Valu : Unit::Scalar, 1, 0, Counter::None, is_vector};
+}
 
 class Scheduler {
  public:
@@ -18,19 +31,19 @@ class Scheduler {
         liveness_(liveness),
         budget_(budget),
         dependences_(program),
-        reads_left_(program.temp_count()) {}
+        reads_left_(program.temp_count()),
+        arrivals_(program.temp_count()) {}
 
   void run(BlockId index, const std::vector<Demand>& demand) {
     auto& instructions = program_.blocks[index].instructions;
-    if (instructions.size() < 3) return;
+    if (instructions.size() < 2) return;
     live_ = {};
     for (const uint32_t temp : liveness_.live_in[index]) live_.add(program_.classes[temp]);
     for (const uint32_t temp : liveness_.live_out[index]) ++reads_left_[temp];
-    prepare(instructions);
-    size_t admitted = 0;
+    prepare(instructions, demand);
     for (Instruction*& slot : instructions) {
-      for (; admitted < items_.size() && window_.size() < window_size; ++admitted)
-        window_.push_back({&items_[admitted], demand[admitted]});
+      for (; window_end_ < std::min<size_t>(items_.size(), head_ + window_size); ++window_end_)
+        if (items_[window_end_].blockers == 0) make_ready(window_end_);
       slot = issue(choose());
     }
     for (const uint32_t temp : liveness_.live_out[index]) reads_left_[temp] = 0;
@@ -42,53 +55,59 @@ class Scheduler {
     Timing timing;
     uint32_t blockers = 0;
     int ready_at = 0;
-    int height = 0;           // cycles from here to the end of the block
-    bool feeds_load = false;  // or is one
+    uint32_t scalar_batch = 0;  // the latest that it reads from
+    int height = 0;             // cycles from here to the end of the block
+    uint8_t fed_dwords = 0;     // of the vector load that it feeds
+    bool feeds_load = false;    // or is one
     bool feeds_phi = false;
     bool stays = false;  // overtakes nothing
     bool is_alias = false;
+    bool is_issued = false;
   };
-  struct Waiting {
-    Item* item;
-    Demand demand;  // at least what is live around it, if those before it in the window go first
+  // What an instruction that has not been issued asks of those that overtake it.
+  struct Claim {
+    Demand demand;        // at least what is live around it, if those before it go first
+    int load_dwords = 0;  // of its result, if it is a vector load
   };
+  static constexpr int no_demand = -(1 << 28);
 
-  static Timing pseudo_timing(const Instruction& instruction) {
-    const bool is_vector = !instruction.defs.empty() && instruction.defs[0].is_vgpr();
-    if (instruction.pseudo == Pseudo::Reload && is_vector) return {320, Unit::Vmem, 1, 0, Counter::VectorLoads, true};
-    // Most copies within a file are merged away.
-    const auto is_free = [&](const Operand& source) {
-      return source.is_undefined() || (source.is_temp() && source.is_vgpr() == is_vector);
-    };
-    if (instruction.is_copy() && std::ranges::all_of(instruction.operands, is_free)) return {};
-    return {is_vector ? 5 : 2, is_vector ? Unit::Valu : Unit::Scalar, 1, 0, Counter::None, is_vector};
-  }
-
-  void prepare(const std::vector<Instruction*>& instructions) {
+  void prepare(const std::vector<Instruction*>& instructions, const std::vector<Demand>& demand) {
     dependences_.analyse(instructions);
     items_.assign(instructions.size(), {});
-    now_ = complex_free_at_ = 0;
+    claims_.resize(instructions.size());
+    head_ = window_end_ = 0;
     previous_ = nullptr;
     for (size_t i = instructions.size(); i-- > 0;) {
       Item& item = items_[i];
       Instruction& instruction = *(item.instruction = instructions[i]);
-      item.is_alias = instruction.pseudo == Pseudo::SplitVector || instruction.pseudo == Pseudo::ExtractVector;
-      if (!item.is_alias) item.timing = instruction.is_pseudo() ? pseudo_timing(instruction) : timing_of(instruction);
+      item.timing = instruction.is_pseudo() ? pseudo_timing(instruction) : timing_of(instruction);
       item.feeds_load = item.timing.counter != Counter::None && !instruction.defs.empty();
+      claims_[i] = {demand[i], item.timing.counter == Counter::VectorLoads ? int(instruction.defs[0].dwords()) : 0};
       item.height = item.timing.latency;
       for (const Dependences::Edge& edge : dependences_.from(i)) {
         Item& next = items_[edge.to];
         ++next.blockers;
         item.height = std::max(item.height, next.height + (edge.carries_value ? item.timing.latency : 0));
         item.feeds_load |= next.feeds_load;
+        item.fed_dwords = std::max<int>({item.fed_dwords, next.fed_dwords, claims_[edge.to].load_dwords});
         item.feeds_phi |= edge.carries_value && writes_variable(*next.instruction);
       }
-      const bool is_idle_copy =
-          instruction.is_copy() && !item.is_alias && !item.feeds_load && item.timing.unit == Unit::None;
+      // A load writes the parts that nothing reads as well, so their registers stay taken until it is done.
+      const bool splits = instruction.pseudo == Pseudo::SplitVector;
+      item.is_alias = splits && std::ranges::none_of(instruction.defs,
+                                                     [&](const Operand& part) { return reads_left_[part.id()] == 0; });
+      const bool is_idle_copy = instruction.is_copy() && !splits && !item.feeds_load && item.timing.unit == Unit::None;
       item.stays = instruction.is(Format::Sopp) || is_idle_copy || writes_variable(instruction);
-      for (const Operand& operand : instruction.operands)
-        if (operand.is_temp()) ++reads_left_[operand.id()];
+      for (const Operand& operand : instruction.operands) {
+        if (!operand.is_temp()) continue;
+        ++reads_left_[operand.id()];
+        item.ready_at = std::max(item.ready_at, arrivals_[operand.id()]);
+      }
     }
+  }
+
+  void make_ready(uint32_t index) {
+    if (!items_[index].stays) ready_.insert(std::ranges::lower_bound(ready_, index), index);
   }
 
   bool writes_variable(const Instruction& instruction) const {
@@ -109,18 +128,10 @@ class Scheduler {
     return change;
   }
 
+  // Scalar loads return in any order, so whatever reads one waits for its whole batch.
   int start_of(const Item& item) const {
-    return std::max({now_, item.ready_at, item.timing.complex_cycles != 0 ? complex_free_at_ : 0});
-  }
-
-  bool may_overtake(const Item& item, Demand overtaken) const {
-    const Demand change = growth(*item.instruction);
-    // A phi's next value, made while the old one is still needed, could not share its register.
-    if (item.feeds_phi && !item.feeds_load && (change.vgprs > 0 || change.sgprs > 0 || !reads_last(item))) return false;
-    // Arithmetic leaves room for loads, which gain far more by it.
-    const int reserve = item.feeds_load ? 0 : 4;
-    return (change.vgprs <= 0 || overtaken.vgprs + change.vgprs + reserve <= budget_.vgprs) &&
-           (change.sgprs <= 0 || overtaken.sgprs + change.sgprs + reserve <= budget_.sgprs);
+    return std::max({now_, item.ready_at, item.timing.complex_cycles != 0 ? complex_free_at_ : 0,
+                     item.scalar_batch == scalar_batch_ ? scalar_batch_end_ : 0});
   }
 
   bool reads_last(const Item& item) const {
@@ -129,61 +140,99 @@ class Scheduler {
     });
   }
 
+  // Arithmetic leaves room for the loads that it overtakes or feeds, which gain far more by going early.
+  bool fits(uint32_t index, Demand change, const Claim& overtaken) const {
+    const int reserve =
+        claims_[index].load_dwords != 0 ? 0 : overtaken.load_dwords + std::max(items_[index].fed_dwords - 1, 0);
+    return (change.vgprs <= 0 || overtaken.demand.vgprs + change.vgprs + reserve <= budget_.vgprs) &&
+           (change.sgprs <= 0 || overtaken.demand.sgprs + change.sgprs <= budget_.sgprs);
+  }
+
   // Lower is better.
   int64_t rank(const Item& item) const {
+    if (item.is_alias) return INT64_MIN;
     const bool extends_clause = previous_ != nullptr && item.timing.counter == previous_->timing.counter &&
                                 item.timing.counter != Counter::None &&
                                 belong_in_one_clause(*previous_->instruction, *item.instruction);
-    const int urgency = extends_clause ? 1 << 24 : item.feeds_load ? item.height : 0;
+    const int urgency = item.height + (extends_clause ? 1 << 30 : item.feeds_load ? 1 << 29 : 0);
     return (int64_t{start_of(item)} << 32) - urgency;
   }
 
-  size_t choose() const {
-    if (window_[0].item->instruction->pseudo == Pseudo::Start || window_[0].item->is_alias) return 0;
-    size_t best = 0;
-    int64_t best_rank = rank(*window_[0].item);
-    Demand overtaken = live_;
-    for (size_t i = 1; i < window_.size(); ++i) {
-      overtaken.raise_to(window_[i - 1].demand);
-      const Item& item = *window_[i].item;
-      if (item.blockers != 0 || item.stays) continue;
-      const int64_t item_rank = item.is_alias ? INT64_MIN : rank(item);
-      if (item_rank >= best_rank || !may_overtake(item, overtaken)) continue;
-      best = i;
+  uint32_t choose() const {
+    const Item& first = items_[head_];
+    // These two free the registers that the arguments came in.
+    const Instruction& instruction = *first.instruction;
+    if (instruction.pseudo == Pseudo::Start || (instruction.is_copy() && instruction.defs[0].reg == isa::m0))
+      return head_;
+    uint32_t best = head_, passed = head_;
+    int64_t best_rank = rank(first);
+    Claim overtaken{live_};
+    for (const uint32_t index : ready_) {
+      const Item& item = items_[index];
+      const int64_t item_rank = rank(item);
+      if (item_rank >= best_rank) continue;
+      const Demand change = growth(*item.instruction);
+      // A phi's next value, made while the old one is still needed, could not share its register.
+      if (item.feeds_phi && !item.feeds_load && (change.vgprs > 0 || change.sgprs > 0 || !reads_last(item))) continue;
+      if (!fits(index, change, overtaken)) continue;
+      for (; passed < index && (change.vgprs > 0 || change.sgprs > 0); ++passed) {
+        overtaken.demand.raise_to(claims_[passed].demand);
+        overtaken.load_dwords += claims_[passed].load_dwords;
+      }
+      if (!fits(index, change, overtaken)) continue;
+      best = index;
       best_rank = item_rank;
     }
     return best;
   }
 
-  Instruction* issue(size_t chosen) {
-    Item& item = *window_[chosen].item;
-    const Demand change = growth(*item.instruction);
-    const auto grow = [&](Demand& demand) { demand = {demand.sgprs + change.sgprs, demand.vgprs + change.vgprs}; };
-    for (size_t i = 0; i < chosen; ++i) grow(window_[i].demand);
-    // The demand of the first in line is exact, and includes the deaths that `growth` does not see.
-    grow(live_);
-    if (chosen == 0)
-      live_ = {std::min(live_.sgprs, window_[0].demand.sgprs), std::min(live_.vgprs, window_[0].demand.vgprs)};
-    window_.erase(window_.begin() + chosen);
-    for (const Operand& operand : item.instruction->operands)
-      if (operand.is_temp()) --reads_left_[operand.id()];
+  Instruction* issue(uint32_t index) {
+    Item& item = items_[index];
+    account_for_registers(index);
+    if (!item.stays) ready_.erase(std::ranges::lower_bound(ready_, index));
+    item.is_issued = true;
+    while (head_ < items_.size() && items_[head_].is_issued) ++head_;
 
-    int done_at = item.ready_at;
-    if (item.timing.unit != Unit::None) {
-      const int halves = item.timing.is_vector ? 2 : 1,
-                step = std::max(item.timing.unit_cycles, item.timing.complex_cycles);
-      const int last_start = start_of(item) + (halves - 1) * step;
-      now_ = last_start + item.timing.unit_cycles;
-      if (item.timing.complex_cycles != 0) complex_free_at_ = last_start + item.timing.complex_cycles;
-      done_at = last_start + item.timing.latency;
-      previous_ = &item;
-    }
-    for (const Dependences::Edge& edge : dependences_.from(&item - items_.data())) {
+    const int done_at = item.timing.unit == Unit::None ? item.ready_at : advance_clock(item);
+    for (const Operand& def : item.instruction->defs)
+      if (def.is_temp()) arrivals_[def.id()] = done_at;
+    for (const Dependences::Edge& edge : dependences_.from(index)) {
       Item& next = items_[edge.to];
-      --next.blockers;
-      if (edge.carries_value) next.ready_at = std::max(next.ready_at, done_at);
+      if (--next.blockers == 0 && edge.to < window_end_) make_ready(edge.to);
+      if (!edge.carries_value) continue;
+      next.ready_at = std::max(next.ready_at, done_at);
+      next.scalar_batch = std::max(next.scalar_batch, item.scalar_batch);
     }
     return item.instruction;
+  }
+
+  void account_for_registers(uint32_t index) {
+    const Instruction& instruction = *items_[index].instruction;
+    const Demand change = growth(instruction), exact = claims_[index].demand;
+    if (change.vgprs != 0 || change.sgprs != 0)
+      for (uint32_t i = head_; i < index; ++i) claims_[i].demand += change;
+    live_ += change;
+    // The demand of the first in line is exact, and includes the deaths that `growth` does not see.
+    if (index == head_) live_ = {std::min(live_.sgprs, exact.sgprs), std::min(live_.vgprs, exact.vgprs)};
+    claims_[index] = {{no_demand, no_demand}};
+    for (const Operand& operand : instruction.operands)
+      if (operand.is_temp()) --reads_left_[operand.id()];
+  }
+
+  // Returns when the result is there.
+  int advance_clock(Item& item) {
+    const Timing& timing = item.timing;
+    const int last_start =
+        start_of(item) + (timing.is_vector ? std::max(timing.unit_cycles, timing.complex_cycles) : 0);
+    now_ = last_start + timing.unit_cycles;
+    if (timing.complex_cycles != 0) complex_free_at_ = last_start + timing.complex_cycles;
+    if (last_start >= scalar_batch_end_) ++scalar_batch_;
+    if (item.instruction->is(Format::Smem)) {
+      item.scalar_batch = scalar_batch_;
+      scalar_batch_end_ = std::max(scalar_batch_end_, last_start + timing.latency);
+    }
+    previous_ = &item;
+    return last_start + timing.latency;
   }
 
   Program& program_;
@@ -191,10 +240,14 @@ class Scheduler {
   const Demand budget_;
   Dependences dependences_;
   std::vector<uint32_t> reads_left_;  // by temp; being live out of the block counts as one
+  std::vector<int> arrivals_;         // by temp. The clock runs on from block to block
   std::vector<Item> items_;
-  std::vector<Waiting> window_;
+  std::vector<Claim> claims_;
+  std::vector<uint32_t> ready_;  // the items of the window that wait for no other and may overtake, in order
+  uint32_t head_ = 0, window_end_ = 0;
   Demand live_;
-  int now_ = 0, complex_free_at_ = 0;
+  int now_ = 0, complex_free_at_ = 0, scalar_batch_end_ = 0;
+  uint32_t scalar_batch_ = 1;
   const Item* previous_ = nullptr;
 };
 
@@ -208,7 +261,7 @@ void schedule(Program& program) {
   const int vgprs =
       std::min<int>(limits.vgprs, vgprs_at_same_occupancy(program.info, peak_demand(demand).vgprs + aside) - aside);
   // The allocator needs some slack to fit tuples.
-  Scheduler scheduler(program, liveness, {limits.sgprs - limits.sgprs / 6, vgprs - vgprs / 12});
+  Scheduler scheduler(program, liveness, {limits.sgprs - limits.sgprs / 6, vgprs - vgprs / 24});
   for (BlockId index = 0; index < program.blocks.size(); ++index) scheduler.run(index, demand[index]);
 }
 

@@ -243,7 +243,8 @@ void spill_file(Program& program, bool vector_file, int limit) {
 void spill(Program& program) {
   // Exact liveness costs the live temps times the blocks, so a shader far beyond the files is judged by hulls.
   constexpr int far_beyond = 2 * allocatable_vgprs;
-  Demand peak = LiveRanges::hulls(program).peak(program);
+  constexpr size_t few_blocks = 32;
+  Demand peak = program.blocks.size() > few_blocks ? LiveRanges::hulls(program).peak(program) : Demand();
   const bool is_exact = std::max(peak.sgprs, peak.vgprs) <= far_beyond;
   if (is_exact) peak = peak_demand(register_demand(program, Liveness(program)));
   program.usage.peak_sgprs = peak.sgprs;

@@ -128,8 +128,7 @@ bool needs_whole_quads(const Instruction& instruction) {
 
 bool excludes_helpers(const Instruction& instruction) {
   const bool writes = instruction.has(isa::flag::stores | isa::flag::atomic);
-  return instruction.no_helpers || instruction.is(Format::Exp) ||
-         (writes && instruction.storage != mir::storage::scratch);
+  return instruction.no_helpers || (writes && instruction.storage != mir::storage::scratch);
 }
 
 }  // namespace fossilstat::builtin::backend

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/builtin/backend/jumps.h"
 #include "compiler/builtin/backend/timing.h"
 
 // Memory instructions finish later than they issue. A counter drops as each does, and s_waitcnt holds the wave until
@@ -24,10 +25,11 @@ using PendingSet = std::vector<Pending>;  // sorted, with one entry for each reg
 // Stands for the operation itself, which a barrier waits for whether or not it has a result.
 constexpr uint16_t any_register = isa::literal.code;
 constexpr int greatest_count = 62;
+constexpr int first_number = greatest_count + 2;  // of a block's own operations; those from before it are below
 
-Queue queue_of(const Instruction& instruction) {
+Queue queue_of(const Instruction& instruction, Counter counter) {
   if (instruction.operands.empty()) return queue_count;  // no counter sees a cache being invalidated
-  switch (timing_of(instruction).counter) {
+  switch (counter) {
     case Counter::VectorLoads: return VectorLoads;
     case Counter::VectorStores: return VectorStores;
     case Counter::Exports: return ExportReads;
@@ -36,11 +38,11 @@ Queue queue_of(const Instruction& instruction) {
   }
 }
 
-// Numbers the operations of each queue as a block issues them.
+// Numbers the operations of each queue as a block issues them, and guesses when each will be done.
 class WaitTracker {
  public:
   explicit WaitTracker(const PendingSet& at_entry) {
-    issued_.fill(greatest_count + 1);
+    issued_.fill(first_number - 1);
     for (const Pending& pending : at_entry) mark(pending.queue, pending.reg, issued_[pending.queue] - pending.later);
   }
 
@@ -59,7 +61,24 @@ class WaitTracker {
     return counts;
   }
 
+  int now() const { return now_; }
+
+  // When the wait is likely to be over.
+  int end_of(isa::WaitCounts counts) const {
+    int end = 0;
+    const auto await_number = [&](Queue queue, int left) {
+      const int number = issued_[queue] - left;
+      if (number > done_[queue] && number >= first_number) end = std::max(end, finishes_[queue][number - first_number]);
+    };
+    await_number(VectorLoads, counts.vm);
+    await_number(Lds, counts.lgkm);
+    if (counts.lgkm == 0) await_number(ScalarLoads, 0);
+    if (counts.exp == 0) await_number(ExportReads, 0);
+    return end;
+  }
+
   void wait(isa::WaitCounts counts) {
+    now_ = std::max(now_, end_of(counts));
     const auto complete = [&](Queue queue, int left) { done_[queue] = std::max(done_[queue], issued_[queue] - left); };
     const isa::WaitCounts never;
     if (counts.vm != never.vm) complete(VectorLoads, counts.vm);
@@ -68,6 +87,18 @@ class WaitTracker {
     if (counts.exp == 0) complete(ExportReads, 0);
   }
 
+  // The number of the latest scalar load that the instruction must wait for, or 0.
+  int awaited_scalar_load(const Instruction& instruction) const {
+    int latest = 0;
+    for (const auto list : {instruction.defs, instruction.operands})
+      for (const Operand& operand : list)
+        for (unsigned i = 0; i < operand.dwords() && operand.reg.is_scalar(); ++i)
+          latest = std::max(latest, number_[operand.reg.code + i][ScalarLoads]);
+    return latest > done_[ScalarLoads] ? latest : 0;
+  }
+  int next_scalar_load() const { return issued_[ScalarLoads] + 1; }
+  void complete_scalar_loads_before(int number) { done_[ScalarLoads] = number - 1; }
+
   // Whether there were any to wait for.
   bool wait_for_stores() {
     const bool any = is_pending(VectorStores, any_register);
@@ -75,23 +106,35 @@ class WaitTracker {
     return any;
   }
 
-  void issue(const Instruction& instruction) {
-    const Queue queue = queue_of(instruction);
-    if (queue == queue_count) return;
+  // Whether it started an operation.
+  bool issue(const Instruction& instruction) {
+    const Timing timing = timing_of(instruction);
+    now_ += (timing.is_vector ? 2 : 1) * std::max(timing.unit_cycles, 1);
+    const Queue queue = queue_of(instruction, timing.counter);
+    if (queue == queue_count) return false;
     ++issued_[queue];
+    finishes_[queue].push_back(now_ + timing.latency);
     if ((instruction.storage & (mir::storage::global | mir::storage::shared)) != 0)
       mark(queue, any_register, issued_[queue]);
     for (const Operand& operand : queue == ExportReads ? instruction.operands : instruction.defs)
       for (unsigned i = 0; i < operand.dwords() && operand.reg.present(); ++i)
         mark(queue, operand.reg.code + i, issued_[queue]);
+    return true;
   }
 
-  void add_pending_to(PendingSet& set) const {
-    for (const auto& [reg, queue] : marked_)
-      if (is_pending(queue, reg)) set.push_back({reg, queue, later(queue, reg)});
-    std::sort(set.begin(), set.end());
-    const auto same = [](const Pending& a, const Pending& b) { return a.reg == b.reg && a.queue == b.queue; };
-    set.erase(std::unique(set.begin(), set.end(), same), set.end());
+  // Returns whether that changed the set.
+  bool add_pending_to(PendingSet& set, bool of_vgprs) const {
+    bool changed = false;
+    for (const auto& [reg, queue] : marked_) {
+      if (Reg{reg}.is_vgpr() != of_vgprs || !is_pending(queue, reg)) continue;
+      const Pending pending{reg, queue, later(queue, reg)};
+      const auto known = std::ranges::lower_bound(set, Pending{reg, queue, 0});
+      const bool is_new = known == set.end() || known->reg != reg || known->queue != queue;
+      if (!is_new && known->later <= pending.later) continue;
+      *(is_new ? set.emplace(known) : known) = pending;
+      changed = true;
+    }
+    return changed;
   }
 
  private:
@@ -118,29 +161,117 @@ class WaitTracker {
   std::array<int, queue_count> issued_{}, done_{};
   std::array<std::array<int, queue_count>, 512> number_{};
   std::vector<std::pair<uint16_t, Queue>> marked_;
+  std::array<std::vector<int>, queue_count> finishes_;
+  int now_ = 0;
 };
 
-void place_waits(const Block& block, WaitTracker& tracker, Builder& builder) {
-  for (Instruction* instruction : block.instructions) {
-    const isa::WaitCounts counts = tracker.required(*instruction);
-    if (counts.pack() != isa::WaitCounts().pack()) {
-      tracker.wait(counts);
-      builder.emit(Op::s_waitcnt).mods.offset = counts.pack();
-    }
-    if (instruction->op == Op::s_waitcnt || (instruction->op == Op::s_waitcnt_vscnt && !tracker.wait_for_stores()))
-      continue;
-    tracker.issue(*instruction);
-    builder.append(instruction);
+isa::WaitCounts both(isa::WaitCounts a, isa::WaitCounts b) {
+  return {std::min(a.vm, b.vm), std::min(a.exp, b.exp), std::min(a.lgkm, b.lgkm)};
+}
+
+// Writes one block with its waits.
+class WaitPlacer {
+ public:
+  WaitPlacer(Program& program, WaitTracker& tracker, std::vector<Instruction*>& code)
+      : program_(program), tracker_(tracker), code_(code) {}
+
+  void add(Instruction& instruction) {
+    isa::WaitCounts counts = tracker_.required(instruction);
+    if (counts.lgkm == 0 && wait_before_batch(instruction)) counts = tracker_.required(instruction);
+    if (counts.pack() != isa::WaitCounts().pack()) wait(counts);
+    if (instruction.op == Op::s_waitcnt || (instruction.op == Op::s_waitcnt_vscnt && !tracker_.wait_for_stores()))
+      return;
+    if (instruction.is(Format::Smem) && tracker_.end_of({.lgkm = 0}) <= tracker_.now())
+      batch_ = {code_.size(), tracker_.next_scalar_load()};
+    if (tracker_.issue(instruction)) previous_ = nullptr;
+    code_.push_back(&instruction);
   }
+
+  // What a loop reads before it starts a load of its own is awaited once, here, and not in every iteration.
+  void enter_loop(BlockId header) {
+    constexpr size_t horizon = 256;  // instructions
+    isa::WaitCounts counts;
+    size_t seen = 0;
+    const auto& blocks = program_.blocks;
+    bool has_loaded = false;
+    for (BlockId index = header; index < blocks.size() && blocks[index].loop_depth >= blocks[header].loop_depth;
+         ++index) {
+      if (++seen > horizon) break;
+      for (const Instruction* instruction : blocks[index].instructions) {
+        if (++seen > horizon) break;
+        isa::WaitCounts needed = tracker_.required(*instruction);
+        if (has_loaded) needed.vm = isa::WaitCounts().vm;
+        counts = both(counts, needed);
+        has_loaded |= instruction->is_vmem() && !instruction->defs.empty();
+      }
+    }
+    if (counts.pack() != isa::WaitCounts().pack()) wait(counts);
+  }
+
+ private:
+  // Scalar loads that were started when those before them were likely to be done.
+  struct Batch {
+    size_t position = 0;
+    int first_number = 0;
+  };
+
+  Instruction* make_wait(isa::WaitCounts counts) {
+    Instruction* wait = program_.create(Op::s_waitcnt, {}, {});
+    wait->mods.offset = counts.pack();
+    return wait;
+  }
+
+  // A wait joins the one before it if that is close by, with no operation started since, and would hardly last longer.
+  void wait(isa::WaitCounts counts) {
+    constexpr int close_by = 64, hardly = 8;  // cycles
+    const bool joins = previous_ != nullptr && tracker_.now() <= previous_end_ + close_by &&
+                       tracker_.end_of(counts) <= previous_end_ + hardly;
+    tracker_.wait(counts);
+    if (counts.lgkm == 0) batch_ = {};
+    if (joins) {
+      previous_->mods.offset = both(isa::WaitCounts::unpack(previous_->mods.offset), counts).pack();
+    } else {
+      code_.push_back(previous_ = make_wait(counts));
+      previous_end_ = tracker_.now();
+    }
+  }
+
+  // Waiting for an old scalar load would also wait for the new batch, unless it is done before the batch starts.
+  bool wait_before_batch(const Instruction& instruction) {
+    constexpr int worthwhile = 8;  // cycles
+    const int awaited = tracker_.awaited_scalar_load(instruction);
+    if (awaited == 0 || awaited >= batch_.first_number || tracker_.end_of({.lgkm = 0}) < tracker_.now() + worthwhile)
+      return false;
+    code_.insert(code_.begin() + batch_.position, make_wait({.lgkm = 0}));
+    tracker_.complete_scalar_loads_before(std::exchange(batch_, {}).first_number);
+    return true;
+  }
+
+  Program& program_;
+  WaitTracker& tracker_;
+  std::vector<Instruction*>& code_;
+  Instruction* previous_ = nullptr;
+  int previous_end_ = 0;
+  Batch batch_;
+};
+
+bool falls_into_loop(const Program& program, BlockId index) {
+  const Block& block = program.blocks[index];
+  return index + 1 < program.blocks.size() && program.blocks[index + 1].loop_depth > block.loop_depth &&
+         final_jump(block) == nullptr;
 }
 
 }  // namespace
 
 void insert_waits(Program& program) {
   const size_t count = program.blocks.size();
-  std::vector<std::vector<BlockId>> successors(count);
-  for (BlockId index = 0; index < count; ++index)
-    for (const BlockId before : program.blocks[index].linear_predecessors) successors[before].push_back(index);
+  // An operation touches only the lanes that started it, so what is pending on VGPRs follows the logical graph.
+  std::vector<std::vector<std::pair<BlockId, bool>>> successors(count);
+  for (BlockId index = 0; index < count; ++index) {
+    const Block& block = program.blocks[index];
+    for (const BlockId before : block.linear_predecessors) successors[before].emplace_back(index, false);
+    for (const BlockId before : block.logical_predecessors) successors[before].emplace_back(index, true);
+  }
 
   // What is pending at each block's entry only grows, so going round until no loop changes comes to an end.
   std::vector<PendingSet> at_entry(count);
@@ -151,13 +282,12 @@ void insert_waits(Program& program) {
       if (!is_stale[index]) continue;
       is_stale[index] = false;
       with_waits[index].clear();
-      Builder builder(program, with_waits[index]);
       WaitTracker tracker(at_entry[index]);
-      place_waits(program.blocks[index], tracker, builder);
-      for (const BlockId next : successors[index]) {
-        const PendingSet before = at_entry[next];
-        tracker.add_pending_to(at_entry[next]);
-        if (at_entry[next] == before) continue;
+      WaitPlacer placer(program, tracker, with_waits[index]);
+      for (Instruction* instruction : program.blocks[index].instructions) placer.add(*instruction);
+      if (falls_into_loop(program, index)) placer.enter_loop(index + 1);
+      for (const auto& [next, is_logical] : successors[index]) {
+        if (!tracker.add_pending_to(at_entry[next], is_logical)) continue;
         is_stale[next] = true;
         again |= next <= index;
       }

@@ -100,7 +100,7 @@ struct Instruction {
   bool is_volatile = false;    // keeps its order with every access to its storage
   bool precise = false;        // its rounding must not change
   bool whole_quads = false;    // reads other lanes of its quad; implied by isa::flag::derivatives
-  bool no_helpers = false;     // must not count helper lanes; implied for exports and for writes to memory
+  bool no_helpers = false;     // must not count helper lanes; implied for writes to memory
   bool full_exec = false;      // If, Loop: every lane of the wave is known to be active here
   bool fused = false;          // If, Discard, Demote: the comparison just before it has no other use
   bool resolves_copy = false;  // it is what became of a copy, and counts as one

@@ -46,11 +46,10 @@ TEST(ExecMasks, HelpersRunUntilTheLastDerivativeButNeverStore) {
               R"(
     s_mov_b64 s[0:1], exec
     s_wqm_b64 exec, exec
-    s_and_saveexec_b64 s[2:3], s[0:1]
+    s_and_saveexec_b64 s[0:1], s[0:1]
     buffer_store_dword v0, off, s[4:7], 0
-    s_mov_b64 exec, s[2:3]
-    v_mov_b32_dpp v0, v0 quad_perm:[1,0,0,0] row_mask:0xf bank_mask:0xf
     s_mov_b64 exec, s[0:1]
+    v_mov_b32_dpp v0, v0 quad_perm:[1,0,0,0] row_mask:0xf bank_mask:0xf
     exp mrt0 v0, off, off, off done vm
     s_endpgm)");
 }

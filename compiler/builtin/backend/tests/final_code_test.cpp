@@ -69,16 +69,14 @@ TEST(Waits, CountWhatReturnsInOrderAndDrainWhatDoesNot) {
     buffer_store_dword v9, off, s[0:3], 0
     s_load_dword s4, s[0:1], null
     s_load_dword s5, s[0:1], null
-    s_waitcnt vmcnt(1)
+    s_waitcnt vmcnt(1) lgkmcnt(0)
     v_mov_b32_e32 v2, v0
-    s_waitcnt lgkmcnt(0)
     v_mov_b32_e32 v2, s4
     v_mov_b32_e32 v2, s5
     exp mrt0 v2, off, off, off
     v_mov_b32_e32 v3, v2
-    s_waitcnt expcnt(0)
+    s_waitcnt vmcnt(0) expcnt(0)
     v_mov_b32_e32 v2, 0
-    s_waitcnt vmcnt(0)
     v_mov_b32_e32 v1, 0)");
 }
 
@@ -86,7 +84,7 @@ TEST(Waits, ALoadAtTheEndOfALoopIsAwaitedAtItsStart) {
   EXPECT_TEXT(with_waits(R"(
     compute hardware
     b0:
-    b1: linear=0,1 loops=1
+    b1: linear=0,1 logical=0,1 loops=1
       v1 = v_mov_b32 v0
       v0 = ds_read_b32 v1
       v2 = ds_read_b32 v1

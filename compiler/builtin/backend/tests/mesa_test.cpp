@@ -28,8 +28,8 @@ TEST(ConstantExec, RestoresWithAllOnesAndSavesNothing) {
       buffer_store_dword v0, v1, s[4:7], 0 offen
       s_endpgm)");
   EXPECT_TEXT(assembly(kernel(one_branch), {.disabled = {"fuse-if-cmp", "constant-exec"}}), R"(
-      v_lshlrev_b32_e32 v1, 2, v0
       v_cmp_gt_u32_e32 vcc, 7, v0
+      v_lshlrev_b32_e32 v1, 2, v0
       s_and_saveexec_b64 s[0:1], vcc
       s_cbranch_execz BB1
       buffer_store_dword v1, v1, s[4:7], 0 offen

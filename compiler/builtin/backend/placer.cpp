@@ -1,0 +1,83 @@
+#include "compiler/builtin/backend/placer.h"
+
+#include <tuple>
+
+namespace fossilstat::builtin::backend {
+
+Placer::Placer(std::vector<Bundle>& bundles, bool vector_file, uint32_t position_count)
+    : vector_file_(vector_file), position_count_(position_count) {
+  for (Bundle& bundle : bundles) {
+    if (bundle.columns.empty() || bundle.is_vector != vector_file) continue;
+    if (bundle.is_argument) {
+      arguments_.push_back(&bundle);
+      continue;
+    }
+    Entry& entry = entries_.emplace_back(Entry{&bundle});
+    for (const Bundle::Column& column : bundle.columns) {
+      entry.start = std::min(entry.start, column.front().start);
+      for (const Bundle::Stay& stay : column) entry.area += stay.end - stay.start;
+    }
+  }
+}
+
+int Placer::run(int goal) {
+  taken_ = RegisterMap(position_count_);
+  for (Bundle* argument : arguments_) take(*argument, argument->reg.index());
+  for (const Entry& entry : entries_) entry.bundle->reg = isa::no_reg;
+  if (!vector_file_) fill_vcc();
+  std::ranges::sort(entries_, {}, [&](const Entry& entry) {
+    const Bundle& bundle = *entry.bundle;
+    return std::tuple(-entry.setbacks, !bundle.hint.present(), -std::ssize(bundle.columns), entry.start, &bundle);
+  });
+  int used = 0;
+  for (Entry& entry : entries_) {
+    Bundle& bundle = *entry.bundle;
+    if (bundle.reg.present()) continue;
+    const int first = choose(bundle, goal), end = first + static_cast<int>(bundle.columns.size());
+    if (first != overflow) take(bundle, first);
+    entry.setbacks += end > goal;
+    used = std::max(used, std::min(end, overflow));
+  }
+  return used;
+}
+
+RegisterSet Placer::blocked_starts(const Bundle& bundle) const {
+  RegisterSet blocked;
+  for (size_t offset = 0; offset < bundle.columns.size(); ++offset) {
+    RegisterSet busy;
+    for (const Bundle::Stay& stay : bundle.columns[offset]) taken_.add_taken_to(busy, stay.start, stay.end);
+    blocked.add_shifted_down(busy, offset);
+  }
+  return blocked;
+}
+
+int Placer::choose(const Bundle& bundle, int goal) const {
+  const RegisterSet blocked = blocked_starts(bundle);
+  const int width = static_cast<int>(bundle.columns.size()), step = bundle.alignment;
+  const int last = static_cast<int>(vector_file_ ? allocatable_vgprs : allocatable_sgprs) - width;
+  if (const int hint = static_cast<int>(bundle.hint.index()); bundle.hint.present())
+    if (hint + width <= goal && hint % step == 0 && !blocked.has(hint)) return hint;
+  for (int first = 0; first <= last; first += step)
+    if (!blocked.has(first)) return first;
+  return overflow;
+}
+
+void Placer::take(Bundle& bundle, unsigned first) {
+  bundle.reg = vector_file_ ? isa::vgpr(first) : isa::sgpr(first);
+  for (unsigned index = first; const Bundle::Column& column : bundle.columns) {
+    for (const Bundle::Stay& stay : column) taken_.take(index, stay.start, stay.end);
+    ++index;
+  }
+}
+
+// The shortest first, so that as many as can be get their turn.
+void Placer::fill_vcc() {
+  std::vector<std::pair<uint32_t, Bundle*>> masks;
+  for (const Entry& entry : entries_)
+    if (entry.bundle->likes_vcc && entry.bundle->columns.size() == 2) masks.emplace_back(entry.area, entry.bundle);
+  std::ranges::sort(masks);
+  for (const auto& [area, bundle] : masks)
+    if (!blocked_starts(*bundle).has(isa::vcc.code)) take(*bundle, isa::vcc.code);
+}
+
+}  // namespace fossilstat::builtin::backend
