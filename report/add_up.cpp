@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <future>
 #include <unordered_set>
 
 #include "core/digest.h"
@@ -49,6 +50,17 @@ void for_each_change(const Compared& statistic, const RowPairs& pairs, Visit vis
   }
 }
 
+// Calls work(index, half) for each index below `count`. The two halves run at once.
+template <class Work>
+void on_two_threads(size_t count, Work work) {
+  const auto run_half = [&](size_t half) {
+    for (size_t i = half; i < count; i += 2) work(i, half);
+  };
+  std::future<void> second = std::async(std::launch::async, run_half, 1);
+  run_half(0);
+  second.get();
+}
+
 void mark_changes(const Compared& statistic, const RowPairs& pairs, Marks& marks) {
   const Column& before = *statistic.column.before;
   const Column& after = *statistic.column.after;
@@ -63,20 +75,23 @@ void mark_changes(const Compared& statistic, const RowPairs& pairs, Marks& marks
 }
 
 Marks mark_affected(Comparison& comparison, const RowPairs& pairs) {
-  Marks affected(pairs.size());
-  Marks new_code(pairs.size());
-  bool code_counts = false;
-  for (const Compared& statistic : comparison.paired) {
-    const bool selected = is_selected(comparison.selection, statistic);
+  std::array<Marks, 2> new_value{Marks(pairs.size()), Marks(pairs.size())};
+  std::array<Marks, 2> new_code = new_value;
+  on_two_threads(comparison.paired.size(), [&](size_t i, size_t half) {
+    const Compared& statistic = comparison.paired[i];
     if (statistic.info.direction == Direction::Hash) {
-      mark_changes(statistic, pairs, new_code);
-      code_counts |= selected;
-    } else if (selected && statistic.info.direction != Direction::Identifier) {
-      mark_changes(statistic, pairs, affected);
+      mark_changes(statistic, pairs, new_code[half]);
+    } else if (statistic.info.direction != Direction::Identifier && is_selected(comparison.selection, statistic)) {
+      mark_changes(statistic, pairs, new_value[half]);
     }
-  }
+  });
+  const bool code_counts = std::ranges::any_of(comparison.paired, [&](const Compared& statistic) {
+    return statistic.info.direction == Direction::Hash && is_selected(comparison.selection, statistic);
+  });
+  Marks affected(pairs.size());
   for (size_t i = 0; i < pairs.size(); ++i) {
-    const bool code_only = new_code[i] != 0 && affected[i] == 0;
+    affected[i] = new_value[0][i] | new_value[1][i];
+    const bool code_only = (new_code[0][i] | new_code[1][i]) != 0 && affected[i] == 0;
     affected[i] |= code_only && code_counts;
     if (affected[i] != 0 || code_only) {
       Shader& shader = comparison.shaders[pairs[i].shader];
@@ -92,7 +107,9 @@ Marks mark_affected(Comparison& comparison, const RowPairs& pairs) {
   return affected;
 }
 
-void sum_statistic(Compared& statistic, const RowPairs& pairs, const Marks& affected, std::vector<App>& apps) {
+void sum_statistic(Comparison& comparison, size_t index, const RowPairs& pairs, const Marks& affected) {
+  Compared& statistic = comparison.statistics[index];
+  std::vector<App>& apps = comparison.apps;
   std::vector<std::array<Change, 2>> sums(apps.size());  // of unaffected and of affected shaders
   size_t summed = 0;
   for_each_change(statistic, pairs, [&](size_t i, const Change& change) {
@@ -111,7 +128,8 @@ void sum_statistic(Compared& statistic, const RowPairs& pairs, const Marks& affe
   }
   for (size_t app = 0; app < apps.size(); ++app) {
     statistic.affected += sums[app][1];
-    statistic.total += apps[app].totals.emplace_back(sums[app][0] += sums[app][1]);
+    apps[app].totals[index] = sums[app][0] += sums[app][1];
+    statistic.total += apps[app].totals[index];
   }
 }
 
@@ -149,7 +167,9 @@ void drop_repeats(Comparison& comparison) {
 void add_up(Comparison& comparison) {
   const RowPairs pairs = pairs_in_row_order(comparison);
   const Marks affected = mark_affected(comparison, pairs);
-  for (Compared& statistic : comparison.statistics) sum_statistic(statistic, pairs, affected, comparison.apps);
+  for (App& app : comparison.apps) app.totals.resize(comparison.statistics.size());
+  on_two_threads(comparison.statistics.size(),
+                 [&](size_t i, size_t /*half*/) { sum_statistic(comparison, i, pairs, affected); });
 }
 
 }  // namespace fossilstat::comparing

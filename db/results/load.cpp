@@ -9,15 +9,19 @@
 namespace fossilstat {
 namespace {
 
-// Selects what TableFiller::add reads.
+// What TableFiller::add reads. Each further column would cost a report a few percent.
 constexpr std::string_view select_result =
-    "SELECT archive, hash, type | (status << 3), shaders, reason, repeat, result.id FROM ";
+    "SELECT archive, hash, (repeat << 6) | (status << 3) | type, shaders, result.id FROM ";
 
 // Decodes result rows straight into a table's columns.
 class TableFiller {
  public:
   TableFiller(Database& database, RunTable& table)
-      : database_(database), table_(table), archives_(database, "archive", "name"), codec_(database) {}
+      : database_(database),
+        table_(table),
+        archives_(database, "archive", "name"),
+        codec_(database),
+        read_reason_(database, "SELECT reason FROM result WHERE id = ?") {}
 
   void add(const Statement& row) {
     const auto pipeline = static_cast<uint32_t>(table_.pipelines.size());
@@ -34,7 +38,7 @@ class TableFiller {
     if (added.type > PipelineType::RayTracing || added.status > Status::TimedOut)
       database_.damaged("a result has an unknown outcome");
     if (added.status != Status::Compiled) {
-      const int64_t reason = row.integer(4);
+      const int64_t reason = read_reason_.first_integer(row.integer(4)).value_or(0);
       added.reason = table_.reasons.intern(reason == 0 ? "" : codec_.phrases().text_of(reason));
     }
     table_.pipelines.push_back(added);
@@ -61,6 +65,7 @@ class TableFiller {
     const Shape* shape = nullptr;
     uint32_t executable = 0;
     std::vector<size_t> columns;
+    bool all_unsigned = true;
   };
 
   const Place& place_of(int64_t shape_id) {
@@ -69,6 +74,7 @@ class TableFiller {
     place.shape = &codec_.shape(shape_id);
     place.executable = table_.executables.intern(place.shape->executable);
     for (const Shape::Field& field : place.shape->fields) {
+      place.all_unsigned &= field.type == ValueType::Unsigned;
       place.columns.push_back(table_.column_index(field.name));
       table_.columns[place.columns.back()].reserve(table_.info.shader_count);
     }
@@ -78,30 +84,35 @@ class TableFiller {
   void add_shader(uint32_t pipeline, NumberCursor& cursor) {
     const Place& place = place_of(static_cast<int64_t>(cursor.integer()));
     const size_t row = table_.shaders.size();
-    for (size_t i = 0; i < place.columns.size(); ++i) {
-      Column& column = table_.columns[place.columns[i]];
-      const ValueType type = place.shape->fields[i].type;
-      if (type == ValueType::Unsigned) {
-        column.set_unsigned(row, cursor.integer());
-      } else {
-        column.set(row, codec_.read_value(cursor, type));
+    if (place.all_unsigned) {
+      numbers_.resize(place.columns.size());
+      cursor.integers(numbers_);
+      Column* const columns = table_.columns.data();
+      for (const uint64_t* number = numbers_.data(); const size_t column : place.columns) {
+        columns[column].set_unsigned(row, *number++);
+      }
+    } else {
+      for (size_t i = 0; i < place.columns.size(); ++i) {
+        table_.columns[place.columns[i]].set(row, codec_.read_value(cursor, place.shape->fields[i].type));
       }
     }
     table_.shaders.push_back({pipeline, place.executable, place.shape->subgroup_size});
   }
 
   uint32_t archive_index(int64_t id) {
-    const auto [entry, added] = archive_indices_.try_emplace(id);
-    if (added) entry->second = table_.archives.intern(archives_.text_of(id));
-    return entry->second;
+    if (id == last_archive_.first) return last_archive_.second;
+    last_archive_ = {id, table_.archives.intern(archives_.text_of(id))};
+    return last_archive_.second;
   }
 
   Database& database_;
   RunTable& table_;
   InternedTexts archives_;
   ShaderCodec codec_;
+  Statement read_reason_;
   std::map<int64_t, Place> places_;
-  std::unordered_map<int64_t, uint32_t> archive_indices_;
+  std::vector<uint64_t> numbers_;
+  std::pair<int64_t, uint32_t> last_archive_{-1, 0};  // its id, and its index in the table
 };
 
 // `ids` has the result of each of the table's pipelines.
@@ -151,12 +162,12 @@ RunTable load_run(Database& database, const RunRecord& record, bool with_duratio
   std::vector<std::pair<int64_t, int64_t>> repeats;
   Statement rows(database, select + "member CROSS JOIN result ON result.id BETWEEN last - span AND last WHERE run = ?");
   for (rows.with(record.id); rows.next();) {
-    if (const int64_t repeat = rows.integer(5); repeat != 0) {
-      repeats.emplace_back(repeat, rows.integer(6));
+    if (const int64_t repeat = rows.integer(2) >> 6; repeat != 0) {
+      repeats.emplace_back(repeat, rows.integer(4));
       continue;
     }
     filler.add(rows);
-    if (with_durations) ids.push_back(rows.integer(6));
+    if (with_durations) ids.push_back(rows.integer(4));
   }
   // A repeat may have been stored before what it repeats, by another run.
   std::ranges::sort(repeats);

@@ -47,6 +47,20 @@ class NumberCursor {
     at_ = last;
     return negative ? -number : number;
   }
+  // integer() for each of `numbers`, and quicker.
+  void integers(std::span<uint64_t> numbers) {
+    const char* at = at_;
+    for (uint64_t& number : numbers) {
+      if (end_ - at >= 2 && at[0] == ',' && at[1] >= '0' && at[1] <= '9') [[likely]] {
+        number = take_digits(++at, end_);
+      } else {
+        at_ = at;
+        number = integer();
+        at = at_;
+      }
+    }
+    at_ = at;
+  }
   double real();
 
  private:
