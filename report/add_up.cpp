@@ -52,11 +52,11 @@ void for_each_change(const Compared& statistic, const RowPairs& pairs, Visit vis
 
 // Calls work(index, half) for each index below `count`. The two halves run at once.
 template <class Work>
-void on_two_threads(size_t count, Work work) {
+void on_two_threads(const RowPairs& pairs, size_t count, Work work) {
   const auto run_half = [&](size_t half) {
     for (size_t i = half; i < count; i += 2) work(i, half);
   };
-  std::future<void> second = std::async(std::launch::async, run_half, 1);
+  std::future<void> second = std::async(launch_for(pairs.size()), run_half, 1);
   run_half(0);
   second.get();
 }
@@ -77,7 +77,7 @@ void mark_changes(const Compared& statistic, const RowPairs& pairs, Marks& marks
 Marks mark_affected(Comparison& comparison, const RowPairs& pairs) {
   std::array<Marks, 2> new_value{Marks(pairs.size()), Marks(pairs.size())};
   std::array<Marks, 2> new_code = new_value;
-  on_two_threads(comparison.paired.size(), [&](size_t i, size_t half) {
+  on_two_threads(pairs, comparison.paired.size(), [&](size_t i, size_t half) {
     const Compared& statistic = comparison.paired[i];
     if (statistic.info.direction == Direction::Hash) {
       mark_changes(statistic, pairs, new_code[half]);
@@ -168,7 +168,7 @@ void add_up(Comparison& comparison) {
   const RowPairs pairs = pairs_in_row_order(comparison);
   const Marks affected = mark_affected(comparison, pairs);
   for (App& app : comparison.apps) app.totals.resize(comparison.statistics.size());
-  on_two_threads(comparison.statistics.size(),
+  on_two_threads(pairs, comparison.statistics.size(),
                  [&](size_t i, size_t /*half*/) { sum_statistic(comparison, i, pairs, affected); });
 }
 

@@ -198,7 +198,7 @@ uint64_t match_shaders(Comparison& comparison, const ArchivePlaces& places) {
   const auto sort_run = [&](Side side) {
     return SortedRun(*comparison.runs[side], places[side], stages[side], comparison.archives.size());
   };
-  std::future<SortedRun> sorting = std::async(std::launch::async, sort_run, Side::After);
+  std::future<SortedRun> sorting = std::async(launch_for(comparison.runs.after->shaders.size()), sort_run, Side::After);
   const SortedRun before = sort_run(Side::Before);
   const SortedRun after = sorting.get();
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <future>
 #include <vector>
 
 #include "report/comparison.h"
@@ -25,6 +26,9 @@ void drop_repeats(Comparison& comparison);
 
 // Marks the affected shaders and fills in every sum and count.
 void add_up(Comparison& comparison);
+
+// A thread pays only for many shaders.
+inline std::launch launch_for(size_t shaders) { return shaders < 10'000 ? std::launch::deferred : std::launch::async; }
 
 bool is_selected(const Selection& selection, const Compared& statistic);
 
