@@ -36,7 +36,7 @@ void warn_if_alike(const Both<Commit>& commits, bool has_revision, const RunInfo
 
 }  // namespace
 
-Both<std::vector<SharedRun>> measure_sides(Store& store, const Config& config, const Workload& workload,
+Both<std::vector<SharedRun>> measure_sides(Store& store, const Config& config, Workload& workload,
                                            const Both<AbSide>& sides, const std::string& name) {
   Both<Commit> commits;
   Both<std::shared_ptr<const Workshop>> workshops;

@@ -16,7 +16,7 @@ struct AbSide {
 };
 
 // Builds and replays both sides as the runs NAME-before and NAME-after.
-Both<std::vector<SharedRun>> measure_sides(Store& store, const Config& config, const Workload& workload,
+Both<std::vector<SharedRun>> measure_sides(Store& store, const Config& config, Workload& workload,
                                            const Both<AbSide>& sides, const std::string& name);
 
 }  // namespace fossilstat::ci

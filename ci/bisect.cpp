@@ -15,12 +15,12 @@ using Mark = Symptom::Mark;
 
 std::string bisect_term(Mark mark) { return std::array{"good", "bad", "skip"}.at(static_cast<size_t>(mark)); }
 
-SharedRun measure_for_bisect(Store& store, const Workshop& workshop, const Workload& workload, const Commit& commit) {
+SharedRun measure_for_bisect(Store& store, const Workshop& workshop, Workload& workload, const Commit& commit) {
   const std::string name = (workload.request.select ? "bisect-step-" : "bisect-") + commit.tree.substr(0, 12);
   return measure(store, workload, workshop.build(commit, workload.request.settings), name, commit.id).front();
 }
 
-Symptom::Finding try_commit(Store& store, const Workshop& workshop, const Workload& workload, const Commit& commit,
+Symptom::Finding try_commit(Store& store, const Workshop& workshop, Workload& workload, const Commit& commit,
                             const Symptom& symptom) {
   try {
     return symptom.examine(measure_for_bisect(store, workshop, workload, commit));

@@ -23,7 +23,7 @@ std::string progress_line(const ReplaySummary& summary) {
 
 }  // namespace
 
-std::vector<SharedRun> measure(Store& store, const Workload& workload, const CompilerSettings& settings,
+std::vector<SharedRun> measure(Store& store, Workload& workload, const CompilerSettings& settings,
                                const std::string& name, const std::string& commit) {
   std::vector<SharedRun> runs;
   for (const std::string& gpu : workload.gpus) {
@@ -40,6 +40,7 @@ std::vector<SharedRun> measure(Store& store, const Workload& workload, const Com
                   request.name);
     }
     const ReplaySummary summary = replay(store, request);
+    workload.request.warn_of_corpus = false;
     print_note(progress_line(summary));
     runs.push_back(std::make_shared<RunTable>(store.load(request.name)));
     const RunInfo& loaded = runs.back()->info;

@@ -16,8 +16,9 @@ struct Workload {
 };
 
 // Replays the workload as the run NAME, or NAME-GPU, for each GPU, with a line about each on standard error.
-// `settings` takes the place of the request's. Whatever the store holds for this very compiler is reused.
-std::vector<SharedRun> measure(Store& store, const Workload& workload, const CompilerSettings& settings,
+// `settings` takes the place of the request's. Whatever the store holds for this very compiler is reused. Only a
+// workload's first replay warns of damaged archives.
+std::vector<SharedRun> measure(Store& store, Workload& workload, const CompilerSettings& settings,
                                const std::string& name, const std::string& commit);
 
 // For runs of different trees. A recipe whose ICD file names an installed driver would otherwise pass for a patch that

@@ -40,7 +40,7 @@ Series read_series(const Git& repository, const std::string& range) {
   return series;
 }
 
-void measure_series(Store& store, const Workshop& workshop, const Workload& workload, const Series& series,
+void measure_series(Store& store, const Workshop& workshop, Workload& workload, const Series& series,
                     const Catalogue& catalogue,
                     const std::function<void(const Commit&, const std::vector<Comparison>&)>& report) {
   // Runs are named by tree, which amending keeps, so that a second pass replaces them and adds none.

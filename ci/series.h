@@ -20,7 +20,7 @@ struct Series {
 Series read_series(const Git& repository, const std::string& range);
 
 // Compares each commit with its first parent, for each GPU, and calls `report` as soon as it has.
-void measure_series(Store& store, const Workshop& workshop, const Workload& workload, const Series& series,
+void measure_series(Store& store, const Workshop& workshop, Workload& workload, const Series& series,
                     const Catalogue& catalogue,
                     const std::function<void(const Commit&, const std::vector<Comparison>&)>& report);
 

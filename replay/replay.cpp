@@ -113,7 +113,7 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
   Plan plan = make_plan(request, request.limits.jobs);
   if (!plan.pipelines.empty()) launcher.start_spares(std::min<size_t>(request.limits.jobs, plan.pipelines.size()) - 1);
   const RunInfo info = run_info_for(request, plan, launcher.compiler());
-  if (!request.quiet) {
+  if (request.warn_of_corpus) {
     for (const std::string& problem : plan.problems) print_warning(problem);
   }
 

@@ -29,10 +29,11 @@ struct ReplayRequest {
   std::function<bool(const PipelineKey&)> select;
   bool use_cache = true;
   bool keep_assembly = false;
-  bool replace = false;       // a run of this name with another compiler or corpus
-  double verify_percent = 0;  // how many of the results to compile again and compare
-  bool verbose = false;       // pass on what the compiler prints
-  bool quiet = false;         // no progress bar and no warnings
+  bool replace = false;        // a run of this name with another compiler or corpus
+  double verify_percent = 0;   // how many of the results to compile again and compare
+  bool verbose = false;        // pass on what the compiler prints
+  bool quiet = false;          // no progress bar
+  bool warn_of_corpus = true;  // print the damage found in its files
 };
 
 struct ReplaySummary {

@@ -16,7 +16,7 @@ namespace {
 int run_series(const Arguments& arguments) {
   const ci::Config config = ci::find_config();
   const ci::Git repository = ci::repository_to_build(config);
-  const ci::Workload workload = read_revision_workload(arguments, config, "series");
+  ci::Workload workload = read_revision_workload(arguments, config, "series");
   const BlockStyle style = read_block_style(arguments, workload);
   const ci::Series series = ci::read_series(repository, arguments.operands()[0]);
   const std::string ref = arguments.has("amend") ? ci::ref_to_amend(repository, series) : "";

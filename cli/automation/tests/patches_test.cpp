@@ -44,6 +44,15 @@ TEST_F(Ab, ComparesTwoSettingsOfTheBuiltCompilerOrTheInstalledOne) {
   EXPECT_CONTAINS(fossilstat({"ab", "--sample", "0.001"}, 2).err, "take a larger one");
 }
 
+TEST_F(Ab, WarnsOfADamagedArchiveOnce) {
+  write_file(folder_ / "cut.foz", "no archive");
+  const std::string notes =
+      fossilstat({"ab", "--no-build", "--corpus", folder_.path(), "--after-env", "TOY_HURT=1"}).err;
+  const std::string warning = "warning: " + (folder_ / "cut.foz").string();
+  EXPECT_CONTAINS(notes, warning);
+  EXPECT_EQ(notes.find(warning), notes.rfind(warning));
+}
+
 TEST_F(Ab, ExplainsWhatItCannotDo) {
   const std::string broken = commit("break it", "echo no such register; false");
   const std::string failure = fossilstat({"ab"}, 2).err;
