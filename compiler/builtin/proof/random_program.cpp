@@ -3,43 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "compiler/builtin/proof/expressions.h"
+#include "compiler/builtin/proof/program_parts.h"
 
 namespace fossilstat::builtin::proof {
 namespace {
-
-constexpr std::string_view common_declarations = R"(#version 460
-#define low(x, mask) ((x) & (mask))
-#define snap(T, x) clamp(floor((x) * T(4)) * T(0.25), T(-8), T(8))
-struct Cell { uint words[8]; uvec4 vector; uint64_t wide; uint16_t halves[2]; uint8_t bytes[4]; };
-layout(binding = 0) buffer Results { uint traces[256]; uint sums[4]; uint peaks[4]; };
-layout(binding = 1) buffer Cells { Cell cells[256]; };
-layout(binding = 2) readonly buffer Inputs { uint words[300]; };
-layout(set = 1, binding = 0) uniform Constants { uvec4 vectors[16]; };
-layout(set = 1, binding = 1) uniform usampler2D picture;
-layout(push_constant) uniform Push { uint pushed[8]; };
-const uint table[8] = {7u, 0x80000000u, 3u, 0xffffu, 19u, 0xfffffffeu, 64u, 0x12345678u};
-uint high_product(uint a, uint b) { uint high, rest; umulExtended(a, b, high, rest); return high; }
-uint carry(uint a, uint b) { uint c; uaddCarry(a, b, c); return c; }
-uint borrow(uint a, uint b) { uint c; return usubBorrow(a, b, c) ^ c; }
-)";
-
-// Two triangles that halve the target, with varyings that interpolate without rounding.
-constexpr std::string_view fixed_vertex_shader = R"(#version 460
-layout(location = 0) out vec2 slope;
-layout(location = 1) flat out uint flat_word;
-void main() {
-  const vec2 corners[6] = {vec2(-1, -1), vec2(1, -1), vec2(-1, 1), vec2(1, 1), vec2(1, -1), vec2(-1, 1)};
-  gl_Position = vec4(corners[gl_VertexIndex % 6], 0.5, 1);
-  slope = vec2(gl_VertexIndex * 5 % 8, gl_VertexIndex * 3 % 7 - 4);
-  flat_word = 0x9e3779b9u * uint(gl_VertexIndex);
-}
-)";
-
-constexpr std::string_view cell_members[] = {".words[0]", ".words[1]",       ".words[2]",
-                                             ".words[3]", ".words[$u & 7u]", ".vector.x",
-                                             ".vector.y", ".vector.z",       ".vector[$u & 3u]"};
 
 // What may be done where a statement goes.
 struct Place {
@@ -93,11 +63,9 @@ class Generator {
       leaves.push_back({fmt::format("pushed[{}]", dice_.below(8)), uint_type, Spread::Uniform});
       leaves.push_back({fmt::format("vectors[{}].{}", dice_.below(3), "xyzw"[i]), uint_type, Spread::Uniform});
     }
-    for (const char* lookup : {"vectors[$u & 15u].w", "pushed[$u & 7u]", "table[$u & 7u]",
-                               "texelFetch(picture, ivec2($u & 15u, 3), 0).y", "words[low($u, 255) + 3u]"}) {
-      // Lavapipe's helper lanes read nothing from a storage buffer.
-      if (dice_.chance(40) && (stage_ != Stage::Fragment || lookup[0] != 'w'))
-        leaves.push_back({lookup, uint_type, Spread::Uniform});
+    for (const char* lookup :
+         {"vectors[$u & 15u].w", "pushed[$u & 7u]", "table[$u & 7u]", "texelFetch(picture, ivec2($u & 15u, 3), 0).y"}) {
+      if (dice_.chance(40)) leaves.push_back({lookup, uint_type, Spread::Uniform});
     }
     leaves.push_back({"id", uint_type});
     leaves.push_back({"(id * 0x9e3779b9u)", uint_type});
@@ -107,7 +75,8 @@ class Generator {
       invocations_ = width * height;
       line("layout(local_size_x = {}, local_size_y = {}) in;  // keep", width, height);
       line("#define id (gl_LocalInvocationIndex + gl_WorkGroupID.x * {}u + gl_WorkGroupID.y * 128u)", invocations_);
-      line("shared uint exchanged[{0}], kept[{0}][4];", invocations_);
+      line("#define local gl_LocalInvocationIndex\nshared uint exchanged[{0}], kept[{0}][4], planes[3][128];",
+           invocations_);
       leaves.push_back({"gl_WorkGroupID.x", uint_type, Spread::Uniform});
     } else if (stage_ == Stage::Vertex) {
       line("layout(location = 0) in uvec2 fetched;");
@@ -122,6 +91,7 @@ class Generator {
       leaves.push_back({"snap(float, slope.y)", float_type});
     }
     if (stage_ != Stage::Fragment) leaves.push_back({"words[id]", uint_type});
+    if (stage_ != Stage::Fragment && uses_memory_) line("{}", address_declarations);
   }
 
   void declare_variables() {
@@ -158,7 +128,7 @@ class Generator {
     if (stage_ == Stage::Vertex) line("gl_Position = vec4(0);  // keep");
     if (stage_ == Stage::Fragment) line("colour = 0u;  // keep");
     if (stage_ == Stage::Compute && uses_memory_)
-      line("kept[gl_LocalInvocationIndex] = uint[](id, 1u, ~id, 3u);  // keep");
+      line("kept[local] = uint[](id, planes[0][local] = 1u, planes[1][local] = ~id, planes[2][local] = 3u);  // keep");
     while (budget_ > 0) statement({});
     for (const Leaf& leaf : std::vector(expressions_.leaves))
       if (leaf.assignable && dice_.chance(80)) line("trace = trace * 33u + {};", expand(Expressions::bits_of(leaf)));
@@ -182,15 +152,20 @@ class Generator {
     if (roll < 39 && leave(place)) return;
     if (roll >= 39 && roll < 49 && cooperates_ && place.converged) return cooperate();
     if (roll >= 49 && roll < 61 && uses_memory_) return access_memory();
-    if (roll >= 61 && roll < 66 && uses_subgroups_) return use_subgroup();
+    if (roll >= 61 && roll < 66 && uses_subgroups_) return idiom(subgroup_uses);
     if (roll >= 66 && roll < 69 && functions_ > 0 && place.loops < 2) {
       return line("{{ uint lent = trace; uint result = f{}({}, lent); trace = trace * 3u + result + lent; }}",
                   dice_.below(functions_), expand("$u"));
     }
+    if (roll >= 69 && roll < 73) return idiom(idioms);
+    // Lavapipe's helper lanes read nothing from a storage buffer.
+    if (roll >= 73 && roll < 76 && uses_memory_ && stage_ != Stage::Fragment) return idiom(input_reads);
     if (roll >= 93) return declare("v");
     if (roll >= 85) return line("trace = trace * 31u + {};", expand("$u"));
     assign();
   }
+
+  void idiom(std::span<const std::string_view> patterns) { line("{}", expand(dice_.pick(patterns))); }
 
   Leaf variable() {
     for (;;)
@@ -292,53 +267,22 @@ class Generator {
 
   void cooperate() {
     if (stage_ == Stage::Compute) {
-      return line("{} barrier(); trace += exchanged[{} % {}u]; barrier();",
-                  expand("exchanged[gl_LocalInvocationIndex] = $u;"), expand("$u"), invocations_);
+      return line("{} barrier(); trace += exchanged[{} % {}u]; barrier();", expand("exchanged[local] = $u;"),
+                  expand("$u"), invocations_);
     }
-    constexpr std::string_view derivatives[] = {
-        "trace += uint(int(dFdxFine($f) * 4.0));", "trace ^= uint(int(dFdyFine($f) * 4.0));",
-        "trace += uint(int(fwidthFine($f) * 4.0));", "trace += texture(picture, vec2($f * 0.25 + 0.01, 0.3)).z;"};
-    line("{}", expand(dice_.pick(derivatives)));
+    idiom(derivative_uses);
   }
 
   // Each invocation has its own cell. Helper lanes must not depend on theirs, so a fragment shader only writes it.
   void access_memory() {
-    constexpr std::string_view writes[] = {"cells[id].vector = uvec4($u, trace, $u, id);",
-                                           "cells[id].wide = pack64(uvec2($u, trace));",
-                                           "cells[id].halves[$u & 1u] = uint16_t($u);",
-                                           "cells[id].bytes[$u & 3u] = uint8_t($u);",
-                                           "cells[id].bytes[1] = uint8_t($u >> 16);",
-                                           "atomicAdd(sums[$u & 3u], $u);",
-                                           "atomicMax(peaks[1], $u);",
-                                           "atomicXor(cells[id].words[1], $u);"};
-    constexpr std::string_view reads[] = {"trace += uint(cells[id].wide >> 20);",
-                                          "trace += uint(cells[id].halves[$u & 1u]);",
-                                          "trace += uint(int8_t(cells[id].bytes[$u & 3u]));",
-                                          "cells[id].vector = cells[id].vector.yzwx + trace;",
-                                          "trace += atomicAdd(cells[id].words[2], $u);",
-                                          "trace += atomicCompSwap(cells[id].words[0], cells[id].words[1], $u);"};
     const bool can_read = stage_ != Stage::Fragment;
     if (dice_.chance(35))
-      return line("{}", expand(can_read && dice_.chance(50) ? dice_.pick(reads) : dice_.pick(writes)));
+      return line("{}", expand(can_read && dice_.chance(50) ? dice_.pick(cell_reads) : dice_.pick(cell_writes)));
     const bool shared = stage_ == Stage::Compute && dice_.chance(40);
     for (unsigned count = 1 + dice_.below(3); count > 0; --count) {
-      const std::string word = shared ? fmt::format("kept[gl_LocalInvocationIndex][{}]",
-                                                    dice_.chance(25) ? "$u & 3u" : std::to_string(dice_.below(4)))
-                                      : fmt::format("cells[id]{}", dice_.pick(cell_members));
+      const std::string word(shared ? dice_.pick(shared_words) : dice_.pick(cell_words));
       line("{}", expand(can_read && dice_.chance(50) ? "trace = trace * 5u + " + word + ';' : word + " = $u;"));
     }
-  }
-
-  // Each has the same result whatever the subgroup's size and whichever lanes are active.
-  void use_subgroup() {
-    constexpr std::string_view uses[] = {
-        "{ uint x = $u; trace += subgroupInclusiveAdd(x) - subgroupExclusiveAdd(x); }",
-        "{ uint x = $u; trace += (subgroupOr(x) & x) + uint(subgroupMin(x) <= x); }",
-        "{ bool x = $b; trace += uint(subgroupInverseBallot(subgroupBallot(x))) + uint(subgroupAny(x) || !x); }",
-        "trace += subgroupShuffle($u, gl_SubgroupInvocationID);",
-        "{ uint x = $u & 3u; for (;;) { uint first = subgroupBroadcastFirst(x); if (first == x) { trace += "
-        "vectors[first].x; break; } } }"};
-    line("{}", expand(dice_.pick(uses)));
   }
 
   std::string expand(std::string_view pattern, Spread spread = Spread::Divergent) {
