@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false', 'b_staticpic=false', 'unity_size=1000'],
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false', 'b_staticpic=false', 'unity_size=12'],
 )
 
 cpp = meson.get_compiler('cpp')

@@ -56,6 +56,7 @@ def main() -> None:
     row(*["---"] * 4)
     for name in args.only:
         with tempfile.TemporaryDirectory() as scratch:
+            os.environ["XDG_CACHE_HOME"] = scratch
             try:
                 BENCHMARKS[name](Bench(args.build, pathlib.Path(scratch), args.repeats, args.jobs, vars(args)))
             except Unavailable as missing:

@@ -66,6 +66,8 @@ class Bench:
 
     def in_turn(self, *sides: Callable[[], Cost]) -> list[Cost]:
         """Each side's medians. The sides take turns, so that a busy moment hurts them alike."""
+        for side in sides:
+            side()  # fills the page cache, and RADV's cache of its own shaders
         rounds = [[side() for side in sides] for _ in range(self.repeats)]
         return [Cost(statistics.median(cost.wall for cost in costs), statistics.median(cost.cpu for cost in costs),
                      statistics.median(cost.megabytes for cost in costs), costs[-1].output) for costs in zip(*rounds)]
