@@ -217,21 +217,45 @@ void fuse_best_source(Dataflow& flow, Instruction& outer, std::vector<uint32_t>&
 }
 
 //   t = f32(h); fma t, b, c   ->   fma_mix h, b, c
-void read_halves(Dataflow& flow, Instruction& user) {
-  for (unsigned index = 0; index < user.operands.size(); ++index) {
-    const Instruction* widening = flow.producer(user.operands[index]);
-    if (widening == nullptr || widening->op != Op::v_cvt_f32_f16 || flow.uses(user.operands[index]) != 1) continue;
-    const isa::Select half = widening->mods.select[0];
-    if (half < isa::Select::Word0 || !widening->operands[0].is_temp() || widening->mods.clamp) continue;
-    Draft draft(user);
-    draft.set_source(index, seen_through(source_of(user, index), source_of(*widening, 0)));
-    if (user.op == Op::v_mul_f32) {
-      draft.become(Op::v_fma_mix_f32, {source_of(draft, 0), source_of(draft, 1), {mir::constant(0), true}});
+bool read_half(const Instruction& widening, unsigned index, Draft& draft) {
+  constexpr uint32_t one = 0x3f800000;
+  const isa::Select half = widening.mods.select[0];
+  if (half < isa::Select::Word0 || !widening.operands[0].is_temp()) return false;
+  if (draft.op != Op::v_fma_mix_f32 && !is_plain(draft)) return false;
+  draft.set_source(index, seen_through(source_of(draft, index), source_of(widening, 0)));
+  const Source x = source_of(draft, 0);
+  const Source y = source_of(draft, 1);
+  // Adding -0 changes no product, not even a zero.
+  if (draft.op == Op::v_mul_f32) draft.become(Op::v_fma_mix_f32, {x, y, {mir::constant(0), true}});
+  if (draft.op == Op::v_add_f32) {
+    draft.become(Op::v_fma_mix_f32, {x, {mir::constant(one)}, y});
+    index *= 2;
+  }
+  draft.op = Op::v_fma_mix_f32;
+  draft.mods.op_sel_hi |= 1U << index;
+  draft.mods.op_sel |= unsigned{half == isa::Select::Word1} << index;
+  return true;
+}
+
+// A conversion goes into all its users or none.
+void read_halves(Dataflow& flow) {
+  std::vector<uint32_t> willing(flow.program().temp_count());
+  for (const bool counts : {true, false}) {
+    for (Instruction* user : flow.program().body()) {
+      if (user->op != Op::v_fma_f32 && user->op != Op::v_mul_f32 && user->op != Op::v_add_f32) continue;
+      for (unsigned index = 0; index < user->operands.size(); ++index) {
+        const Operand temp = user->operands[index];
+        const Instruction* widening = flow.producer(temp);
+        if (widening == nullptr || widening->op != Op::v_cvt_f32_f16) continue;
+        Draft draft(*user);
+        if (!read_half(*widening, index, draft) || !draft.is_legal()) continue;
+        if (counts) {
+          ++willing[temp.id()];
+        } else if (willing[temp.id()] == flow.uses(temp) && flow.replace(*user, draft)) {
+          --willing[temp.id()];
+        }
+      }
     }
-    draft.op = Op::v_fma_mix_f32;
-    draft.mods.op_sel_hi |= 1U << index;
-    draft.mods.op_sel |= unsigned{half == isa::Select::Word1} << index;
-    flow.replace(user, draft);
   }
 }
 
@@ -245,11 +269,7 @@ void fuse(mir::Program& program) {
     if (!fusions_of(*outer).empty()) fuse_best_source(flow, *outer, willing);
     has_halves |= outer->op == Op::v_cvt_f32_f16;
   }
-  if (has_halves) {
-    for (Instruction* user : program.body()) {
-      if ((user->op == Op::v_fma_f32 || user->op == Op::v_mul_f32) && is_plain(*user)) read_halves(flow, *user);
-    }
-  }
+  if (has_halves) read_halves(flow);
   flow.sweep();
 }
 

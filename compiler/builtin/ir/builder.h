@@ -59,6 +59,7 @@ class Builder {
   // Code that uses variables passes no values here and ignores the results. Otherwise each way into a merge passes
   // one value for each phi, and the phis come back. An arm that has jumped passes none.
   void begin_if(Value condition);
+  void hint_branch(BranchHint hint);         // Of the if just begun.
   void begin_else(Values then_values = {});  // May be left out when there are no values.
   std::vector<Value> end_if(Values else_values = {});
   std::vector<Value> begin_loop(Values initial = {});

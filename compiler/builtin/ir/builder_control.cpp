@@ -33,6 +33,10 @@ void Builder::begin_if(Value condition) {
   open_scope();
 }
 
+void Builder::hint_branch(BranchHint hint) {
+  if (frames_.back().kind == Frame::Branch) shader_.instrs[frames_.back().marker].aux = static_cast<uint32_t>(hint);
+}
+
 void Builder::begin_else(Values then_values) {
   Frame& frame = frames_.back();
   frame.in_else = true;

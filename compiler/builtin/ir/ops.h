@@ -53,6 +53,7 @@ constexpr uint8_t coherent = 1 << 3;     // An access that other workgroups must
 constexpr uint8_t non_uniform = 1 << 4;  // The descriptor may differ between the lanes.
 }  // namespace flag
 
+enum class BranchHint : uint8_t { None, Flatten, DontFlatten };
 enum class LoopHint : uint8_t { None, Unroll, DontUnroll };
 
 enum class AtomicOp : uint8_t {

@@ -14,7 +14,7 @@ OP(Set, "set", 1, None, effect)
 
 // ---- Structure. A marker or jump carries one operand for each phi at its destination.
 OP(Phi, "phi", 0, Given, ordered)          // follows Loop, EndIf or EndLoop; takes operand imm of each way in
-OP(If, "if", 1, None, control)             // imm: where its Else is
+OP(If, "if", 1, None, control)             // imm: where its Else is; aux: BranchHint
 OP(Else, "else", any, None, control)       // the first arm's values; imm: where its EndIf is
 OP(EndIf, "endif", any, None, control)     // the second arm's values; imm: where its If is
 OP(Loop, "loop", any, None, control)       // the first iteration's values; imm: where its EndLoop is; aux: LoopHint

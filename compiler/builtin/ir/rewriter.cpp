@@ -44,10 +44,14 @@ void Rewriter::rewrite_if(Value marker) {
   // The arm that jumps goes first, so that the other need not be nested.
   const bool flip = in.arm_jumps(end) && !in.arm_jumps(middle);
   b.begin_if(flip ? b.alu(Op::Not, operand(marker, 0)) : operand(marker, 0));
-  rewrite_arm(marker, flip ? middle : marker);
-  b.begin_else(passed(flip ? end : middle, end));
-  rewrite_arm(marker, flip ? marker : middle);
-  map_phis(end, b.end_if(passed(flip ? middle : end, end)));
+  b.hint_branch(static_cast<BranchHint>(in[marker].aux));
+  b.begin_else(rewrite_arm(marker, flip ? middle : marker));
+  map_phis(end, b.end_if(rewrite_arm(marker, flip ? marker : middle)));
+}
+
+std::vector<Value> Rewriter::rewrite_arm(Value marker, Value opener) {
+  rewrite_range(opener + 1, in[opener].imm);
+  return passed(in[opener].imm, in[in[marker].imm].imm);
 }
 
 void Rewriter::rewrite_loop(Value marker) {

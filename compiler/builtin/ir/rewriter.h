@@ -28,8 +28,8 @@ class Rewriter {
   virtual void rewrite_if(Value marker);
   virtual void rewrite_loop(Value marker);
   virtual void rewrite_jump(Value jump);
-  // The arm that `opener`, which is the If at `marker` or its Else, begins.
-  virtual void rewrite_arm(Value /*marker*/, Value opener) { rewrite_range(opener + 1, in[opener].imm); }
+  // Rewrites the arm that `opener`, the If at `marker` or its Else, begins, and gives what the arm passes.
+  virtual std::vector<Value> rewrite_arm(Value marker, Value opener);
   // A phi for which this is false is left out, and the subclass maps it or drops all its uses.
   virtual bool keeps_phi(Value /*phi*/) const { return true; }
 

@@ -3,9 +3,13 @@
 #include <algorithm>
 
 #include "compiler/builtin/ir/rewriter.h"
+#include "core/error.h"
 
 namespace fossilstat::builtin::ir {
 namespace {
+
+// Nested constructs around many variables need their product in phis, which a small shader can make enormous.
+constexpr size_t max_carried_values = 1 << 22;
 
 // One scalar to carry through merges: a variable, a value that is used outside its scope, or a dword of either.
 struct Slot {
@@ -41,6 +45,11 @@ class SsaBuilder : public Rewriter {
   uint32_t add_slots(Type type) {
     slots_.insert(slots_.end(), type.count, Slot{scalar(type.bits)});
     return slots_.size() - type.count;
+  }
+
+  void count_carried(size_t values) {
+    carried_ += values;
+    if (carried_ > max_carried_values) throw CompileError("the shader is too large once its variables are phis");
   }
 
   void note_access(uint32_t first, Type type, Value at, bool reads) {
@@ -84,6 +93,7 @@ class SsaBuilder : public Rewriter {
         Slot& slot = slots_[index];
         const Value since = std::max(slot.last_write, slot.home);
         for (auto it = open.rbegin(); it != open.rend() && it->first >= since; ++it) {
+          count_carried(1);
           written_[it->second].push_back(index);
         }
         slot.last_write = at;
@@ -148,6 +158,7 @@ class SsaBuilder : public Rewriter {
   std::vector<Value> gather(Value edge, Value merge, const Slots& slots) {
     if (!b.reachable()) return {};
     fetch_escaped_operands(edge);
+    count_carried(slots.size());
     std::vector<Value> values = passed(edge, merge);
     for (const uint32_t slot : slots) values.push_back(current(slot));
     return values;
@@ -174,6 +185,7 @@ class SsaBuilder : public Rewriter {
 
     fetch_escaped_operands(marker);
     b.begin_if(operand(marker, 0));
+    b.hint_branch(static_cast<BranchHint>(in[marker].aux));
     rewrite_range(marker + 1, middle);
     b.begin_else(gather(middle, end, merged));
     for (size_t i = 0; i < written.size(); ++i) slots_[written[i]].current = before[i];
@@ -211,6 +223,7 @@ class SsaBuilder : public Rewriter {
   std::vector<Slots> written_;  // For each if and loop.
   std::vector<OpenLoop> loops_;
   Value outermost_loop_ = 0;
+  size_t carried_ = 0;
 };
 
 }  // namespace

@@ -28,7 +28,7 @@ std::string operand_text(const Instr& instr, uint32_t number) {
 }
 
 std::string attribute_text(const Instr& instr) {
-  if (instr.op == Op::Loop && instr.aux != 0) return fmt::format(" aux={}", instr.aux);
+  if ((instr.op == Op::If || instr.op == Op::Loop) && instr.aux != 0) return fmt::format(" aux={}", instr.aux);
   if (has_trait(instr.op, trait::control) || instr.op == Op::Phi) return "";
   if (instr.op == Op::Arg) {
     const Argument argument = unpack_argument(instr.imm);

@@ -16,12 +16,15 @@ using ir::Value;
 
 // Exec masks, tuples and the scheduler need the rest.
 constexpr int sgpr_budget = 72;
-constexpr int vgpr_slack = 8;
+constexpr int vgpr_slack = 12;
+// Further into an arm than this, the scheduler has other work to hide a load behind.
+constexpr Value prefetch_reach = 64;
+constexpr size_t max_depth = 16;  // Keeps the time linear.
 // The most VGPRs for each number of waves.
 constexpr std::array occupancy_steps = {32, 40, 48, 56, 64, 72, 80, 96, 128, 168, 256};
 
 int vgpr_budget(int needed) {
-  const auto* step = std::ranges::lower_bound(occupancy_steps, needed + vgpr_slack / 2);
+  const auto* step = std::ranges::lower_bound(occupancy_steps, needed + vgpr_slack / 3);
   return (step == occupancy_steps.end() ? occupancy_steps.back() : *step) - vgpr_slack;
 }
 
@@ -32,11 +35,14 @@ class Hoister : public LiveRewriter {
         spread_(find_spread(shader)),
         pressure_(shader, live, spread_),
         budget_{sgpr_budget, vgpr_budget(pressure_.overall.vgprs)},
+        added_(shader.size()),
+        is_awaited_(shader.size()),
         uses_left_(count_uses(shader)),
         twins_(shader.size()),
         places_(shader.size()),
         arrivals_(shader.size(), no_value),
         next_arrival_(shader.size(), no_value) {
+    find_awaited_loads();
     for (Value value = 0; value < in.size(); ++value) plan(value);
     for (Value value = in.size(); value-- > 0;) {
       if (places_[value] != value) next_arrival_[value] = std::exchange(arrivals_[places_[value]], value);
@@ -74,6 +80,37 @@ class Hoister : public LiveRewriter {
                                [&](Value operand) { return is_leaf(operand) || places_[operand] <= marker; });
   }
 
+  // With what has been moved out of that open construct, and of those around it and open within it.
+  Registers peak_within(Value marker) const {
+    Registers around;
+    Registers peak;
+    for (const Value open : open_) {
+      around = around + added_[open];
+      if (open >= marker) peak.raise_to(pressure_.within[open] + around);
+    }
+    return peak;
+  }
+
+  void close_construct() {
+    const Value closed = open_.back();
+    open_.pop_back();
+    if (!open_.empty()) pressure_.within[open_.back()].raise_to(pressure_.within[closed] + added_[closed]);
+  }
+
+  // Marks the scalar loads that an arm would have to wait for at once, and what their addresses are made of.
+  void find_awaited_loads() {
+    for (Value value = in.size(); value-- > 0;) {
+      const Value arm = structure.scope(value);
+      if (arm == no_value || in[arm].op == Op::Loop || spread_[value] != Spread::Scalar) continue;
+      const bool is_load = in[value].op == Op::LoadConstant || in[value].op == Op::LoadBuffer;
+      if (is_load && value - arm <= prefetch_reach && may_move(value)) is_awaited_[value] = true;
+      if (!is_awaited_[value]) continue;
+      for (const Value operand : in.operands(value)) {
+        if (operand > arm) is_awaited_[operand] = true;
+      }
+    }
+  }
+
   // Moves it to just before `marker`, if the registers that it then holds throughout can be spared.
   bool try_move(Value value, Value marker) {
     if (!is_ready_before(value, marker)) return false;
@@ -82,12 +119,12 @@ class Hoister : public LiveRewriter {
       if (--uses_left_[operand] == 0 && !is_leaf(operand))
         growth = growth - registers_of(in[operand].type, spread_[operand]);
     }
-    const Registers peak = pressure_.within[marker] + added_ + growth;
+    const Registers peak = peak_within(marker) + growth;
     if ((growth.sgprs > 0 && peak.sgprs > budget_.sgprs) || (growth.vgprs > 0 && peak.vgprs > budget_.vgprs)) {
       for (const Value operand : in.operands(value)) ++uses_left_[operand];
       return false;
     }
-    added_ = added_ + growth;
+    added_[marker] = added_[marker] + growth;
     places_[value] = marker;
     return true;
   }
@@ -113,16 +150,16 @@ class Hoister : public LiveRewriter {
     const Op op = in[value].op;
     places_[value] = twins_[value] = value;
     if (op == Op::If || op == Op::Loop) open_.push_back(value);
-    if (op == Op::EndIf || op == Op::EndLoop) open_.pop_back();
+    if (op == Op::EndIf || op == Op::EndLoop) close_construct();
     if (op == Op::Loop) loops_.push_back(value);
     if (op == Op::EndLoop) loops_.pop_back();
-    if (open_.empty()) added_ = {};
-    if (open_.empty() || !may_move(value)) return;
+    if (open_.empty() || open_.size() > max_depth || !may_move(value)) return;
     const Value twin = find_twin(value);
     if (twin != no_value && join_twin(value, twin)) return;
     for (const Value loop : loops_) {
       if (try_move(value, loop)) return;
     }
+    if (is_awaited_[value]) try_move(value, open_.back());
   }
 
   void emit_arrivals(Value marker) {
@@ -142,9 +179,10 @@ class Hoister : public LiveRewriter {
   }
 
   const std::vector<Spread> spread_;
-  const Pressure pressure_;
+  Pressure pressure_;
   const Registers budget_;
-  Registers added_;  // By the moves within the outermost open construct.
+  std::vector<Registers> added_;  // By what moves out of each construct.
+  std::vector<bool> is_awaited_;
   std::vector<uint32_t> uses_left_;
   std::vector<Value> twins_;
   std::unordered_map<uint64_t, Value> last_twins_;

@@ -11,9 +11,15 @@ using ir::Op;
 using ir::Value;
 
 // How many instructions both arms may have. A divergent if costs more, and its arms usually both run anyway.
-constexpr uint32_t uniform_arm_budget = 8;
-constexpr uint32_t divergent_arm_budget = 16;
+constexpr uint32_t uniform_arm_budget = 16;
+constexpr uint32_t divergent_arm_budget = 24;
 constexpr uint32_t unspeculatable = 1 << 16;
+
+uint32_t arm_budget(const ir::Instr& branch, bool diverges) {
+  const auto hint = static_cast<ir::BranchHint>(branch.aux);
+  if (hint != ir::BranchHint::None) return hint == ir::BranchHint::Flatten ? unspeculatable : 0;
+  return 1 + (diverges ? divergent_arm_budget : uniform_arm_budget);
+}
 
 // Roughly how many instructions it costs to run `value` for lanes that would have skipped it.
 uint32_t speculation_cost(const ir::Shader& shader, Value value) {
@@ -60,7 +66,7 @@ class IfConverter : public LiveRewriter {
         const uint32_t selections = count_live_phis(value);
         // Each selection stands for a copy or less, so a few are free.
         cost = costs.back() + selections;
-        flattens_[instr.imm] = costs.back() + selections / 2 <= (diverges ? divergent_arm_budget : uniform_arm_budget);
+        flattens_[instr.imm] = costs.back() + selections / 2 < arm_budget(in[instr.imm], diverges);
         if (!flattens_[instr.imm]) cost = unspeculatable;
         costs.pop_back();
       } else if (live[value] != 0) {
@@ -90,8 +96,7 @@ class IfConverter : public LiveRewriter {
     const Value outer = guard_;
     const auto speculate = [&](Value opener, Value guard) {
       guard_ = outer == no_value ? guard : b.alu(Op::And, outer, guard);
-      rewrite_range(opener + 1, in[opener].imm);
-      return passed(in[opener].imm, end);
+      return rewrite_arm(marker, opener);
     };
     std::vector<Value> values = speculate(marker, condition);
     const std::vector<Value> otherwise = speculate(middle, b.alu(Op::Not, condition));

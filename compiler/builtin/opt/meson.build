@@ -1,6 +1,5 @@
 builtin_opt_lib = static_library(
   'builtin-opt',
-  'addresses.cpp',
   'analysis.cpp',
   'divergence.cpp',
   'expand.cpp',
@@ -10,8 +9,10 @@ builtin_opt_lib = static_library(
   'if_convert.cpp',
   'image_sizes.cpp',
   'merge_accesses.cpp',
+  'offsets.cpp',
   'passes.cpp',
   'pressure.cpp',
+  'reuse_loads.cpp',
   'simplify.cpp',
   'sink.cpp',
   'unroll.cpp',

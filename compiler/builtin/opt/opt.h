@@ -28,8 +28,9 @@ void simplify(ir::Shader& shader);
 // Writes out the iterations of short loops whose count is known.
 void unroll(ir::Shader& shader);
 
-// Lets loads move and use the scalar cache, in a shader that writes no buffer or image.
-void mark_read_only(ir::Shader& shader);
+// Frees loads from memory that the shader never writes to move and to use the scalar cache. Replaces others by an
+// earlier load or store of the same place.
+void reuse_loads(ir::Shader& shader);
 
 // Computes the sizes of images from their descriptors.
 void read_image_sizes(ir::Shader& shader);
@@ -43,7 +44,8 @@ void gather_offsets(ir::Shader& shader);
 // Writes out the operations that the hardware lacks.
 void expand(ir::Shader& shader);
 
-// Moves out of a loop what does not change in it, and out of an if what both arms compute.
+// Moves out of a loop what does not change in it, and out of an if what both arms compute and the scalar loads that
+// an arm starts with.
 void hoist(ir::Shader& shader);
 
 // Joins accesses to neighbouring addresses, and leaves out the dwords and channels that nothing reads.

@@ -12,7 +12,7 @@ std::span<const Pass> early_passes() {
 
 std::span<const Pass> passes() {
   static constexpr Pass table[] = {
-      {"read-only", "let loads move freely in a shader that writes no memory", true, mark_read_only},
+      {"reuse-loads", "find the loads that nothing can change, and drop repeated ones", true, reuse_loads},
       {"image-sizes", "read the sizes of images from their descriptors", true, read_image_sizes},
       {"if-convert", "replace short ifs by selections", true, convert_ifs},
       {"simplify", "remove dead code and control flow, and turn jumps into ifs", true, simplify},

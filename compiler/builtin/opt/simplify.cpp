@@ -10,6 +10,7 @@ using ir::Value;
 
 // Each jump that becomes an else nests what follows it one deeper, and may cost a saved exec mask.
 constexpr unsigned max_tail_depth = 24;
+constexpr unsigned max_assumption_depth = 4;
 
 class Simplifier : public LiveRewriter {
  public:
@@ -18,13 +19,22 @@ class Simplifier : public LiveRewriter {
  private:
   bool keeps_phi(Value phi) const override { return live[phi] != 0 && !is_invariant_[phi]; }
 
-  // Inside an arm, its condition is known.
-  void rewrite_arm(Value marker, Value opener) override {
-    const Value condition = in.operand(marker, 0);
-    const Value outside = mapped(condition);
-    if (!b.as_constant(outside)) map(condition, b.boolean(opener == marker));
-    rewrite_range(opener + 1, in[opener].imm);
-    map(condition, outside);
+  // Inside an arm its condition is known, and so may be the booleans that it is made of.
+  std::vector<Value> rewrite_arm(Value marker, Value opener) override {
+    const size_t outer = assumed_.size();
+    assume(in.operand(marker, 0), opener == marker, 0);
+    std::vector<Value> values = LiveRewriter::rewrite_arm(marker, opener);
+    for (; assumed_.size() > outer; assumed_.pop_back()) map(assumed_.back().first, assumed_.back().second);
+    return values;
+  }
+
+  void assume(Value condition, bool truth, unsigned depth) {
+    if (depth == max_assumption_depth || b.as_constant(mapped(condition))) return;
+    assumed_.emplace_back(condition, mapped(condition));
+    map(condition, b.boolean(truth));
+    const Op op = in[condition].op;
+    if (op != Op::Not && op != (truth ? Op::And : Op::Or)) return;
+    for (const Value part : in.operands(condition)) assume(part, truth != (op == Op::Not), depth + 1);
   }
 
   void rewrite_live_loop(Value marker) override {
@@ -84,6 +94,7 @@ class Simplifier : public LiveRewriter {
   }
 
   std::vector<bool> is_invariant_;
+  std::vector<std::pair<Value, Value>> assumed_;  // A condition, and what it is mapped to outside the arm.
 };
 
 }  // namespace

@@ -36,12 +36,13 @@ class Sinker {
   explicit Sinker(const ir::Shader& shader)
       : in_(shader),
         structure_(shader),
+        spread_(find_spread(shader)),
         first_use_(shader.size(), no_value),
         last_use_(shader.size(), 0),
         arrivals_(shader.size(), no_value),
         next_arrival_(shader.size(), no_value),
         places_(shader.size()),
- feeds_quad_(shader.size()) {}
+        feeds_quad_(shader.size()) {}
 
   ir::Shader run() {
     for (Value value = in_.size(); value-- > 0;) place(value);
@@ -71,11 +72,17 @@ class Sinker {
     return instr.op == Op::EndIf ? in_[instr.imm].imm : structure_.scope(position);
   }
 
+  // A scalar load before a branch is under way while the code above it runs.
+  bool is_prefetch(Value value) const {
+    return (in_[value].op == Op::LoadConstant || in_[value].op == Op::LoadBuffer) && spread_[value] == Spread::Scalar;
+  }
+
   // The latest place that comes before all uses of `value`, sees them all, and is in no further loop.
   Value latest_place(Value value) const {
     Value place = first_use_[value];
     for (Value scope = scope_before(place); scope != structure_.scope(value); scope = structure_.scope(scope)) {
-      const bool may_enter = in_[scope].op != Op::Loop && last_use_[value] <= in_[scope].imm && !feeds_quad_[value];
+      const bool may_enter =
+          in_[scope].op != Op::Loop && last_use_[value] <= in_[scope].imm && !feeds_quad_[value] && !is_prefetch(value);
       if (!may_enter) place = structure_.construct(scope);
     }
     return place;
@@ -104,6 +111,7 @@ class Sinker {
 
   const ir::Shader& in_;
   Structure structure_;
+  std::vector<Spread> spread_;
   std::vector<Value> first_use_;
   std::vector<Value> last_use_;
   std::vector<Value> arrivals_;  // The first of the values that move to just before each instruction.

@@ -17,7 +17,7 @@ struct UnrollLimit {
   uint64_t size;  // Of all the iterations together.
 };
 
-constexpr UnrollLimit ordinary_limit = {32, 640};
+constexpr UnrollLimit ordinary_limit = {32, 1024};
 // For a loop that asks for it, or whose counter indexes an array that can then live in registers.
 constexpr UnrollLimit generous_limit = {128, 16384};
 // The shader as a whole may grow by this, so that unrolling takes linear time.

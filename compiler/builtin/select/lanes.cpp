@@ -90,7 +90,10 @@ void Selector::visit_fragment(Value value) {
       if (instr.type == ir::b64) throw Unsupported("derivatives of doubles");
       const auto [from, to] = derivative_lanes[static_cast<size_t>(instr.op) - static_cast<size_t>(IrOp::DdxCoarse)];
       const Operand x = in_vgprs(source(value, 0));
-      const Temp origin = quad_swizzled(Op::v_mov_b32, {x}, from);
+      // Both coarse derivatives start from the quad's first lane.
+      Operand own;
+      Operand& origin = from == quad_perm(0, 0, 0, 0) ? converted(source(value, 0), Form::QuadOrigin) : own;
+      if (origin.is_absent()) origin = quad_swizzled(Op::v_mov_b32, {x}, from);
       return define(value, quad_swizzled(instr.type == ir::b16 ? Op::v_sub_f16 : Op::v_sub_f32, {x, origin}, to));
     }
   }
@@ -126,7 +129,8 @@ void Selector::visit_subgroup(Value value) {
       const Temp dissenters = salu(Op::s_andn2_b64, {mir::exec_mask, as_mask(data)});
       return define(value, salu(Op::s_cmp_eq_u64, {dissenters, mir::no_lanes}));
     }
-    case IrOp::Elect: return define(value, salu(Op::s_lshl_b64, {mir::constant64(1), salu(Op::s_ff1_i32_b64, {mir::exec_mask})}));
+    case IrOp::Elect:
+      return define(value, salu(Op::s_lshl_b64, {mir::constant64(1), salu(Op::s_ff1_i32_b64, {mir::exec_mask})}));
     case IrOp::Reduce:
     case IrOp::InclusiveScan:
     case IrOp::ExclusiveScan: {
@@ -134,7 +138,8 @@ void Selector::visit_subgroup(Value value) {
                           : instr.op == IrOp::InclusiveScan ? Pseudo::InclusiveScan
                                                             : Pseudo::ExclusiveScan;
       mir::Instruction& reduction = b_.emit(kind, {b_.temp(class_of(value))}, {in_vgprs(data)});
-      reduction.reduction = static_cast<mir::Reduction>(std::ranges::find(reducible, static_cast<IrOp>(instr.imm)) - reducible.begin());
+      reduction.reduction =
+          static_cast<mir::Reduction>(std::ranges::find(reducible, static_cast<IrOp>(instr.imm)) - reducible.begin());
       reduction.reduction_bits = instr.type.bits;
       reduction.cluster_size = instr.op == IrOp::Reduce ? instr.aux : wave_size;
       return define(value, reduction.result());

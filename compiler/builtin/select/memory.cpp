@@ -163,7 +163,7 @@ Selector::Address Selector::local_address(Value value, int64_t limit) {
     base = is_scratch ? get(sum.base) : in_vgprs(sum.base);
   }
   if (!is_scratch || base.is_vgpr()) return {to_vgpr(base), {}, offset};
-  return {{}, in_register(base), offset};
+  return {{}, base.is_constant(0) ? mir::absent : in_register(base), offset};
 }
 
 Selector::Address Selector::address_of(Value value) {

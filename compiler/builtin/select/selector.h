@@ -34,7 +34,7 @@ class Selector {
   void complete_phis(Value merge);
 
   // operands.cpp: where values are, and getting them where an instruction needs them.
-  enum class Form : uint8_t { Vgpr, Sgpr, Mask };
+  enum class Form : uint8_t { Vgpr, Sgpr, Mask, QuadOrigin };
   bool is_scalar(Value value) const { return spread_[value] == opt::Spread::Scalar; }
   Value source(Value value, unsigned index) const { return in_.operand(value, index); }
   mir::RegClass class_of(Value value) const;
@@ -117,7 +117,7 @@ class Selector {
   } scc_;
 
   // Conversions serve until the scope that they were made in ends.
-  std::vector<std::array<uint32_t, 3>> conversion_of_;
+  std::vector<std::array<uint32_t, 4>> conversion_of_;
   struct Conversion {
     Value value;
     Form form;

@@ -1,6 +1,3 @@
-// What can be learnt about memory accesses before they are moved or merged.
-#include <algorithm>
-
 #include "compiler/builtin/opt/live_rewriter.h"
 #include "compiler/builtin/opt/opt.h"
 
@@ -74,31 +71,7 @@ class OffsetGatherer : public LiveRewriter {
   std::vector<uint32_t> terms_;
 };
 
-bool may_change_global_memory(const ir::Instr& instr) {
-  switch (instr.op) {
-    case Op::StoreBuffer:
-    case Op::AtomicBuffer:
-    case Op::StoreGlobal:
-    case Op::AtomicGlobal:
-    case Op::StoreTexel:
-    case Op::AtomicTexel:
-    case Op::ImageStore:
-    case Op::ImageAtomic: return true;
-    // After a barrier or a coherent load, the shader may be meant to see what another has written.
-    case Op::Barrier: return (instr.imm & ir::BarrierGlobal) != 0;
-    default: return (instr.flags & ir::flag::coherent) != 0;
-  }
-}
-
 }  // namespace
-
-void mark_read_only(ir::Shader& shader) {
-  if (std::ranges::any_of(shader.instrs, may_change_global_memory)) return;
-  for (ir::Instr& instr : shader.instrs) {
-    const bool is_local = instr.op == Op::LoadShared || instr.op == Op::LoadScratch;
-    if (has_trait(instr.op, ir::trait::load) && !is_local) instr.flags |= ir::flag::reorder;
-  }
-}
 
 void gather_offsets(ir::Shader& shader) {
   std::vector<uint32_t> terms = find_constant_terms(shader);

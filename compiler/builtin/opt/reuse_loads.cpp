@@ -1,0 +1,126 @@
+#include <array>
+#include <map>
+#include <tuple>
+
+#include "compiler/builtin/ir/rewriter.h"
+#include "compiler/builtin/opt/opt.h"
+
+namespace fossilstat::builtin::opt {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+// Where a write is seen. Declarations are taken not to alias, as SPIR-V allows, only between these.
+enum Space : uint8_t { BufferSpace, ImageSpace, SharedSpace, ScratchSpace, SpaceCount };
+
+Space space_of(Op op) {
+  if (op >= Op::LoadShared && op <= Op::AtomicShared) return SharedSpace;
+  if (op == Op::LoadScratch || op == Op::StoreScratch) return ScratchSpace;
+  return op >= Op::ImageSample ? ImageSpace : BufferSpace;
+}
+
+// A bit for each space in which a load after the instruction may see what one before it did not.
+unsigned changed_spaces(const ir::Instr& instr) {
+  constexpr unsigned global = 1 << BufferSpace | 1 << ImageSpace;
+  if (instr.op == Op::Barrier) {
+    return ((instr.imm & ir::BarrierGlobal) != 0 ? global : 0) |
+           ((instr.imm & ir::BarrierShared) != 0 ? 1 << SharedSpace : 0);
+  }
+  if (instr.op < Op::LoadConstant || instr.op > Op::ImageAtomic) return 0;
+  if ((instr.flags & ir::flag::coherent) != 0) return global | 1 << space_of(instr.op);
+  return has_trait(instr.op, ir::trait::effect) ? 1 << space_of(instr.op) : 0;
+}
+
+// For each Loop the spaces that change within it, and last those that change anywhere.
+std::vector<uint8_t> find_changed_spaces(const ir::Shader& shader) {
+  std::vector<uint8_t> changed(shader.size() + 1);
+  std::vector<Value> open = {shader.size()};
+  for (Value value = 0; value < shader.size(); ++value) {
+    const ir::Instr& instr = shader[value];
+    if (instr.op == Op::Loop) open.push_back(value);
+    if (instr.op == Op::EndLoop) open.pop_back();
+    changed[open.back()] |= instr.op == Op::EndLoop ? changed[instr.imm] : changed_spaces(instr);
+  }
+  return changed;
+}
+
+// Finds for each load an earlier value that it must equal.
+class LoadMatcher {
+ public:
+  LoadMatcher(const ir::Shader& shader, const std::vector<uint8_t>& changed_in)
+      : shader_(shader), scope_ends_(find_scope_ends(shader)) {
+    for (Value value = 0; value < shader.size(); ++value) {
+      const ir::Instr& instr = shader[value];
+      const unsigned changed = instr.op == Op::Loop ? changed_in[value] : changed_spaces(instr);
+      for (unsigned space = 0; changed >> space != 0; ++space) {
+        if ((changed >> space & 1) != 0) known_[space].clear();
+      }
+      if ((instr.flags & (ir::flag::coherent | ir::flag::reorder)) != 0) continue;
+      // A store to a buffer may be out of bounds, and then reads back as zero.
+      if (instr.op == Op::StoreShared || instr.op == Op::StoreScratch) note_store(value);
+      if (has_trait(instr.op, ir::trait::load) && instr.operand_count <= 2) note_load(value);
+    }
+  }
+
+  std::vector<std::pair<Value, Value>> matches;  // Sorted by the load.
+
+ private:
+  using Key = std::tuple<Value, Value, uint32_t, uint32_t, Op>;  // The operands, imm, the size and the operation.
+  struct Known {
+    Value value;
+    Value access;
+  };
+
+  void note_store(Value store) {
+    const ir::Instr& instr = shader_[store];
+    const Value address = shader_.operand(store, 0);
+    const Value data = shader_.operand(store, 1);
+    const Op load = instr.op == Op::StoreShared ? Op::LoadShared : Op::LoadScratch;
+    known_[space_of(instr.op)][{address, address, instr.imm, shader_[data].type.bytes(), load}] = {data, store};
+  }
+
+  void note_load(Value load) {
+    const ir::Instr& instr = shader_[load];
+    const ir::Values operands = shader_.operands(load);
+    const Key key = {operands.front(), operands.back(), instr.imm, instr.type.bytes(), instr.op};
+    Known& known = known_[space_of(instr.op)].try_emplace(key, Known{load, load}).first->second;
+    if (scope_ends_[known.access] < load || shader_[known.value].type != instr.type) known = {load, load};
+    if (known.access != load) matches.emplace_back(load, known.value);
+  }
+
+  const ir::Shader& shader_;
+  std::vector<Value> scope_ends_;
+  std::array<std::map<Key, Known>, SpaceCount> known_;
+};
+
+class LoadForwarder : public ir::Rewriter {
+ public:
+  LoadForwarder(const ir::Shader& shader, const std::vector<std::pair<Value, Value>>& matches)
+      : Rewriter(shader), sources_(shader.size(), ir::no_value) {
+    for (const auto& [load, source] : matches) sources_[load] = source;
+  }
+
+ private:
+  Value rewrite(Value old) override { return sources_[old] == ir::no_value ? copy(old) : mapped(sources_[old]); }
+
+  std::vector<Value> sources_;
+};
+
+}  // namespace
+
+void reuse_loads(ir::Shader& shader) {
+  const std::vector<uint8_t> changed = find_changed_spaces(shader);
+  bool has_ordered_loads = false;
+  for (ir::Instr& instr : shader.instrs) {
+    if (!has_trait(instr.op, ir::trait::load)) continue;
+    const Space space = space_of(instr.op);
+    if (space <= ImageSpace && (changed.back() >> space & 1) == 0) instr.flags |= ir::flag::reorder;
+    has_ordered_loads |= !instr.is_pure();
+  }
+  if (!has_ordered_loads) return;
+  const LoadMatcher matcher(shader, changed);
+  if (!matcher.matches.empty()) shader = LoadForwarder(shader, matcher.matches).run();
+}
+
+}  // namespace fossilstat::builtin::opt
