@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "core/catalogue/cells.h"
 #include "core/digits.h"

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <random>
 
 #include "cli/reports/tests/reports_fixture.h"
