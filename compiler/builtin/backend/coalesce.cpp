@@ -45,6 +45,11 @@ bool could_accumulate(const Instruction& instruction) {
          std::ranges::none_of(sources, is_literal);
 }
 
+bool lives_long(std::span<const Segment> segments) {
+  constexpr uint32_t long_life = 1024;  // positions
+  return segments.back().end - segments.front().start > long_life;
+}
+
 }  // namespace
 
 Bundles::Bundles(const Program& program, const LiveRanges& ranges, Coalescing level)
@@ -77,6 +82,7 @@ Bundles::Bundles(const Program& program, const LiveRanges& ranges, Coalescing le
       const bool splits = instruction->pseudo == Pseudo::SplitVector || instruction->pseudo == Pseudo::ExtractVector;
       if (level == Coalescing::Ties && instruction->pseudo != Pseudo::Copy) continue;
       for_each_piece(*instruction, [&](const Piece& piece) {
+        if (level == Coalescing::ShortParts && splits && lives_long(ranges.of(piece.def.id()))) return;
         if (piece.def.is_temp() && piece.source.is_temp() && piece.def.is_vgpr() == piece.source.is_vgpr())
           affinities.push_back(
               {piece.source.id(), piece.def.id(), static_cast<int>(piece.source_dword - piece.def_dword),

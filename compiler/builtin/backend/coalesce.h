@@ -21,7 +21,12 @@ struct Bundle {
 };
 
 // How much to merge. Each step saves instructions, and can cost registers.
-enum class Coalescing : uint8_t { Ties, Copies, Accumulators };
+enum class Coalescing : uint8_t {
+  Ties,        // plain copies, and nothing with a tuple
+  ShortParts,  // also the parts of a tuple that soon die, and so do not leave the file full of holes
+  Copies,
+  Accumulators
+};
 
 class Bundles {
  public:

@@ -39,7 +39,7 @@ class ControlFlowLowering {
         if (kills(*node))
           before_kill_ = std::exchange(real_lanes_, {});
         else if (node->construct || hides_helpers(*node->instruction))
-          set_exec(std::exchange(real_lanes_, {}));
+          set_exec(saved_exec_ = std::exchange(real_lanes_, {}));
       }
       lower(*node);
     }
@@ -72,7 +72,8 @@ class ControlFlowLowering {
   }
   void set_exec(Operand mask) { code_.emit(Pseudo::Copy, {exec_mask}, {mask}); }
   Operand save_exec(const Node& node) {
-    return node.instruction->full_exec ? mir::all_lanes : Operand(code_.copy(mir::lane_mask, exec_mask));
+    if (node.instruction->full_exec) return mir::all_lanes;
+    return saved_exec_ ? saved_exec_ : code_.copy(mir::lane_mask, exec_mask);
   }
 
   // With whole quads, Start turns the helpers on and has the mask without them as its last definition.
@@ -102,7 +103,7 @@ class ControlFlowLowering {
       case Pseudo::Break:
       case Pseudo::Continue: return jump(node);
       case Pseudo::Discard:
-      case Pseudo::Demote: return real_lanes_ ? kill_among_helpers(node) : kill(node);
+      case Pseudo::Demote: saved_exec_ = {}; return real_lanes_ ? kill_among_helpers(node) : kill(node);
       case Pseudo::Shuffle: return lower_shuffle(code_, instruction);
       case Pseudo::IsHelper:
         if (real_lanes_)
@@ -114,12 +115,14 @@ class ControlFlowLowering {
     }
     const Temp saved = hides_helpers(instruction) ? code_.value(Op::s_and_saveexec_b64, {real_lanes_}) : Temp();
     code_.append(&instruction);
-    if (saved) set_exec(saved);
+    if (saved) set_exec(saved_exec_ = saved);
   }
 
   void lower(Arm& arm, Scope scope) {
     const Scope outer = std::exchange(scope_, scope);
+    saved_exec_ = {};
     for (Node& node : arm.nodes) lower(node);
+    saved_exec_ = {};
     scope_ = outer;
   }
 
@@ -144,6 +147,7 @@ class ControlFlowLowering {
 
   // Keeps the lanes where the node's condition is `wanted`.
   void narrow_exec(const Node& node, bool wanted) {
+    saved_exec_ = {};
     if (const Op cmpx = fused_opcode(node, wanted); cmpx != Op::none) {
       node.comparison->op = cmpx;
       node.comparison->defs[0] = exec_mask;
@@ -157,7 +161,7 @@ class ControlFlowLowering {
 
   // The same, and returns exec as it was.
   Operand narrow_and_save(const Node& node, bool wanted) {
-    if (!node.instruction->full_exec && fused_opcode(node, wanted) == Op::none)
+    if (!node.instruction->full_exec && !saved_exec_ && fused_opcode(node, wanted) == Op::none)
       return code_.value(wanted ? Op::s_and_saveexec_b64 : Op::s_andn1_saveexec_b64, {condition(node)});
     const Operand saved = save_exec(node);
     narrow_exec(node, wanted);
@@ -244,7 +248,7 @@ class ControlFlowLowering {
     ++code_.depths.divergent;
     code_.bind(entry);
     lower(arm, {&arm_end, arm.falls_through, true});
-    if (arm.falls_through) phis.write(arm.edge, is_first);
+    if (arm.falls_through) phis.write(arm.edge, is_first ? PhiVariables::Turn::First : PhiVariables::Turn::Second);
     code_.send_lanes(merge, true);
     --code_.depths.divergent;
     code_.bind(arm_end);
@@ -271,6 +275,7 @@ class ControlFlowLowering {
       code_.emit(Op::s_or_b64, {exec_mask}, {exec_mask, others});
     else
       set_exec(others);
+    if (others.is_temp()) saved_exec_ = loses_lanes && first.falls_through ? Temp() : others.temp();
   }
 
   // What every way of leaving an iteration shares. Returns where the lanes go.
@@ -345,6 +350,7 @@ class ControlFlowLowering {
     --code_.depths.loops;
     code_.bind(state.exit);
     if (!after.is_absent()) set_exec(after);
+    if (after.is_temp()) saved_exec_ = after.temp();
     state.exit_phis.read();
     if (removes_lanes(construct)) skip_if_empty();
   }
@@ -355,6 +361,7 @@ class ControlFlowLowering {
   Scope scope_{&early_exit_};
   Loop* loop_ = nullptr;
   Temp real_lanes_;   // the lanes that are not helpers, while helpers run
+  Temp saved_exec_;   // equal to exec, which was restored from it, and so saves it for the next construct too
   Temp before_kill_;  // the same, for the kill that also drops the helpers
   bool exits_with_helpers_ = false, exports_take_helpers_ = false;
 };

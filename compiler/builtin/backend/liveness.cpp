@@ -1,67 +1,79 @@
 #include "compiler/builtin/backend/liveness.h"
 
 #include <numeric>
+#include <utility>
 
 namespace fossilstat::builtin::backend {
 namespace {
 
-// A block defines a temp, or reads it before it does.
-struct Mention {
-  uint32_t temp;
-  bool is_read;
-  BlockId block;
+constexpr BlockId nowhere = UINT32_MAX;
 
-  auto operator<=>(const Mention&) const = default;
-};
+Lists predecessors(const Program& program, std::vector<BlockId> Block::*graph) {
+  std::vector<Lists::Entry> edges;
+  for (BlockId index = 0; index < program.blocks.size(); ++index)
+    for (const BlockId before : program.blocks[index].*graph) edges.push_back({index, before});
+  return {program.blocks.size(), edges};
+}
 
-// Sorted, and only for the temps that some block reads from another.
-std::vector<Mention> mentions_across_blocks(const Program& program, std::vector<bool>& is_variable) {
-  constexpr BlockId nowhere = UINT32_MAX;
+// By temp: the blocks that define it, and those that read it before they do.
+std::pair<Lists, Lists> definitions_and_reads(const Program& program, std::vector<bool>& is_variable) {
   std::vector<BlockId> defined_in(program.temp_count(), nowhere), read_in(program.temp_count(), nowhere);
-  std::vector<Mention> mentions;
+  std::vector<Lists::Entry> definitions, reads;
+  definitions.reserve(program.temp_count());
   for (BlockId block = 0; block < program.blocks.size(); ++block)
     for (const Instruction* instruction : program.blocks[block].instructions) {
       for (const Operand& operand : instruction->operands)
         if (operand.is_temp() && defined_in[operand.id()] != block && read_in[operand.id()] != block)
-          mentions.push_back({operand.id(), true, read_in[operand.id()] = block});
+          reads.push_back({operand.id(), read_in[operand.id()] = block});
       for (const Operand& def : instruction->defs) {
         if (!def.is_temp()) continue;
         if (defined_in[def.id()] != nowhere) is_variable[def.id()] = true;
-        mentions.push_back({def.id(), false, defined_in[def.id()] = block});
+        definitions.push_back({def.id(), defined_in[def.id()] = block});
       }
     }
-  std::erase_if(mentions, [&](const Mention& mention) { return read_in[mention.temp] == nowhere; });
-  std::sort(mentions.begin(), mentions.end());
-  return mentions;
+  if (reads.empty()) definitions.clear();
+  return {{program.temp_count(), definitions}, {program.temp_count(), reads}};
 }
 
 }  // namespace
 
+Lists::Lists(size_t key_count, const std::vector<Entry>& entries) : first_(key_count + 1), numbers_(entries.size()) {
+  for (const Entry& entry : entries) ++first_[entry.key];
+  std::partial_sum(first_.begin(), first_.end(), first_.begin());
+  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) numbers_[--first_[entry->key]] = entry->number;
+}
+
 // Walks up from each read to the definitions, so the work is the size of the answer.
-Liveness::Liveness(const Program& program)
-    : live_in(program.blocks.size()), live_out(program.blocks.size()), is_variable(program.temp_count()) {
-  std::vector<uint32_t> defines(program.blocks.size());  // the last temp that each block was found to define
-  std::vector<BlockId> pending;
-  const auto add = [](std::vector<uint32_t>& temps, uint32_t temp) {
-    if (!temps.empty() && temps.back() == temp) return false;
-    temps.push_back(temp);
-    return true;
+Liveness::Liveness(const Program& program) : is_variable(program.temp_count()) {
+  const auto [definitions, reads] = definitions_and_reads(program, is_variable);
+  const Lists linear = predecessors(program, &Block::linear_predecessors);
+  const Lists logical = predecessors(program, &Block::logical_predecessors);
+  // The last temp that a block was found to define, or to have live at its start or its end.
+  struct Marks {
+    uint32_t defined = 0, in = 0, out = 0;
   };
-  for (const auto [temp, is_read, mentioned_in] : mentions_across_blocks(program, is_variable)) {
-    if (is_read)
-      pending.push_back(mentioned_in);
-    else
-      defines[mentioned_in] = temp;
+  std::vector<Marks> marks(program.blocks.size());
+  std::vector<Lists::Entry> in, out;
+  std::vector<BlockId> pending;
+  for (uint32_t temp = 1; temp < program.temp_count(); ++temp) {
+    if (reads[temp].empty()) continue;
+    for (const BlockId block : definitions[temp]) marks[block].defined = temp;
+    const Lists& graph = program.classes[temp].is_vector ? logical : linear;
+    pending.assign(reads[temp].begin(), reads[temp].end());
     while (!pending.empty()) {
-      const BlockId index = pending.back();
+      const BlockId block = pending.back();
       pending.pop_back();
-      if (!add(live_in[index], temp)) continue;
-      const Block& block = program.blocks[index];
-      for (const BlockId before :
-           program.classes[temp].is_vector ? block.logical_predecessors : block.linear_predecessors)
-        if (add(live_out[before], temp) && defines[before] != temp) pending.push_back(before);
+      if (std::exchange(marks[block].in, temp) == temp) continue;
+      in.push_back({block, temp});
+      for (const BlockId before : graph[block]) {
+        if (std::exchange(marks[before].out, temp) == temp) continue;
+        out.push_back({before, temp});
+        if (marks[before].defined != temp) pending.push_back(before);
+      }
     }
   }
+  live_in = {program.blocks.size(), in};
+  live_out = {program.blocks.size(), out};
 }
 
 std::vector<std::vector<Demand>> register_demand(const Program& program, const Liveness& liveness) {

@@ -18,11 +18,28 @@ struct Demand {
   void raise_to(Demand other) { *this = {std::max(sgprs, other.sgprs), std::max(vgprs, other.vgprs)}; }
 };
 
+// A list of numbers for each key from 0 up, all in one array.
+class Lists {
+ public:
+  struct Entry {
+    uint32_t key, number;
+  };
+  Lists() = default;
+  Lists(size_t key_count, const std::vector<Entry>& entries);
+
+  std::span<const uint32_t> operator[](uint32_t key) const {
+    return std::span(numbers_).subspan(first_[key], first_[key + 1] - first_[key]);
+  }
+
+ private:
+  std::vector<uint32_t> first_, numbers_;
+};
+
 // Which temps are live at the borders of each block: VGPRs by the logical graph and SGPRs by the linear one.
 struct Liveness {
   explicit Liveness(const Program& program);
 
-  std::vector<std::vector<uint32_t>> live_in, live_out;
+  Lists live_in, live_out;        // by block
   std::vector<bool> is_variable;  // by temp: it has several definitions
 };
 

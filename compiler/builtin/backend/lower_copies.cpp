@@ -68,16 +68,19 @@ class ParallelCopy {
 
   bool move_pair(Iterator low) {
     const auto high = low + 1;
-    if (low->to.is_vgpr() || low->to.code % 2 != 0 || high == moves_.end() || high->to != low->to + 1 ||
-        is_read(high->to))
-      return false;
+    const auto can_start_pair = [](Reg reg) { return reg.is_vgpr() || reg.code % 2 == 0; };
+    if (!can_start_pair(low->to) || high == moves_.end() || high->to != low->to + 1 || is_read(high->to)) return false;
     const uint64_t bits = low->bits | uint64_t{high->bits} << 32;
-    const bool from_pair = low->from.present() && low->from.code % 2 == 0 && high->from == low->from + 1;
+    const bool from_pair = low->from.present() && can_start_pair(low->from) && high->from == low->from + 1;
     const bool from_constant =
         !low->from.present() && !high->from.present() && isa::inline_constant(bits, isa::Type::B64);
     if (!from_pair && !from_constant) return false;
-    builder_.emit(Op::s_mov_b64, {mir::physical(low->to, 2)},
-                  {from_pair ? mir::physical(low->from, 2) : mir::constant64(bits)});
+    const Operand def = mir::physical(low->to, 2),
+                  source = from_pair ? mir::physical(low->from, 2) : mir::constant64(bits);
+    if (def.is_vgpr())
+      builder_.emit(Op::v_lshrrev_b64, {def}, {mir::constant(0), source});  // there is no 64-bit vector move
+    else
+      builder_.emit(Op::s_mov_b64, {def}, {source});
     moves_.erase(low, high + 1);
     return true;
   }

@@ -23,10 +23,11 @@ void lower_control_flow(Program& program);
 void place_special_registers(Program& program);
 void spill(Program& program);
 void schedule(Program& program);
+void reschedule(Program& program, int spare_vgprs);  // from the old order, leaving that many of the budget unused
 void allocate_registers(Program& program);
 void lower_pseudos(Program& program);
-void remove_dead_scalars(Program& program);
 void shrink_encodings(Program& program);
+void remove_dead_scalars(Program& program);
 void thread_jumps(Program& program);
 void remove_branches(Program& program);
 void insert_waits(Program& program);

@@ -24,22 +24,23 @@ void PhiVariables::start_empty() {
   }
 }
 
-void PhiVariables::write(uint32_t edge, bool first) {
+void PhiVariables::write(uint32_t edge, Turn turn) {
   for (const Variable& variable : variables_) {
     const Operand value = variable.phi->operands[edge];
     // Other lanes may have left their value in an SGPR.
     if (value.is_undefined() && !variable.temp.rc.is_vector) continue;
     if (variable.merged)
-      merge_mask(variable, value, first);
+      merge_mask(variable, value, turn);
     else
       builder_.emit(Pseudo::Copy, {variable.temp}, {value});
   }
 }
 
 // mask = (mask & ~exec) | (value & exec)
-void PhiVariables::merge_mask(const Variable& variable, Operand value, bool first) {
+void PhiVariables::merge_mask(const Variable& variable, Operand value, Turn turn) {
   const Temp mask = variable.temp;
-  if (first && value == variable.start) return;
+  const bool first = turn == Turn::First;
+  if (turn != Turn::Any && value == variable.start) return;
   if (first && variable.start == mir::no_lanes) {
     builder_.emit(Op::s_and_b64, {mask}, {value, mir::exec_mask});
   } else if (first && variable.start == mir::all_lanes) {
@@ -47,7 +48,8 @@ void PhiVariables::merge_mask(const Variable& variable, Operand value, bool firs
   } else if (value == mir::all_lanes) {
     builder_.emit(Op::s_or_b64, {mask}, {mask, mir::exec_mask});
   } else {
-    builder_.emit(Op::s_andn2_b64, {mask}, {mask, mir::exec_mask});
+    if (turn == Turn::Any || variable.start != mir::no_lanes)
+      builder_.emit(Op::s_andn2_b64, {mask}, {mask, mir::exec_mask});
     if (value != mir::no_lanes)
       builder_.emit(Op::s_or_b64, {mask}, {mask, builder_.value(Op::s_and_b64, {value, mir::exec_mask})});
   }

@@ -15,8 +15,13 @@ class PhiVariables {
   // Before the construct, one of these two. The first gives every lane the operands of `edge`.
   void start_with(uint32_t edge);
   void start_empty();
-  // Gives the active lanes the operands of `edge`. `first`: no edge has run since the start.
-  void write(uint32_t edge, bool first = false);
+  // Gives the active lanes the operands of `edge`.
+  enum class Turn : uint8_t {
+    First,   // no edge has run since the start
+    Second,  // none has run for these lanes
+    Any
+  };
+  void write(uint32_t edge, Turn turn = Turn::Any);
   // Where the phis stood.
   void read();
 
@@ -28,7 +33,7 @@ class PhiVariables {
     bool merged;
   };
 
-  void merge_mask(const Variable& variable, Operand value, bool first);
+  void merge_mask(const Variable& variable, Operand value, Turn turn);
 
   Builder& builder_;
   std::vector<Variable> variables_;

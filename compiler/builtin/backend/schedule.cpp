@@ -154,7 +154,9 @@ class Scheduler {
     const bool extends_clause = previous_ != nullptr && item.timing.counter == previous_->timing.counter &&
                                 item.timing.counter != Counter::None &&
                                 belong_in_one_clause(*previous_->instruction, *item.instruction);
-    const int urgency = item.height + (extends_clause ? 1 << 30 : item.feeds_load ? 1 << 29 : 0);
+    // Addresses are made somewhat before the loads that are ready, so that the loads can go together.
+    const int lead = item.timing.counter == Counter::None ? 32 : 0;
+    const int urgency = item.height + (extends_clause ? 1 << 30 : item.feeds_load ? (1 << 29) + lead : 0);
     return (int64_t{start_of(item)} << 32) - urgency;
   }
 
@@ -253,16 +255,22 @@ class Scheduler {
 
 }  // namespace
 
-void schedule(Program& program) {
+void reschedule(Program& program, int spare_vgprs) {
+  for (Block& block : program.blocks) block.instructions = block.unscheduled;
   const Liveness liveness(program);
   const auto demand = register_demand(program, liveness);
   const Demand limits = register_limits(program);
   const int aside = program.usage.reduction_vgprs + program.usage.spill_vgprs;
   const int vgprs =
       std::min<int>(limits.vgprs, vgprs_at_same_occupancy(program.info, peak_demand(demand).vgprs + aside) - aside);
-  // The allocator needs some slack to fit tuples.
-  Scheduler scheduler(program, liveness, {limits.sgprs - limits.sgprs / 6, vgprs - vgprs / 24});
+  // The allocator needs some slack to align tuples of SGPRs.
+  Scheduler scheduler(program, liveness, {limits.sgprs - limits.sgprs / 6, vgprs - spare_vgprs});
   for (BlockId index = 0; index < program.blocks.size(); ++index) scheduler.run(index, demand[index]);
+}
+
+void schedule(Program& program) {
+  for (Block& block : program.blocks) block.unscheduled = std::move(block.instructions);
+  reschedule(program, 0);
 }
 
 }  // namespace fossilstat::builtin::backend

@@ -1,6 +1,7 @@
+#include <algorithm>
 #include <utility>
 
-#include "compiler/builtin/backend/passes.h"
+#include "compiler/builtin/backend/jumps.h"
 
 // Rewrites that save four bytes each, and that only the final registers allow.
 namespace fossilstat::builtin::backend {
@@ -57,9 +58,36 @@ void use_short_constant(Instruction& instruction) {
   instruction.mods.offset = value;
 }
 
+//   vcc = v_cmp ...; scc = s_and exec, vcc; s_cbranch_scc0   ->   vcc = v_cmp ...; s_cbranch_vccz
+//
+// A comparison clears the bits of inactive lanes itself. The s_and is left for remove_dead_scalars.
+void branch_on_vcc(const Block& block) {
+  Instruction* jump = final_jump(block);
+  if (jump == nullptr || !jump->has(isa::flag::reads_scc)) return;
+  bool scc_tests_vcc = false;
+  for (auto at = block.instructions.rbegin() + 1; at != block.instructions.rend() && !writes_exec(**at); ++at) {
+    const Instruction& earlier = **at;
+    const auto has = [](std::span<const Operand> list, Reg reg) {
+      return std::ranges::count(list, reg, &Operand::reg) != 0;
+    };
+    const bool writes_vcc = has(earlier.defs, isa::vcc) || has(earlier.defs, isa::vcc_hi);
+    if (!scc_tests_vcc && earlier.has(isa::flag::writes_scc)) {
+      scc_tests_vcc =
+          earlier.op == Op::s_and_b64 && has(earlier.operands, isa::vcc) && has(earlier.operands, isa::exec);
+      if (!scc_tests_vcc) return;
+    } else if (writes_vcc) {
+      if (!scc_tests_vcc || !earlier.is(Format::Vopc)) return;
+      jump->op = jump->op == Op::s_cbranch_scc0 ? Op::s_cbranch_vccz : Op::s_cbranch_vccnz;
+      jump->operands = {};
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 void shrink_encodings(Program& program) {
+  std::ranges::for_each(program.blocks, branch_on_vcc);
   for (const Block& block : program.blocks)
     for (Instruction* instruction : block.instructions) {
       if (instruction->encoding != isa::Encoding::Native || instruction->mods != isa::Modifiers()) continue;

@@ -153,28 +153,37 @@ class Spiller {
     return at % 2 == 0 && at < block_end_ ? at : never;
   }
 
+  void evict(uint32_t temp) {
+    resident_dwords_ -= dwords(temp);
+    temps_[temp].resident = {};
+    residents_.erase(std::ranges::find(residents_, temp));
+  }
+
   // Lets residents go until they fit at `position`, beside `reserved` dwords.
   void make_room(uint32_t position, int reserved) {
-    int excess = pressure_[position] + reserved - limit_;
-    for (const uint32_t temp : residents_) excess += dwords(temp);
-    while (!residents_.empty()) {
-      const auto latest =
-          std::ranges::max_element(residents_, {}, [&](uint32_t temp) { return next_read(temp, position); });
-      const uint32_t needed_at = next_read(*latest, position);
-      if (needed_at != never && (excess <= 0 || needed_at == position)) break;
-      excess -= dwords(*latest);
-      temps_[*latest].resident = {};
-      residents_.erase(latest);
+    while (!residents_.empty() && pressure_[position] + reserved + resident_dwords_ > limit_) {
+      uint32_t latest = 0, needed_at = position;
+      for (const uint32_t temp : residents_)
+        if (const uint32_t at = next_read(temp, position); at > needed_at) {
+          latest = temp;
+          needed_at = at;
+        }
+      if (latest == 0) return;
+      evict(latest);
     }
   }
 
   void forget_residents() {
     for (const uint32_t temp : residents_) temps_[temp].resident = {};
     residents_.clear();
+    resident_dwords_ = 0;
   }
 
   Temp settle(const Operand& operand) {
-    if (!temps_[operand.id()].resident) residents_.push_back(operand.id());
+    if (!temps_[operand.id()].resident) {
+      residents_.push_back(operand.id());
+      resident_dwords_ += dwords(operand.id());
+    }
     return temps_[operand.id()].resident = program_.make_temp(operand.rc);
   }
 
@@ -224,6 +233,7 @@ class Spiller {
   std::vector<Candidate> temps_;
   std::vector<int> pressure_;  // by position, of the temps that stay in registers
   std::vector<uint32_t> residents_;
+  int resident_dwords_ = 0;
   uint32_t block_end_ = 0;
 };
 

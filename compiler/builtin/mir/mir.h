@@ -136,6 +136,7 @@ struct Block {
   std::vector<Instruction*> instructions;  // jumps come last, and without an s_branch it falls into the next block
   std::vector<BlockId> logical_predecessors;
   std::vector<BlockId> linear_predecessors;
+  std::vector<Instruction*> unscheduled;  // their order before scheduling, which allocation can go back to
   uint8_t loop_depth = 0;
   uint8_t uniform_depth = 0;  // of ifs
   uint8_t divergent_depth = 0;

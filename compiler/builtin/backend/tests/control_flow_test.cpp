@@ -80,6 +80,34 @@ TEST(ExecMasks, ADemotedLaneGoesOnAsAHelperAndADiscardedOneStops) {
   EXPECT_CONTAINS(with("p_discard"), "s_andn2_b64 exec, exec, s[4:5]");
 }
 
+TEST(ExecMasks, ARestoredMaskIsNotSavedAgain) {
+  EXPECT_TEXT(assembly(R"(
+    vertex
+    %1:v1@v0, %2:s2@s[4:5], %3:s2@s[6:7] = p_start
+    p_if %2
+      ds_write_b32 %1, %1 storage=shared
+    p_else
+    p_end_if
+    p_if %3
+      ds_write_b32 %1, %1 storage=shared
+    p_else
+    p_end_if
+    exp %1, _, _, _ mask=1)"),
+              R"(
+      s_and_saveexec_b64 s[0:1], s[4:5]
+      s_cbranch_execz BB1
+      ds_write_b32 v0, v0
+    BB1:
+      s_mov_b64 exec, s[0:1]
+      s_and_b64 exec, exec, s[6:7]
+      s_cbranch_execz BB2
+      ds_write_b32 v0, v0
+    BB2:
+      s_mov_b64 exec, s[0:1]
+      exp mrt0 v0, off, off, off
+      s_endpgm)");
+}
+
 TEST(ExecMasks, NestedArmsAndBooleanPhis) {
   expect_results(R"(
     %5:s2 = v_cmp_gt_u32 30, %1

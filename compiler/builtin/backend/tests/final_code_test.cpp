@@ -30,6 +30,24 @@ TEST(Shrink, ChoosesTheShortForms) {
       scc = s_cmpk_gt_u32 s0 offset=1000)");
 }
 
+std::string branch_after(std::string_view instructions) {
+  return after("shrink", fmt::format(R"(
+    compute hardware
+    b0:
+      {}
+      s[0:1], scc = s_and_b64 exec, vcc
+      s_cbranch_scc0 scc to=1
+    b1: linear=0)",
+                                     instructions));
+}
+
+TEST(Shrink, BranchesOnVccOnlyIfNoInactiveLaneCanBeSet) {
+  EXPECT_CONTAINS(branch_after("vcc = v_cmp_eq_u32 0, v0"), "s_cbranch_vccz");
+  EXPECT_LACKS(branch_after("vcc = s_not_b64 s[2:3]"), "vccz");
+  EXPECT_LACKS(branch_after("vcc = v_cmp_eq_u32 0, v0\nexec = s_mov_b64 s[2:3]"), "vccz");
+  EXPECT_LACKS(branch_after(""), "vccz");
+}
+
 TEST(Shrink, LeavesWhatTheShortFormsCannotSay) {
   EXPECT_UNCHANGED("shrink", R"(
     compute hardware
@@ -99,6 +117,49 @@ TEST(Waits, ALoadAtTheEndOfALoopIsAwaitedAtItsStart) {
       ds_read_b32 v2, v1
       s_cbranch_scc1 BB1
       s_endpgm)");
+}
+
+TEST(Waits, OneArmDoesNotWaitForTheOtherArmsLanes) {
+  EXPECT_TEXT(with_waits(R"(
+    compute hardware
+    b0:
+    b1: linear=0 logical=0
+      v0 = buffer_load_dword s[0:3], _, 0
+    b2: linear=1 logical=0
+      v0 = v_mov_b32 0
+    b3: linear=2 logical=1,2
+      v1 = v_mov_b32 v0)"),
+              R"(
+    buffer_load_dword v0, off, s[0:3], 0
+    v_mov_b32_e32 v0, 0
+    s_waitcnt vmcnt(0)
+    v_mov_b32_e32 v1, v0)");
+}
+
+TEST(Waits, ALoadFromBeforeALoopIsAwaitedBeforeIt) {
+  EXPECT_TEXT(with_waits(R"(
+    compute hardware
+    b0:
+      v0 = buffer_load_dword s[0:3], _, 0
+      v1 = buffer_load_dword s[0:3], _, 0
+    b1: linear=0,1 logical=0,1 loops=1
+      v2 = v_add_f32 v0, v2
+      s_cbranch_scc1 scc to=1
+    b2: linear=1 logical=1)"),
+              R"(
+      buffer_load_dword v0, off, s[0:3], 0
+      buffer_load_dword v1, off, s[0:3], 0
+      s_waitcnt vmcnt(1)
+    BB1:
+      v_add_f32_e32 v2, v0, v2
+      s_cbranch_scc1 BB1)");
+}
+
+TEST(Waits, AnOldScalarLoadIsAwaitedBeforeANewOneStarts) {
+  std::string text = "compute hardware\nb0:\ns4 = s_load_dword s[0:1], _\n";
+  for (int i = 0; i < 20; ++i) text += "v0 = v_not_b32 v0\n";
+  EXPECT_CONTAINS(plain(with_waits(text + "s5 = s_load_dword s[0:1], _\nv0 = v_mov_b32 s4")),
+                  "s_waitcnt lgkmcnt(0)\ns_load_dword s5, s[0:1], null\nv_mov_b32");
 }
 
 TEST(Waits, ABarrierWaitsOnlyForWhatIsUnderWay) {

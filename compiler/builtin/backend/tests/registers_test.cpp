@@ -203,7 +203,8 @@ TEST(LowerPseudos, CopiesThatOverlapOrFormCyclesLeaveSccAlone) {
       %1:v1@v0, %2:v1@v1, %3:s1@s0, %4:s1@s1, %5:s2@s[2:3] = p_start
       %6:v3@v[0:2] = p_create_vector %2@v1, %1@v0, %1@v0
       %7:s2@s[0:1] = p_create_vector %4@s1, %3@s0
-      %8:s8@s[8:15] = p_create_vector %5@s[2:3], 0x80000000, 0x1234, 0xff00, 0x12345678, -1L)"),
+      %8:s8@s[8:15] = p_create_vector %5@s[2:3], 0x80000000, 0x1234, 0xff00, 0x12345678, -1L
+      %9:v4@v[3:6] = p_create_vector %5@s[2:3], 0L)"),
               R"(
     compute 1 1 1 hardware
     b0:
@@ -217,7 +218,9 @@ TEST(LowerPseudos, CopiesThatOverlapOrFormCyclesLeaveSccAlone) {
       s11 = s_movk_i32 offset=4660 copy
       s12 = s_bfm_b32 8, 8 copy
       s13 = s_mov_b32 0x12345678 copy
-      s[14:15] = s_mov_b64 -1L copy)");
+      s[14:15] = s_mov_b64 -1L copy
+      v[3:4] = v_lshrrev_b64 0, s[2:3] copy
+      v[5:6] = v_lshrrev_b64 0, 0L copy)");
 }
 
 TEST(LowerPseudos, ABarrierOfOneWaveIsNothing) {
