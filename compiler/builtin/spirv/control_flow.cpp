@@ -8,13 +8,39 @@
 
 namespace fossilstat::builtin::spirv {
 
+namespace {
+
+constexpr uint32_t max_nested_guards = 16;
+
+ir::BranchHint branch_hint(uint32_t control) {
+  if ((control & spv::SelectionControlFlattenMask) != 0) return ir::BranchHint::Flatten;
+  return (control & spv::SelectionControlDontFlattenMask) != 0 ? ir::BranchHint::DontFlatten : ir::BranchHint::None;
+}
+
+}  // namespace
+
 void BodyTranslator::nest() {
   if (++depth_ > max_nesting) throw CompileError("control flow and calls are nested more than {} deep", max_nesting);
 }
 
-void BodyTranslator::open_if(Sequence& within) {
+void BodyTranslator::open_if(Sequence& within, bool is_guard) {
   nest();
   ++within.open_ifs;
+  within.guards = is_guard ? within.guards + 1 : 0;
+}
+
+// A long row of early exits would nest ever deeper, so one test of the flags takes the place of them all.
+void BodyTranslator::merge_guards(Sequence& within) {
+  for (; within.guards != 0; --within.guards, --within.open_ifs, --depth_) b_.end_if();
+  skip_rest_after(within.jumps, within);
+}
+
+// For an arm that has run to the end of the innermost construct, which needed no flag to get there.
+Jumps BodyTranslator::flag_end_of_construct() {
+  const Construct& construct = constructs_.back();
+  if (construct.scope > Scope::Case || !b_.reachable()) return 0;
+  b_.set(construct.flag, b_.boolean(true));
+  return jump_out_of(construct.scope);
 }
 
 void BodyTranslator::push(Scope scope, Id exit) {
@@ -151,6 +177,7 @@ Jumps BodyTranslator::sequence(Id first, bool starts_loop) {
       leave(*construct, at, within);
       break;
     }
+    if (within.guards > max_nested_guards) merge_guards(within);
     const Block& here = c_.module.block(at);
     require(std::exchange(visited_in_[c_.module.index_of(at)], frames_.back().serial) != frames_.back().serial,
             "control flow is not structured");
@@ -235,14 +262,16 @@ Id BodyTranslator::conditional(const Block& block, Sequence& within) {
     if (*known != 0) second = first;
   } else {
     b_.begin_if(condition);
+    b_.hint_branch(branch_hint(block.continue_target == 0 ? block.control : 0));
     first_jumps = follow(block, first);
+    if (merge == 0) first_jumps |= flag_end_of_construct();
     is_open = b_.reachable() || first_jumps != 0;
     b_.begin_else();
     if (!is_open) b_.end_if();
   }
   within.jumps |= first_jumps;
   if (merge == 0) {
-    if (is_open) open_if(within);
+    if (is_open) open_if(within, constructs_.back().scope <= Scope::Case);
     pass_phis(block, second);
     return second;
   }
@@ -262,8 +291,8 @@ Id BodyTranslator::conditional(const Block& block, Sequence& within) {
 
 Id BodyTranslator::loop(const Block& header, Sequence& within) {
   b_.begin_loop();
-  if ((header.loop_control & spv::LoopControlUnrollMask) != 0) b_.hint_loop(ir::LoopHint::Unroll);
-  if ((header.loop_control & spv::LoopControlDontUnrollMask) != 0) b_.hint_loop(ir::LoopHint::DontUnroll);
+  if ((header.control & spv::LoopControlUnrollMask) != 0) b_.hint_loop(ir::LoopHint::Unroll);
+  if ((header.control & spv::LoopControlDontUnrollMask) != 0) b_.hint_loop(ir::LoopHint::DontUnroll);
   ++loop_depth_;
   push(Scope::Loop, header.merge);
   push(Scope::Body, header.continue_target);

@@ -37,6 +37,7 @@ struct Construct {
 // Blocks that follow one another at one level of nesting.
 struct Sequence {
   uint32_t open_ifs = 0;  // that hold the rest of it
+  uint32_t guards = 0;    // how many of the innermost of those keep out only lanes that have raised a flag
   Jumps jumps = 0;
 };
 
@@ -91,7 +92,9 @@ class BodyTranslator {
 
   void push(Scope scope, Id exit);
   Construct pop();
-  void open_if(Sequence& within);
+  void open_if(Sequence& within, bool is_guard = true);
+  void merge_guards(Sequence& within);
+  Jumps flag_end_of_construct();
   void nest();
 
   void pass_phis(const Block& from, Id target);

@@ -168,9 +168,10 @@ Instruction Module::read_block(Instruction label, Instruction end) {
       return at;
     }
     if (opcode == spv::OpSelectionMerge || opcode == spv::OpLoopMerge) block.merge = at[1];
+    if (opcode == spv::OpSelectionMerge) block.control = at[2];
     if (opcode == spv::OpLoopMerge) {
       block.continue_target = at[2];
-      block.loop_control = at[3];
+      block.control = at[3];
     }
     define(at);
     trace_pointers(at);

@@ -83,7 +83,7 @@ struct Block {
   Instruction terminator;
   Id merge = 0;  // of the construct that it heads
   Id continue_target = 0;
-  uint32_t loop_control = 0;
+  uint32_t control = 0;  // the construct's Selection Control or Loop Control
 
   Id id() const { return label[1]; }
 };

@@ -100,6 +100,25 @@ TEST(ControlFlow, CasesFallThroughTheDefaultWithPhis) {
                     "uint k = i & 7; y = k == 3 ? x : k == 4 ? 9 : (k == 1 || k == 2 ? x + 1 : 8) * 3;"));
 }
 
+TEST(ControlFlow, ARowOfEarlyExitsDoesNotNest) {
+  const auto program = [](int exits, proof::Dialect dialect) {
+    std::string row;
+    for (int k = 0; k < exits; ++k) {
+      row += fmt::format("y = y * 5 + {}; if ((y >> 3 & 63) == 0) {};\n", k,
+                         k % 7 == 0    ? "break"
+                         : k % 11 == 0 ? "{ words[i] = y; return; }"
+                                       : "continue");
+    }
+    return proof::Source{
+        Stage::Compute, kernel_model("y = x; for (uint n = 0; n < i % 4; ++n) {" + row + "}"), {}, dialect};
+  };
+  for (const proof::Dialect dialect : {proof::Dialect::Plain, proof::Dialect::Optimised}) {
+    const proof::Source source = program(50, dialect);
+    EXPECT_TRUE(proof::agrees(proof::make_scene({&source, 1})));
+  }
+  EXPECT_EQ(verdict(Stage::Compute, proof::compile_glsl(program(1500, proof::Dialect::Plain))), "compiled");
+}
+
 TEST(Pointers, AreChosenAtRunTime) {
   EXPECT_TRUE(means(kernel(low_bits + R"(
     %far = OpIAdd %uint %index %u100
