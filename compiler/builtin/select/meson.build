@@ -11,3 +11,13 @@ builtin_select_lib = static_library(
   dependencies: builtin_select_deps,
 )
 builtin_select_dep = declare_dependency(link_with: builtin_select_lib, dependencies: builtin_select_deps)
+
+test(
+  'builtin-select',
+  executable(
+    'builtin-select-tests',
+    'tests/select_test.cpp',
+    dependencies: [builtin_select_dep, test_dep],
+    override_options: test_options,
+  ),
+)

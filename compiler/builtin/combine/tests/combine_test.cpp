@@ -257,6 +257,50 @@ TEST(Fuse, AMedianNeedsOrderedBounds) {
   EXPECT_KEPT("%7:v1 = v_min_f32 %1, 2.0\n%8:v1 = v_max_f32 %7, 1.0 precise");
 }
 
+TEST(Fuse, MovesASecondLiteralToAnSgprThatNeighboursShare) {
+  EXPECT_COMBINED(R"(
+    %7:v1 = v_mul_f32 %1, 3.0
+    %8:v1 = v_add_f32 %7, 5.0
+    %9:v1 = v_mul_f32 %2, 3.0
+    %10:v1 = v_add_f32 %9, 7.0)",
+                  "%11:s1 = p_copy 3.0\n%8:v1 = v_fma_f32 %1, %11, 5.0\n%10:v1 = v_fma_f32 %2, %11, 7.0");
+}
+
+TEST(ShareConstants, NotAcrossArmsOrIntoLoops) {
+  EXPECT_KEPT("p_if %4\n%7:s1 = p_copy 1000\np_else\n%8:s1 = p_copy 1000\np_end_if\n%9:s1 = p_copy 1000");
+  EXPECT_KEPT("%7:s1 = p_copy 1000\np_loop\n%8:s1 = p_copy 1000\np_break\np_end_loop");
+}
+
+std::string two_reads(int first, int second, std::string_view between = "") {
+  return fmt::format(
+      "%7:v1 = ds_read_b32 %1 offset={} storage=shared\n{}\n%8:v1 = ds_read_b32 %1 offset={} storage=shared", first,
+      between, second);
+}
+
+TEST(PairLds, JoinsReadsInTheFormThatReachesBoth) {
+  EXPECT_COMBINED(two_reads(8, 1020),
+                  "%9:v2 = ds_read2_b32 %1 offset=2 offset1=255 storage=shared\n%7:v1, %8:v1 = p_split_vector %9");
+  EXPECT_COMBINED(two_reads(256, 4096),
+                  "%9:v2 = ds_read2st64_b32 %1 offset=1 offset1=16 storage=shared\n%7:v1, %8:v1 = p_split_vector %9");
+  EXPECT_COMBINED(two_reads(2052, 2060), R"(
+    %9:v1 = v_add_nc_u32 2048, %1
+    %10:v2 = ds_read2_b32 %9 offset=1 offset1=3 storage=shared
+    %7:v1, %8:v1 = p_split_vector %10)");
+  EXPECT_KEPT(two_reads(8, 1024));
+}
+
+TEST(PairLds, PassesNoWriteOrBarrier) {
+  EXPECT_KEPT(two_reads(0, 8, "ds_write_b32 %2, %3 storage=shared"));
+  EXPECT_KEPT(two_reads(0, 8, "p_barrier storage=shared"));
+}
+
+TEST(PairLds, JoinsWritesWithNoAccessBetween) {
+  const std::string first = "ds_write_b32 %1, %2 storage=shared\n";
+  const std::string second = "ds_write_b32 %1, %3 offset=16 storage=shared";
+  EXPECT_COMBINED(first + second, "ds_write2_b32 %1, %3, %2 offset=4 storage=shared");
+  EXPECT_KEPT(first + "%7:v1 = ds_read_b32 %2 storage=shared\n" + second);
+}
+
 TEST(Fuse, ReadsHalvesDirectly) {
   EXPECT_COMBINED("%7:v1 = v_lshrrev_b32 16, %1\n%8:v1 = v_cvt_f32_f16 %7\n%9:v1 = v_fma_f32 %2, %8, %3",
                   "%9:v1 = v_fma_mix_f32 %2, %1, %3 op_sel=2 op_sel_hi=2");

@@ -169,6 +169,17 @@ TEST(Ssa, MakesPhisOfVariables) {
     store_output %4)");
 }
 
+TEST(Ssa, RefusesMillionsOfPhis) {
+  Shader shader;
+  Builder b(shader);
+  const Value condition = b.emit(Op::LoadInput, b1, {});
+  for (int depth = 0; depth < 1000; ++depth) b.begin_if(condition);
+  for (int variable = 0; variable < 5000; ++variable) b.set(b.add_variable(b1), condition);
+  for (int depth = 0; depth < 1000; ++depth) b.end_if();
+  for (uint32_t variable = 0; variable < 5000; ++variable) b.get(variable);
+  EXPECT_CONTAINS(error_of([&] { build_ssa(shader); }), "too large");
+}
+
 TEST(Ssa, CarriesAValueOutOfItsScope) {
   EXPECT_IR(build_ssa, R"(
     %c:1 = load_input

@@ -172,6 +172,31 @@ TEST(Rules, EachKeepsTheResult) {
   }
 }
 
+TEST(Ranges, HoldEveryValue) {
+  std::mt19937_64 random(3);
+  for (int trial = 0; trial < 20000; ++trial) {
+    Shader shader;
+    Builder b(shader, {.simplify = false});
+    const Type type = std::array{b8, b16, b32}[trial % 3];
+    std::vector<Value> values = {b.emit(Op::LoadInput, type, {}), b.emit(Op::LoadInput, type, {}, {1})};
+    for (int step = 0; step < 6; ++step) {
+      const auto op = static_cast<Op>(static_cast<int>(Op::IAdd) +
+                                      random() % (static_cast<int>(Op::UBfe) - static_cast<int>(Op::IAdd)));
+      const Value x = values[random() % values.size()];
+      const Value y =
+          random() % 2 == 0 ? values[random() % values.size()] : b.constant(type, awkward_bits(random, type.bits));
+      values.push_back(b.alu(op, x, op >= Op::Shl ? b.convert(Op::U2U, b32, y) : y));
+    }
+    for (const Value value : values) b.emit(Op::StoreOutput, no_type, {value});
+    const std::vector<uint64_t> found =
+        evaluate(shader, std::array{awkward_bits(random, type.bits), awkward_bits(random, type.bits)});
+    for (size_t i = 0; i < values.size(); ++i) {
+      ASSERT_LE(found[i], largest_value(shader, values[i])) << "output " << i << " of " << print(shader);
+      ASSERT_EQ(found[i] & ~possible_bits(shader, values[i]), 0U) << "output " << i << " of " << print(shader);
+    }
+  }
+}
+
 void rebuild(Shader& shader) { shader = Rewriter(shader).run(); }
 
 TEST(Rules, LooseOnesLeaveExactInstructionsAlone) {

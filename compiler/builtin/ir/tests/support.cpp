@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "compiler/builtin/ir/fold.h"
 #include "compiler/builtin/ir/text.h"
@@ -16,6 +17,8 @@ std::vector<uint64_t> evaluate(const Shader& shader, std::span<const uint64_t> i
   constexpr unsigned max_steps = 1'000'000;
   std::vector<uint64_t> values(shader.size());
   std::vector<uint64_t> variables(shader.variables.size());
+  std::vector<std::vector<uint64_t>> tuples(shader.size());
+  std::map<uint32_t, uint64_t> shared;
   std::vector<uint64_t> outputs;
   std::vector<uint64_t> operands;
   Value at = 0;
@@ -42,6 +45,20 @@ std::vector<uint64_t> evaluate(const Shader& shader, std::span<const uint64_t> i
       case Op::Break: merge_at(shader[instr.imm].imm); break;
       case Op::Get: values[at] = variables[instr.imm]; break;
       case Op::Set: variables[instr.imm] = operands[0]; break;
+      case Op::Vec: tuples[at] = operands; break;
+      case Op::Extract: values[at] = tuples[shader.operand(at, 0)].at(instr.imm); break;
+      case Op::LoadShared:
+        tuples[at].clear();
+        for (uint32_t i = 0; i < instr.type.count; ++i) tuples[at].push_back(shared[operands[0] + instr.imm + 4 * i]);
+        values[at] = tuples[at][0];
+        break;
+      case Op::StoreShared: {
+        const Value data = shader.operand(at, 1);
+        uint32_t address = operands[0] + instr.imm - 4;
+        for (const uint64_t dword : shader[data].type.is_tuple() ? tuples[data] : std::vector{operands[1]})
+          shared[address += 4] = dword;
+        break;
+      }
       case Op::LoadInput: values[at] = inputs[instr.imm] & width_mask(instr.type.bits); break;
       case Op::StoreOutput: outputs.push_back(operands[0]); break;
       default:

@@ -11,8 +11,8 @@
 
 namespace fossilstat::builtin::ir {
 
-// Runs one lane of a shader that has only arithmetic and control flow. `load_input imm=N` reads inputs[N], and the
-// result is what `store_output` was given, in order.
+// Runs one lane of a shader that has only arithmetic, control flow and dwords of shared memory. `load_input imm=N`
+// reads inputs[N], and the result is what `store_output` was given, in order.
 std::vector<uint64_t> evaluate(const Shader& shader, std::span<const uint64_t> inputs);
 
 // Bits of that width, often those of an integer or a float at which an operation changes its ways.

@@ -101,7 +101,7 @@ TEST(Expand, DoubleQuotientsAndRoots) {
   }
 }
 
-// Nested ifs and counted loops with breaks and continues, over a few variables.
+// Nested ifs and counted loops with breaks and continues, over a few variables and a little memory.
 class RandomShader {
  public:
   explicit RandomShader(unsigned seed) : random_(seed) {
@@ -127,16 +127,34 @@ class RandomShader {
 
   void statements(unsigned depth, bool in_loop) {
     for (unsigned count = 1 + random_() % 4; count > 0; --count) {
-      const unsigned kind = random_() % (depth < 4 ? 8 : 4);
+      const unsigned kind = random_() % (depth < 4 ? 10 : 6);
       if (kind == 0) {
         b_.emit(Op::StoreOutput, ir::no_type, {term()});
       } else if (kind < 4) {
         const Value value = combined({Op::IAdd, Op::ISub, Op::IMul, Op::Xor, Op::And, Op::Shl, Op::UMin});
         b_.set(random_() % variable_count, value);
-      } else if (kind < 7) {
+      } else if (kind < 6) {
+        accesses();
+      } else if (kind < 9) {
         branch(depth, in_loop);
       } else {
         loop(depth);
+      }
+    }
+  }
+
+  // A few loads and stores that are near each other, and often overlap others.
+  void accesses() {
+    const Value row = b_.alu(Op::And, term(), b_.u32(1));
+    const Value column = b_.alu(Op::And, term(), b_.u32(3));
+    const unsigned store_odds = random_() % 3;
+    for (unsigned count = 1 + random_() % 4; count > 0; --count) {
+      const Value index = b_.alu(Op::IAdd, b_.alu(Op::IAdd, row, b_.u32(random_() % 4)), column);
+      const Value address = b_.alu(Op::Shl, index, b_.u32(2));
+      if (random_() % 2 < store_odds) {
+        b_.emit(Op::StoreShared, ir::no_type, {address, term()});
+      } else {
+        b_.set(random_() % variable_count, b_.emit(Op::LoadShared, ir::b32, {address}));
       }
     }
   }

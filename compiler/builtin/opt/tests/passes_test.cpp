@@ -145,10 +145,150 @@ TEST(IfConvert, NeverSpeculatesAnAccessThatMayFault) {
     store_output %p)");
 }
 
+TEST(IfConvert, FollowsHints) {
+  EXPECT_IR_UNCHANGED(convert_ifs, "%c:1 = load_input\nif %c aux=2\nelse 1\nendif 0\n%p:32 = phi\nstore_output %p");
+}
+
 TEST(IfConvert, LeavesALongArm) {
   std::string text = "%c:1 = load_input\n%v0:32 = load_input imm=1\nif %c\n";
   for (int i = 0; i < 40; ++i) text += fmt::format("%v{}:32 = fexp2 %v{}\n", i + 1, i);
   EXPECT_IR_UNCHANGED(convert_ifs, text + "else %v40\nendif 0\n%p:32 = phi\nstore_output %p");
+}
+
+TEST(ReuseLoads, FreesLoadsFromWhatIsNeverWritten) {
+  const auto is_free = [](std::string_view other) {
+    const std::string text = fmt::format("%x:32 = load_buffer undef:32x4, 0\nstore_output %x\n{}", other);
+    return ir::after_pass(reuse_loads, text).find("reorder") != std::string::npos;
+  };
+  EXPECT_TRUE(is_free("store_shared 0, %x"));
+  EXPECT_TRUE(is_free("image_store undef:32x8, %x, 0"));
+  EXPECT_FALSE(is_free("store_global 0:64, %x"));
+  EXPECT_FALSE(is_free("barrier imm=4"));
+  EXPECT_FALSE(is_free("%y:32 = load_global 0:64 coherent"));
+}
+
+TEST(ReuseLoads, ForwardsAStoreToSharedMemory) {
+  EXPECT_IR(reuse_loads, "store_shared 8, 5\n%x:32 = load_shared 8\nstore_output %x",
+            "store_shared 0x8, 0x5\nstore_output 0x5");
+}
+
+TEST(ReuseLoads, ReadsAgainWhatMayHaveChanged) {
+  EXPECT_IR_UNCHANGED(reuse_loads, "store_shared 8, 5\nbarrier imm=3\n%x:32 = load_shared 8");
+  EXPECT_IR_UNCHANGED(reuse_loads, "%x:32 = load_shared 8 coherent\n%y:32 = load_shared 8 coherent");
+  EXPECT_IR_UNCHANGED(reuse_loads, "store_buffer undef:32x4, 8, 5\n%x:32 = load_buffer undef:32x4, 8");
+  EXPECT_IR_UNCHANGED(reuse_loads,
+                      "%x:32 = load_shared 8\nloop\n%y:32 = load_shared 8\nstore_shared %y, %x\ncontinue\nendloop");
+}
+
+TEST(ImageSizes, ComeFromTheDescriptor) {
+  // 5000 by 300 texels and layers 2 to 9, seen from level 1.
+  const auto size_at = [](uint32_t second_dword, uint64_t level) {
+    ir::Shader shader =
+        ir::parse(fmt::format(R"(
+      %level:32 = load_input
+      %image:32x8 = vec 0, {}, {}, 0x71000, 0x20009, 0, 0, 0
+      %size:32x4 = image_size %image, %level imm={}
+      %w:32 = extract %size
+      %h:32 = extract %size imm=1
+      %layers:32 = extract %size imm=2
+      %levels:32 = extract %size imm=3
+      store_output %w
+      store_output %h
+      store_output %layers
+      store_output %levels)",
+                              second_dword, 4999 >> 2 | 299 << 14, ir::ImageMode{ir::ImageDim::D2Array}.pack()));
+    read_image_sizes(shader);
+    return evaluate(shader, std::array{level});
+  };
+  EXPECT_EQ(size_at(3U << 30, 0), (std::vector<uint64_t>{2500, 150, 8, 7}));
+  EXPECT_EQ(size_at(3U << 30, 9), (std::vector<uint64_t>{4, 1, 8, 7}));
+  EXPECT_EQ(size_at(0, 0), (std::vector<uint64_t>{0, 0, 0, 0}));
+}
+
+TEST(Offsets, EndInTheirConstant) {
+  EXPECT_IR(
+      [](ir::Shader& shader) {
+        gather_offsets(shader);
+        simplify(shader);
+      },
+      R"(
+    %x:32 = load_input
+    %y:32 = load_input imm=1
+    %a:32 = iadd %x, 3
+    %b:32 = iadd %a, %y
+    %c:32 = shl %b, 2
+    store_shared %c, 0)",
+      R"(
+    %0:32 = load_input
+    %1:32 = load_input imm=1
+    %2:32 = iadd %0, %1
+    %3:32 = shl %2, 0x2
+    %4:32 = iadd %3, 0xc
+    store_shared %4, 0x0)");
+}
+
+TEST(Hoist, LeavesInALoopWhatChangesOrMayFault) {
+  EXPECT_IR(hoist, R"(
+    %x:64 = load_input
+    loop
+      %low:32 = low %x
+      %a:32 = load_shared %low
+      %b:32 = load_global %x reorder
+      %c:32 = iadd %a, %b
+      store_output %c
+      continue
+    endloop)",
+            R"(
+    %0:64 = load_input
+    %1:32 = low %0
+    loop
+      %2:32 = load_shared %1
+      %3:32 = load_global %0 reorder
+      %4:32 = iadd %2, %3
+      store_output %4
+      continue
+    endloop)");
+}
+
+TEST(Hoist, StopsBeforeItCostsAWave) {
+  std::string text = "%x:32 = load_input\nloop\n";
+  for (int i = 1; i <= 60; ++i) text += fmt::format("%v{0}:32 = xor %x, {0}\nstore_output %v{0}\n", i);
+  const std::string after = ir::after_pass(hoist, text + "continue\nendloop");
+  const size_t loop = after.find("loop");
+  EXPECT_LT(after.find("xor %0, 0x8\n"), loop);
+  EXPECT_GT(after.find("xor %0, 0x20\n"), loop);
+}
+
+TEST(Hoist, TakesFromAnIfWhatBothArmsComputeAndScalarLoads) {
+  EXPECT_IR(hoist, R"(
+    %c:1 = load_input
+    %x:32 = load_input imm=1
+    if %c
+      %a:32 = frcp %x
+      %b:32 = fsqrt %a
+      store_output %b
+    else
+      %d:32 = frcp %x
+      store_output %d
+      %set:32 = arg descriptor_set.0
+      %pointer:64 = pack64 %set, 0
+      %e:32 = load_constant %pointer, 0
+      store_output %e
+    endif)",
+            R"(
+    %0:1 = load_input
+    %1:32 = load_input imm=1
+    %2:32 = frcp %1
+    %3:32 = arg descriptor_set.0
+    %4:64 = pack64 %3, 0x0
+    %5:32 = load_constant %4, 0x0
+    if %0
+      %6:32 = fsqrt %2
+      store_output %6
+    else
+      store_output %2
+      store_output %5
+    endif)");
 }
 
 TEST(Expand, DividesByMultiplying) {
@@ -188,6 +328,17 @@ TEST(MergeAccesses, StopsAtWhatMayConflict) {
     store_shared %x, 1
     %a:32 = load_shared 0
     store_shared %x, %a imm=4)");
+}
+
+TEST(MergeAccesses, KeepsALoadThatOnlyAPhiReads) {
+  EXPECT_IR_UNCHANGED(merge_accesses, R"(
+    %c:1 = load_input
+    if %c
+      %a:32 = load_shared 0
+    else %a
+    endif 0
+    %p:32 = phi
+    store_output %p)");
 }
 
 TEST(MergeAccesses, DropsUnreadChannels) {
