@@ -1,0 +1,63 @@
+#!/usr/bin/env python3
+"""Write first inputs for one libFuzzer target, from the samples that the ordinary build has made.
+
+usage: fuzz_seeds.py BUILD_FOLDER TARGET CORPUS_FOLDER
+"""
+import pathlib
+import re
+import struct
+import sys
+import zlib
+from collections.abc import Iterator
+
+ARCHIVE_HEADER = 16
+ENTRY = struct.Struct("<24s16s4I")  # tag, hash, stored size, flags, CRC, size
+DEFLATED = 2
+CSV_ROWS = "a.foz,GRAPHICS,1f,Vertex Shader,{0},7,0.5\na.foz,GRAPHICS,1f,fragment,{0}2,8,text\n"
+LOG_LINES = "a.shader_test - FS shader: {0} inst, 0.5 fma, 1:{0} spills:fills\nb - VS SIMD8 shader: 9 inst, 1 loops\n"
+
+
+def entries(build: pathlib.Path) -> Iterator[tuple[bytes, bytes, bytes]]:
+    """The tag, hash and payload of each entry of the sample archives."""
+    for archive in sorted(build.glob("samples/*.foz")):
+        data, offset = archive.read_bytes(), ARCHIVE_HEADER
+        while offset < len(data):
+            tag, name, size, flags, _, _ = ENTRY.unpack_from(data, offset)
+            offset += ENTRY.size + size
+            payload = data[offset - size:offset]
+            yield tag, name, zlib.decompress(payload) if flags == DEFLATED else payload
+
+
+def small_archives(build: pathlib.Path) -> Iterator[bytes]:
+    """Six entries each, raw and with no CRC, so that a mutation gets past those checks."""
+    header = next(build.glob("samples/*.foz")).read_bytes()[:ARCHIVE_HEADER]
+    raw = [ENTRY.pack(tag, name, len(body), 1, 0, len(body)) + body for tag, name, body in entries(build)]
+    for first in range(0, len(raw), 6):
+        yield header + b"".join(raw[first:first + 6])
+
+
+def payloads(build: pathlib.Path) -> Iterator[bytes]:
+    """Under the hashes that fuzz_pipeline.cpp gives its input and the objects before it."""
+    for tag, name, body in entries(build):
+        def renamed(found: re.Match[bytes]) -> bytes:
+            return b'"%016x"' % (1 if found[1] == name else 0xb if int(found[1], 16) else 0)
+        yield bytes([int(tag, 16)]) + re.sub(rb'"([0-9a-f]{16})"', renamed, body)
+
+
+def seeds(build: pathlib.Path, target: str) -> list[bytes]:
+    if target in ("fuzz-spirv", "fuzz-reflection"):
+        return [module.read_bytes() for module in sorted(build.glob("samples/*.spv"))]
+    if target in ("fuzz-csv", "fuzz-log"):
+        text = CSV_ROWS if target == "fuzz-csv" else LOG_LINES
+        return [f"{text.format(3)}\f{text.format(4)}".encode()]
+    return list({"fuzz-archive": small_archives, "fuzz-pipeline": payloads}[target](build))
+
+
+def main() -> None:
+    build, target, corpus = pathlib.Path(sys.argv[1]), sys.argv[2], pathlib.Path(sys.argv[3])
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(seeds(build, target)):
+        (corpus / f"seed-{number}").write_bytes(seed)
+
+
+main()
