@@ -1,5 +1,7 @@
 #include "compiler/builtin/spirv/context.h"
 
+#include <algorithm>
+
 #include "core/error.h"
 
 namespace fossilstat::builtin::spirv {
@@ -11,6 +13,12 @@ Context::Context(ir::Shader& shader, const Module& source, const ProgramInput& i
       stage(stage_input),
       info(shader.info),
       objects_(source.id_count()) {
+  // A module's ids are a fair guess at the size of all that follows.
+  const size_t expected = std::min<size_t>(source.id_count(), 1 << 16);
+  shader.instrs.reserve(2 * expected);
+  shader.operand_pool.reserve(3 * expected);
+  leaves_.reserve(2 * expected);
+  b.reserve(expected);
   for (const SetLayout& layout : input.sets) sets.push_back(place_bindings(layout, sets.size()));
 }
 

@@ -64,7 +64,8 @@ class Components {
 // Scalar arithmetic in the IR's operations. Operands of unequal widths are an error in the module.
 class Maths {
  public:
-  explicit Maths(ir::Shader& shader) : b(shader) {}
+  // The algebraic rules can wait for SSA form, where they see through variables.
+  explicit Maths(ir::Shader& shader) : b(shader, {.simplify = false}) {}
 
   // For operations whose operands all have one width.
   Value op(Op operation, Value x, Value y = no_value, Value z = no_value);
