@@ -66,7 +66,9 @@ struct Run {
 class AccessMerger : public LiveRewriter {
  public:
   explicit AccessMerger(const ir::Shader& shader)
-      : LiveRewriter(shader, {.simplify = false}), read_(shader.size()), first_piece_(shader.size(), no_value) {
+      : LiveRewriter(shader, {.simplify = false, .number_values = false}),
+        read_(shader.size()),
+        first_piece_(shader.size(), no_value) {
     find_read_dwords();
     find_pieces();
     find_runs();

@@ -12,6 +12,7 @@ builtin_opt_lib = static_library(
   'offsets.cpp',
   'passes.cpp',
   'pressure.cpp',
+  'reload.cpp',
   'reuse_loads.cpp',
   'simplify.cpp',
   'sink.cpp',

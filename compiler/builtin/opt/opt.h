@@ -48,6 +48,9 @@ void expand(ir::Shader& shader);
 // an arm starts with.
 void hoist(ir::Shader& shader);
 
+// Loads a uniform again rather than keep it through a stretch where SGPRs run short.
+void reload_uniforms(ir::Shader& shader);
+
 // Joins accesses to neighbouring addresses, and leaves out the dwords and channels that nothing reads.
 void merge_accesses(ir::Shader& shader);
 

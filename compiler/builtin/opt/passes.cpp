@@ -19,6 +19,7 @@ std::span<const Pass> passes() {
       {"offsets", "gather the constants of an address where the access can hold them", true, gather_offsets},
       {"expand", "write out division, 64-bit and narrow integers, and double roots", false, expand},
       {"hoist", "move invariant values out of loops, and common ones out of ifs", true, hoist},
+      {"reload-uniforms", "load a uniform again rather than keep it where SGPRs run short", true, reload_uniforms},
       {"merge-accesses", "join neighbouring loads and stores, and drop unread channels", true, merge_accesses},
       {"sink", "move values down to where they are used", true, sink},
   };

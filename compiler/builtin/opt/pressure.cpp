@@ -34,7 +34,7 @@ Registers registers_of(ir::Type type, Spread spread) {
 }
 
 Pressure::Pressure(const ir::Shader& shader, const std::vector<uint8_t>& live, const std::vector<Spread>& spread)
-    : within(shader.size()) {
+    : at(shader.size()), within(shader.size()) {
   const std::vector<Value> last_uses = find_last_uses(shader, live);
   std::vector<Registers> freed(shader.size());
   std::vector<Registers> peaks(1);  // Of the shader, and of each open construct.
@@ -48,7 +48,7 @@ Pressure::Pressure(const ir::Shader& shader, const std::vector<uint8_t>& live, c
       freed[last_uses[value]] = freed[last_uses[value]] + size;
     }
     if (instr.op == Op::If || instr.op == Op::Loop) peaks.emplace_back();
-    peaks.back().raise_to(now);
+    peaks.back().raise_to(at[value] = now);
     if (instr.op != Op::EndIf && instr.op != Op::EndLoop) continue;
     within[instr.imm] = peaks.back();
     peaks.pop_back();

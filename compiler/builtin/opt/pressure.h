@@ -23,6 +23,7 @@ struct Pressure {
   Pressure(const ir::Shader& shader, const std::vector<uint8_t>& live, const std::vector<Spread>& spread);
 
   Registers overall;
+  std::vector<Registers> at;
   std::vector<Registers> within;  // By If or Loop.
 };
 

@@ -291,6 +291,20 @@ TEST(Hoist, TakesFromAnIfWhatBothArmsComputeAndScalarLoads) {
     endif)");
 }
 
+TEST(ReloadUniforms, OnlyWhereSgprsRunShort) {
+  const auto read_twice = [](int uniforms) {
+    std::string text;
+    for (int i = 0; i < uniforms; ++i)
+      text += fmt::format("%u{0}:32 = load_constant 0:64, {1}\nstore_output %u{0}\n", i, 4 * i);
+    for (int i = 0; i < 200; ++i) text += "barrier\n";
+    for (int i = 0; i < uniforms; ++i) text += fmt::format("store_output %u{}\n", i);
+    return text;
+  };
+  EXPECT_IR_UNCHANGED(reload_uniforms, read_twice(60));
+  EXPECT_TRUE(ir::after_pass(reload_uniforms, read_twice(100))
+                  .ends_with("%199:32 = load_constant 0x0:64, 0x18c\nstore_output %199\n"));
+}
+
 TEST(Expand, DividesByMultiplying) {
   EXPECT_IR(expand, "%x:32 = load_input\n%q:32 = udiv %x, 3\nstore_output %q",
             "%0:32 = load_input\n%1:32 = umul_high %0, 0xaaaaaaab\n%2:32 = ushr %1, 0x1\nstore_output %2");
