@@ -1,0 +1,89 @@
+#!/usr/bin/env python3
+"""Rewrite the figures in docs/optimisations.md from runs of the samples and a corpus."""
+import argparse
+import json
+import pathlib
+import re
+import subprocess
+import sys
+import tempfile
+
+CHECKOUT = pathlib.Path(__file__).resolve().parent.parent
+# What lies between a pair of these is generated: a pass's block, or the table of ratios.
+SECTION = re.compile(r"(<!-- (?P<name>[a-z-]+) -->\n).*?(<!-- end -->)", re.S)
+RATIOS = ["Instrs", "CodeSize", "Latency", "MaxWaves"]
+
+Totals = dict[str, dict[str, int]]
+
+
+class Store:
+    """A results database of its own, and the program that fills it."""
+
+    def __init__(self, program: pathlib.Path, folder: str) -> None:
+        self.program = program
+        self.database = pathlib.Path(folder, "results.db")
+
+    def __call__(self, *arguments: object) -> str:
+        command = [str(word) for word in (self.program, *arguments, "--db", self.database)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            sys.exit(f"{' '.join(command)} ended with status {done.returncode}:\n{done.stdout}{done.stderr}")
+        return done.stdout
+
+
+def block(fossilstat: Store, name: str, archives: list[pathlib.Path]) -> str:
+    fossilstat("run", name, *archives, "--disable", name)
+    return f"```\n{fossilstat('report', name, 'on', '--format', 'commit').strip()}\n```\n"
+
+
+def ratio_row(name: str, shaders: int, parts: list[Totals]) -> str:
+    def ratio(statistic: str) -> float:
+        return sum(part[statistic]["after"] for part in parts) / sum(part[statistic]["before"] for part in parts)
+
+    return f"| {name} | {shaders:,} | {' | '.join(f'{ratio(statistic):.2f}' for statistic in RATIOS)} |\n"
+
+
+def ratios(fossilstat: Store, corpus: pathlib.Path) -> str:
+    fossilstat("run", "radv", corpus, "--compiler", "radv")
+    fossilstat("run", "builtin", corpus)
+    report = json.loads(fossilstat("report", "radv", "builtin", "--stage", "fs", "--stage", "cs", "--format", "json"))
+    applications = [application for application in report["applications"] if application["shaders"] > 0]
+    # Whole applications get a row each, and any other folder one for all its archives.
+    groups: dict[str, list[int]] = {}
+    for index, application in enumerate(applications):
+        name = application["name"]
+        groups.setdefault(name if name.startswith("apps/") else name.split("/")[0], []).append(index)
+    groups["**All**"] = list(range(len(applications)))
+    table = f"| Against {report['before']['version']} | Shaders | {' | '.join(RATIOS)} |\n"
+    table += "|---" + "|--:" * (1 + len(RATIOS)) + "|\n"
+    for name, indices in groups.items():
+        members = [applications[index] for index in indices]
+        table += ratio_row(name, sum(member["shaders"] for member in members), [member["totals"] for member in members])
+    return table
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=pathlib.Path, help="a folder of archives")
+    parser.add_argument("--build", type=pathlib.Path, default=CHECKOUT / "build", help="where ./dev build put things")
+    parser.add_argument("--page", type=pathlib.Path, default=CHECKOUT / "docs/optimisations.md", help="what to rewrite")
+    options = parser.parse_args()
+    archives = [options.build / "samples", options.corpus]
+    for needed in [options.build / "fossilstat", options.page, *archives]:
+        if not needed.exists():
+            parser.error(f"{needed} does not exist")
+
+    with tempfile.TemporaryDirectory() as folder:
+        fossilstat = Store(options.build.resolve() / "fossilstat", folder)
+        fossilstat("run", "on", *archives)
+
+        def measure(section: re.Match[str]) -> str:
+            name = section["name"]
+            print(f"measuring {name}", file=sys.stderr)
+            figures = ratios(fossilstat, options.corpus) if name == "ratios" else block(fossilstat, name, archives)
+            return section[1] + figures + section[3]
+
+        options.page.write_text(SECTION.sub(measure, options.page.read_text()))
+
+
+main()
