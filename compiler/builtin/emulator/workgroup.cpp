@@ -81,6 +81,21 @@ Progress run_to_barrier(Workgroup& group, size_t index, uint64_t& steps) {
   return progress;
 }
 
+// The instructions that an s_clause holds together must all be of one kind.
+void check_clause(std::span<const Program::Step> steps) {
+  const auto kind_of = [&](size_t index) {
+    const Format format = index < steps.size() ? isa::info(steps[index].instruction.op).format : Format::Sopp;
+    return format == Format::Mtbuf || format == Format::Mimg ? Format::Mubuf
+           : format == Format::Scratch                       ? Format::Global
+                                                             : format;
+  };
+  const size_t length = (steps.front().instruction.mods.offset & 63) + 1;
+  for (size_t i = 1; i <= length; ++i) {
+    if (kind_of(i) != kind_of(1) || (kind_of(i) != Format::Smem && !isa::is_vmem(kind_of(i))))
+      throw Fault("a clause of {} holds more than one kind of memory instruction", length);
+  }
+}
+
 }  // namespace
 
 Program::Program(std::span<const uint32_t> code) : step_at_(code.size(), no_step) {
@@ -91,6 +106,8 @@ Program::Program(std::span<const uint32_t> code) : step_at_(code.size(), no_step
       throw Fault("`{}`: {}", isa::to_text(instruction), rule);
     steps_.push_back({instruction, position});
   }
+  for (size_t i = 0; i < steps_.size(); ++i)
+    if (steps_[i].instruction.op == Op::s_clause) check_clause(std::span(steps_).subspan(i));
 }
 
 const Program::Step& Program::at(size_t position) const {

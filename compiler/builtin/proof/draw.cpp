@@ -103,6 +103,9 @@ class Draw {
         switch (argument.kind) {
           case ArgumentKind::VertexId: return vertex;
           case ArgumentKind::InstanceId: return instance;
+          case ArgumentKind::StreamConfig: return static_cast<uint32_t>(std::popcount(lanes) << 16);
+          case ArgumentKind::StreamIndex: return first;
+          case ArgumentKind::StreamOffset: return stream_offset_dwords;
           case ArgumentKind::VertexAttribute: return fetch(argument.index, vertex, instance);
           default: throw Fault("a vertex shader has no {}", name_of(argument.kind));
         }

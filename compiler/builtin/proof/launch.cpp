@@ -80,6 +80,8 @@ Launcher::Launcher(const Scene& launched) : scene(launched) {
   for (const Resource& resource : scene.resources) {
     addresses_.push_back(memory.allocate(resource.bytes));
     if (resource.name == "Heap") heap_ = addresses_.back();
+    if (resource.name == "Stream")
+      stream_buffers_ = memory.allocate(bytes_of(raw_buffer_descriptor(addresses_.back(), resource.bytes.size())));
   }
   Bytes constants = scene.push_constants.relocated(heap_);
   constants.resize(max_push_constant_bytes +
@@ -134,6 +136,8 @@ std::optional<uint32_t> Launcher::common_argument(Argument argument, const Shade
     case InlinePushConstant: return emulator::read_number(memory.at(push_constants_ + 4 * argument.index, 4));
     case ConstantData: return memory.allocate(info.constant_data);
     case VertexBuffers: return vertex_buffers_;
+    case StreamBuffers: return stream_buffers_;
+    case SampleOffsets: return memory.allocate(Bytes(8));  // the one sample is at the centre
     case BaseVertex: return first_vertex;
     case BaseInstance: return first_instance;
     case DrawIndex:

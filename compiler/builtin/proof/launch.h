@@ -37,7 +37,7 @@ class Launcher {
   std::optional<uint32_t> common_argument(Argument argument, const ShaderInfo& info);
 
   std::vector<uint64_t> addresses_;  // of the resources
-  uint64_t heap_ = 0, push_constants_ = 0, set_table_ = 0, vertex_buffers_ = 0;
+  uint64_t heap_ = 0, push_constants_ = 0, set_table_ = 0, vertex_buffers_ = 0, stream_buffers_ = 0;
   std::vector<uint32_t> sets_;
 };
 

@@ -63,6 +63,8 @@ struct VertexBuffer {
 // then no rasteriser has a choice. With no fragment stage the vertices are only shaded.
 inline constexpr uint32_t target_width = 16, target_height = 8;
 inline constexpr uint32_t first_vertex = 6, first_instance = 3;
+// Transform feedback goes to the storage buffer whose block is called Stream, from this far into it.
+inline constexpr uint32_t stream_offset_dwords = 4;
 
 struct Scene {
   std::vector<Shader> shaders;  // vertex before fragment

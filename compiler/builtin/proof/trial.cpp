@@ -46,6 +46,7 @@ std::vector<CompiledShader> compile_scene(const Scene& scene, const Variation& v
   ProgramInput input = input_of(scene);
   if (variation.as_libraries) {
     input.link_stages = false;
+    input.samples = 0;
     input.vertex_attributes.reset();
     input.colour_attachments.reset();
   }

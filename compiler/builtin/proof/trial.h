@@ -16,7 +16,7 @@ inline constexpr const char* five_optimisations[] = {"constant-exec", "omod-copy
 struct Variation {
   std::string name = "default";
   CompileOptions options = {.validate = true};
-  bool as_libraries = false;  // unlinked, with the vertex input and the attachments left open
+  bool as_libraries = false;  // unlinked, with the vertex input, the attachments and the samples left open
 };
 Variation without(std::vector<std::string> passes, Variation base = {});
 Variation with_few_registers();

@@ -66,6 +66,7 @@ TEST(Emulator, FaultsWhereTheHardwareWouldGoAstray) {
       {"global_load_dword v1, v9, s[4:5] offset:2000", "no memory holds"},
       {"scratch_load_dword v1, v9, off", "FLAT_SCRATCH is undefined"},
       {"v_mov_b32 v64, 0", "beyond the wave's 64 VGPRs"},
+      {"s_clause 1; s_load_dword s8, s[4:5], 0; v_mov_b32 v1, 0", "a clause of 2"},
       {"s_branch -1", "still running after 100000 instructions"},
       {"s_branch 1; v_mov_b32 v1, 1000", "no instruction begins"},
   };

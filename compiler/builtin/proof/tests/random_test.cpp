@@ -8,7 +8,7 @@ namespace {
 
 TEST(RandomPrograms, AgreeAndReachTheRarePaths) {
   std::map<std::string, unsigned> reached;
-  for (uint64_t seed = 1; seed <= 40; ++seed) {
+  for (uint64_t seed = 1; seed <= 100; ++seed) {
     Trial trial(lavapipe(), make_scene(random_program(seed)));
     ASSERT_TRUE(agrees(trial)) << "\nprove --first " << seed << " --count 1 --reduce";
     const CompiledShader usual = compile_scene(trial.scene()).back();
