@@ -110,6 +110,12 @@ bool may_speculate(const ir::Shader& shader, Value value) {
   }
 }
 
+Space space_of(Op access) {
+  if (access >= Op::LoadShared && access <= Op::AtomicShared) return SharedSpace;
+  if (access == Op::LoadScratch || access == Op::StoreScratch) return ScratchSpace;
+  return access >= Op::ImageSample ? ImageSpace : BufferSpace;
+}
+
 Sum split_sum(const ir::Shader& shader, Value value) {
   const ir::Instr& instr = shader[value];
   if (instr.op == Op::Const) return {no_value, static_cast<int64_t>(instr.constant())};

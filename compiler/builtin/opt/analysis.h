@@ -72,6 +72,12 @@ enum class Spread : uint8_t {
 
 std::vector<Spread> find_spread(const ir::Shader& shader);
 
+// Where a write is seen. SPIR-V lets any two declarations be taken not to alias; here only those of different spaces
+// are.
+enum Space : uint8_t { BufferSpace, ImageSpace, SharedSpace, ScratchSpace, SpaceCount };
+
+Space space_of(ir::Op access);
+
 // An offset or address as a value plus a constant.
 struct Sum {
   ir::Value base = ir::no_value;  // Absent when all of it is constant.

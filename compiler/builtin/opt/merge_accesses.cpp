@@ -16,21 +16,16 @@ using ir::Value;
 constexpr Value merge_reach = 320;
 constexpr int64_t max_scalar_gap = 3;  // Dwords that a scalar load may read for nothing, between two that it needs.
 
-enum MemorySpace : uint8_t { GlobalSpace, SharedSpace, ScratchSpace, SpaceCount };
-
 struct AccessKind {
   Op op;
-  MemorySpace space;
   uint8_t offset_operand;  // The operands before it say which memory; one after it is the data to store.
   bool stores;
 };
 
 constexpr AccessKind access_kinds[] = {
-    {Op::LoadConstant, GlobalSpace, 1, false}, {Op::LoadBuffer, GlobalSpace, 1, false},
-    {Op::StoreBuffer, GlobalSpace, 1, true},   {Op::LoadGlobal, GlobalSpace, 0, false},
-    {Op::StoreGlobal, GlobalSpace, 0, true},   {Op::LoadShared, SharedSpace, 0, false},
-    {Op::StoreShared, SharedSpace, 0, true},   {Op::LoadScratch, ScratchSpace, 0, false},
-    {Op::StoreScratch, ScratchSpace, 0, true},
+    {Op::LoadConstant, 1, false}, {Op::LoadBuffer, 1, false},  {Op::StoreBuffer, 1, true},
+    {Op::LoadGlobal, 0, false},   {Op::StoreGlobal, 0, true},  {Op::LoadShared, 0, false},
+    {Op::StoreShared, 0, true},   {Op::LoadScratch, 0, false}, {Op::StoreScratch, 0, true},
 };
 
 const AccessKind* find_access_kind(Op op) {
@@ -112,15 +107,15 @@ class AccessMerger : public LiveRewriter {
       const ir::Type type = kind->stores ? in[in.operands(value).back()].type : instr.type;
       const bool is_mergeable = type.bits == 32 && (instr.flags & (ir::flag::coherent | ir::flag::non_uniform)) == 0 &&
                                 (kind->stores || !type.is_tuple() || read_[value] != read_whole);
-      Piece& last_store = last_stores[kind->space];
+      Piece& last_store = last_stores[space_of(instr.op)];
       if (kind->stores) {
-        load_epochs[kind->space] = ++last_epoch;
+        load_epochs[space_of(instr.op)] = ++last_epoch;
         piece.epoch = last_store.epoch;
         if (piece.epoch == 0 || piece.family() != last_store.family()) piece.epoch = last_epoch;
         last_store = is_mergeable ? piece : Piece{};
       } else if (!instr.is_pure()) {
         last_store = {};
-        piece.epoch = load_epochs[kind->space];
+        piece.epoch = load_epochs[space_of(instr.op)];
       }
       if (is_mergeable) add_pieces(piece, type.count, kind->stores ? read_whole : read_[value]);
     }

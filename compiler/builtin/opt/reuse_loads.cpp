@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "compiler/builtin/ir/rewriter.h"
+#include "compiler/builtin/opt/analysis.h"
 #include "compiler/builtin/opt/opt.h"
 
 namespace fossilstat::builtin::opt {
@@ -10,15 +11,6 @@ namespace {
 
 using ir::Op;
 using ir::Value;
-
-// Where a write is seen. Declarations are taken not to alias, as SPIR-V allows, only between these.
-enum Space : uint8_t { BufferSpace, ImageSpace, SharedSpace, ScratchSpace, SpaceCount };
-
-Space space_of(Op op) {
-  if (op >= Op::LoadShared && op <= Op::AtomicShared) return SharedSpace;
-  if (op == Op::LoadScratch || op == Op::StoreScratch) return ScratchSpace;
-  return op >= Op::ImageSample ? ImageSpace : BufferSpace;
-}
 
 // A bit for each space in which a load after the instruction may see what one before it did not.
 unsigned changed_spaces(const ir::Instr& instr) {

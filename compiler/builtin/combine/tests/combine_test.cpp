@@ -1,12 +1,12 @@
 #include "compiler/builtin/combine/combine.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
 #include "compiler/builtin/mir/text.h"
 #include "compiler/builtin/mir/validate.h"
-#include "core/text.h"
 
 namespace fossilstat::builtin::combine {
 namespace {
@@ -31,11 +31,11 @@ std::string combined(std::string_view text, const Setting& setting) {
     if (pass.name != setting.disabled) pass.run(program);
     mir::validate(program);
   }
-  return to_text(program);
+  return mir::to_text(program);
 }
 
 #define EXPECT_COMBINED(before, after, ...) \
-  EXPECT_EQ(combined(before, Setting{__VA_ARGS__}), to_text(with_arguments(after)))
+  EXPECT_EQ(combined(before, Setting{__VA_ARGS__}), mir::to_text(with_arguments(after)))
 #define EXPECT_KEPT(text, ...) EXPECT_COMBINED(text, text, __VA_ARGS__)
 
 TEST(InputModifiers, NegationAndAbsoluteValueCompose) {

@@ -1,10 +1,10 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "compiler/builtin/ir/tests/support.h"
 #include "compiler/builtin/ir/text.h"
 #include "compiler/builtin/opt/analysis.h"
 #include "compiler/builtin/opt/opt.h"
-#include "core/text.h"
 
 namespace fossilstat::builtin::opt {
 namespace {

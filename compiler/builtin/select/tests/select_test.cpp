@@ -1,5 +1,6 @@
 #include "compiler/builtin/select/select.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "compiler/builtin/ir/rewriter.h"
@@ -7,7 +8,6 @@
 #include "compiler/builtin/mir/text.h"
 #include "compiler/builtin/mir/validate.h"
 #include "core/tests/support.h"
-#include "core/text.h"
 
 namespace fossilstat::builtin {
 namespace {
@@ -72,12 +72,12 @@ TEST(Select, ComparesOnceWhileSccLasts) {
 }
 
 TEST(Select, KeepsToTwoScalarSources) {
-  EXPECT_CONTAINS(to_text(selected("%r:32 = ffma %s, %t, %u\nstore_shared %v, %r")), ":v1 = p_copy %3");
+  EXPECT_CONTAINS(mir::to_text(selected("%r:32 = ffma %s, %t, %u\nstore_shared %v, %r")), ":v1 = p_copy %3");
 }
 
 TEST(Select, FoldsAnOffsetOnlyWhereTheSumIsTheSame) {
   const auto load = [](std::string_view sum) {
-    return to_text(
+    return mir::to_text(
         selected(fmt::format("%at:32 = {}\n%r:32 = load_buffer %buffer, %at reorder\nstore_shared %v, %r", sum)));
   };
   EXPECT_CONTAINS(load("iadd %w, 64"), "offset=64");
