@@ -88,6 +88,7 @@ VkPipeline create_graphics_pipeline(const Lavapipe& driver, const Scene& scene, 
 
 VkPipeline create_pipeline(Objects& objects, const Scene& scene, VkPipelineLayout layout) {
   std::vector<VkSpecializationMapEntry> entries;
+  entries.reserve(scene.specializations.size());
   for (const Specialization& constant : scene.specializations)
     entries.push_back(
         {constant.id, uint32_t(count_of(entries) * sizeof constant + offsetof(Specialization, value)), 4});

@@ -88,7 +88,7 @@ inline constexpr std::string_view subgroup_uses[] = {
     "{ uint x = $u; trace += (subgroupOr(x) & x) + uint(subgroupMin(x) <= x); }",
     "{ bool x = $b; trace += uint(subgroupInverseBallot(subgroupBallot(x))) + uint(subgroupAny(x) || !x); }",
     "trace += subgroupShuffle($u, gl_SubgroupInvocationID);",
-    "{ uint x = $u & 3u; for (;;) { uint y = subgroupBroadcastFirst(x); if (y == x) { trace += vectors[x].x; break; } } }"};
+    "{ uint x = $u & 3u; for (;;) if (subgroupBroadcastFirst(x) == x) { trace += id; break; } }"};
 // clang-format on
 
 }  // namespace fossilstat::builtin::proof

@@ -43,6 +43,7 @@ class Prover {
  private:
   bool check_files() {
     std::vector<Source> sources;
+    sources.reserve(settings_.files.size());
     for (const std::string& file : settings_.files) sources.push_back(read_source(file));
     if (settings_.optimised) sources.back().dialect = Dialect::Optimised;
     const bool agrees = check(Path(settings_.files.back()).stem().string() + "-copy", sources);

@@ -5,7 +5,7 @@
 layout(binding = 1) buffer Results {
   uvec4 ballots[400], numbers[400], counts[400];
   uvec2 equal[400], less[400], less_equal[400], greater[400], greater_equal[400], ends[400];
-  uint votes[400];
+  uint votes[400], turns[400];
 };
 
 uvec2 halves(uint64_t mask) { return unpack32(mask); }
@@ -57,4 +57,9 @@ void main() {
   uint packed = 0;
   for (int i = 0; i < all_votes.length(); ++i) packed |= uint(all_votes[i]) << i;
   votes[id] = packed;
+
+  // What is the same in every lane inside the loop is not after it.
+  uint wanted = choices[id] & 7, served;
+  do served = EITHER(subgroupBroadcastFirst(wanted), wanted); while (served != wanted);
+  turns[id] = choices[served];
 }

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "compiler/builtin/proof/trial.h"
 #include "core/error.h"
 #include "core/tests/support.h"

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "compiler/builtin/isa/encoding.h"
 #include "compiler/builtin/isa/tests/llvm.h"
 #include "compiler/builtin/pipeline_input.h"

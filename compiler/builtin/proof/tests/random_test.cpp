@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "compiler/builtin/isa/encoding.h"
 #include "compiler/builtin/proof/random_program.h"
 #include "compiler/builtin/proof/reduce.h"
