@@ -31,6 +31,12 @@ Value Structure::construct(Value marker) const {
   return instr.op == Op::Else ? shader_[instr.imm].imm : instr.imm;
 }
 
+bool Structure::repeats(Value loop) const {
+  bool found = false;
+  for_each_jump(loop, [&](Value jump) { found |= shader_[jump].op == Op::Continue; });
+  return found;
+}
+
 Value merge_of(const ir::Shader& shader, Value edge) {
   const ir::Instr& instr = shader[edge];
   if (instr.op == Op::Break) return shader[instr.imm].imm;

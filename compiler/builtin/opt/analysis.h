@@ -18,6 +18,9 @@ class Structure {
   // The If or Loop that a marker belongs to.
   ir::Value construct(ir::Value marker) const;
 
+  // Whether a loop has a Continue.
+  bool repeats(ir::Value loop) const;
+
   // Calls `visit` with each Break and Continue of a loop.
   template <class Visit>
   void for_each_jump(ir::Value loop, Visit visit) const {

@@ -151,8 +151,8 @@ class Hoister : public LiveRewriter {
     places_[value] = twins_[value] = value;
     if (op == Op::If || op == Op::Loop) open_.push_back(value);
     if (op == Op::EndIf || op == Op::EndLoop) close_construct();
-    if (op == Op::Loop) loops_.push_back(value);
-    if (op == Op::EndLoop) loops_.pop_back();
+    if (op == Op::Loop && structure.repeats(value)) loops_.push_back(value);
+    if (op == Op::EndLoop && !loops_.empty() && loops_.back() == in[value].imm) loops_.pop_back();
     if (open_.empty() || open_.size() > max_depth || !may_move(value)) return;
     const Value twin = find_twin(value);
     if (twin != no_value && join_twin(value, twin)) return;

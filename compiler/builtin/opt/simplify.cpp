@@ -41,11 +41,7 @@ class Simplifier : public LiveRewriter {
     const Value end = in[marker].imm;
     const uint32_t phis = in.phi_count(marker);
     unsigned breaks = 0;
-    bool repeats = false;
-    structure.for_each_jump(marker, [&](Value jump) {
-      breaks += in[jump].op == Op::Break;
-      repeats |= in[jump].op == Op::Continue;
-    });
+    structure.for_each_jump(marker, [&](Value jump) { breaks += in[jump].op == Op::Break; });
     for (uint32_t slot = 0; slot < phis; ++slot) {
       const Value phi = marker + 1 + slot;
       const Value initial = in.operand(marker, slot);
@@ -55,7 +51,7 @@ class Simplifier : public LiveRewriter {
       is_invariant_[phi] = !changes;
       if (!changes) map(phi, mapped(initial));
     }
-    if (!repeats && count_tail_breaks(marker + 1, end, 0) == breaks) {
+    if (!structure.repeats(marker) && count_tail_breaks(marker + 1, end, 0) == breaks) {
       return map_phis(end, rewrite_tail(marker + 1, end, Op::Break, 0));
     }
     map_phis(marker, b.begin_loop(passed(marker, marker)));

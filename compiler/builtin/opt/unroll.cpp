@@ -18,6 +18,8 @@ struct UnrollLimit {
 };
 
 constexpr UnrollLimit ordinary_limit = {32, 1024};
+// For a loop with a barrier or a second exit. Its iterations cannot overlap, so little is gained but the counting.
+constexpr UnrollLimit serial_limit = {8, 128};
 // For a loop that asks for it, or whose counter indexes an array that can then live in registers.
 constexpr UnrollLimit generous_limit = {128, 16384};
 // The shader as a whole may grow by this, so that unrolling takes linear time.
@@ -132,6 +134,17 @@ class Unroller : public LiveRewriter {
     return false;
   }
 
+  unsigned count_breaks(Value loop) const {
+    unsigned breaks = 0;
+    structure.for_each_jump(loop, [&](Value jump) { breaks += in[jump].op == Op::Break; });
+    return breaks;
+  }
+
+  bool is_serial(Value loop) const {
+    const auto body = std::span(in.instrs).subspan(loop, in[loop].imm - loop);
+    return count_breaks(loop) > 1 || std::ranges::find(body, Op::Barrier, &ir::Instr::op) != body.end();
+  }
+
   std::optional<Trips> plan_unrolling(Value loop) {
     const auto hint = static_cast<ir::LoopHint>(in[loop].aux);
     if (hint == ir::LoopHint::DontUnroll || only_continue(loop) == no_value) return std::nullopt;
@@ -148,7 +161,7 @@ class Unroller : public LiveRewriter {
       return plan->trips <= limit.trips && unrolled_size(loop, *plan) <= limit.size;
     };
     const bool is_worth_it =
-        plan->trips <= 1 || fits(ordinary_limit) ||
+        plan->trips <= 1 || fits(is_serial(loop) ? serial_limit : ordinary_limit) ||
         (fits(generous_limit) && (hint == ir::LoopHint::Unroll || counts_through_array(loop, plan->trips)));
     return is_worth_it ? plan : std::nullopt;
   }
@@ -161,8 +174,7 @@ class Unroller : public LiveRewriter {
     const Value middle = in[plan->exit].imm;
     const Value last_break = last_before(in, middle);
     const Value next = last_before(in, end);
-    unsigned breaks = 0;
-    structure.for_each_jump(loop, [&](Value jump) { breaks += in[jump].op == Op::Break; });
+    const unsigned breaks = count_breaks(loop);
     // Other breaks still need a loop to leave. It runs once, and simplify() makes ifs of it.
     if (breaks > 1) b.begin_loop();
     map_phis(loop, passed(loop, loop));

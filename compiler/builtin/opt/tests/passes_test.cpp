@@ -91,6 +91,12 @@ TEST(Unroll, NeedsAKnownAndSmallCount) {
   EXPECT_IR_UNCHANGED(unroll, counted_loop("33"));
 }
 
+TEST(Unroll, DoesLessWhereIterationsCannotOverlap) {
+  EXPECT_FALSE(keeps_loop(counted_loop("8", "", "barrier")));
+  EXPECT_TRUE(keeps_loop(counted_loop("9", "", "barrier")));
+  EXPECT_TRUE(keeps_loop(counted_loop("9", "", "%hit:1 = ieq %n, %i\nif %hit\nbreak\nelse\nendif\nstore_output %i")));
+}
+
 TEST(Unroll, FollowsHints) {
   EXPECT_FALSE(keeps_loop(counted_loop("100", "aux=1")));
   EXPECT_IR_UNCHANGED(unroll, counted_loop("2", "aux=2"));
@@ -248,6 +254,10 @@ TEST(Hoist, LeavesInALoopWhatChangesOrMayFault) {
       store_output %4
       continue
     endloop)");
+}
+
+TEST(Hoist, LeavesALoopThatRunsOnce) {
+  EXPECT_IR_UNCHANGED(hoist, "%x:32 = load_input\nloop\n%y:32 = frcp %x\nstore_output %y\nbreak\nendloop");
 }
 
 TEST(Hoist, StopsBeforeItCostsAWave) {
