@@ -24,13 +24,19 @@ void propagate_inputs(mir::Program& program);
 // Does the same there, so that fold_outputs() finds the real producer rather than the copy.
 void propagate_into_output_modifiers(mir::Program& program);
 
+// Joins a multiplication and an addition as fma, unless either is precise.
+void contract(mir::Program& program);
+
+// Joins f16 operations on the two halves of the same registers.
+void pack_halves(mir::Program& program);
+
 // Keeps fold_extracts() from the byte and word extracts that have more than four uses.
 void limit_extract_uses(mir::Program& program);
 
 // Turns byte and word extracts into SDWA selects, op_sel or v_cvt_f32_ubyteN, where every use can take them.
 void fold_extracts(mir::Program& program);
 
-// Forms fma and the other instructions of three operands.
+// Forms the other instructions that do the work of two.
 void fuse(mir::Program& program);
 
 // Folds scaling, clamps, conversions to f16 and inserts into the instruction that produces their source.

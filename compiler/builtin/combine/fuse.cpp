@@ -107,10 +107,13 @@ bool as_median(Draft& draft, const Pair& pair, Op fused) {
   return ordered_bits(low.operand.bits, type) <= ordered_bits(high.operand.bits, type) && in_order(draft, pair, fused);
 }
 
-constexpr Fusion fusions[] = {
+constexpr Fusion contractions[] = {
     {Op::v_add_f32, Op::v_mul_f32, Op::v_fma_f32, contracted},
     {Op::v_add_f16, Op::v_mul_f16, Op::v_fma_f16, contracted},
     {Op::v_add_f64, Op::v_mul_f64, Op::v_fma_f64, contracted},
+};
+
+constexpr Fusion fusions[] = {
     {Op::v_cvt_i32_f32, Op::v_floor_f32, Op::v_cvt_flr_i32_f32, of_one},
 #define EXTREMES(type)                                                            \
   {Op::v_min_##type, Op::v_min_##type, Op::v_min3_##type, in_order},              \
@@ -146,30 +149,33 @@ constexpr Fusion fusions[] = {
     {Op::s_or_b32, Op::s_not_b32, Op::s_orn2_b32, with_inverted},
 };
 
-// The fusions of each outer opcode, which lie together in `sorted`.
-struct FusionIndex {
-  std::vector<Fusion> sorted{std::begin(fusions), std::end(fusions)};
-  std::array<std::span<const Fusion>, isa::op_count + 1> by_outer;
-
-  FusionIndex() {
-    std::ranges::stable_sort(sorted, {}, &Fusion::outer);
-    for (const Fusion& fusion : sorted) {
-      by_outer[static_cast<size_t>(fusion.outer)] = std::ranges::equal_range(sorted, fusion.outer, {}, &Fusion::outer);
+// The fusions of each outer opcode, which lie together once sorted.
+class FusionIndex {
+ public:
+  explicit FusionIndex(std::span<const Fusion> table) : sorted_(table.begin(), table.end()) {
+    std::ranges::stable_sort(sorted_, {}, &Fusion::outer);
+    for (const Fusion& fusion : sorted_) {
+      by_outer_[static_cast<size_t>(fusion.outer)] =
+          std::ranges::equal_range(sorted_, fusion.outer, {}, &Fusion::outer);
     }
   }
+
+  std::span<const Fusion> of(const Instruction& outer) const {
+    const auto found = by_outer_[static_cast<size_t>(outer.op)];
+    return found.empty() || is_plain(outer) ? found : std::span<const Fusion>();
+  }
+
+ private:
+  std::vector<Fusion> sorted_;
+  std::array<std::span<const Fusion>, isa::op_count + 1> by_outer_;
 };
 
-std::span<const Fusion> fusions_of(const Instruction& outer) {
-  static const FusionIndex index;
-  const auto found = index.by_outer[static_cast<size_t>(outer.op)];
-  return found.empty() || is_plain(outer) ? found : std::span<const Fusion>();
-}
-
 // Makes a draft of `outer` do the work of what produces one of its sources.
-bool fuse_source(const Dataflow& flow, const Instruction& outer, unsigned index, Draft& draft) {
+bool fuse_source(const Dataflow& flow, const FusionIndex& table, const Instruction& outer, unsigned index,
+                 Draft& draft) {
   const Instruction* inner = flow.producer(outer.operands[index]);
   if (inner == nullptr) return false;
-  const std::span<const Fusion> candidates = fusions_of(outer);
+  const std::span<const Fusion> candidates = table.of(outer);
   const auto fusion = std::ranges::find(candidates, inner->op, &Fusion::inner);
   if (fusion == candidates.end() || !is_plain(*inner) || !flow.in_same_loop(*inner, outer)) return false;
   const auto source_or_none = [](const Instruction& of, unsigned at) {
@@ -186,28 +192,28 @@ bool fuse_source(const Dataflow& flow, const Instruction& outer, unsigned index,
 }
 
 // For each temp with a few uses, how many of them could take over its producer's work.
-std::vector<uint32_t> count_willing(const Dataflow& flow) {
+std::vector<uint32_t> count_willing(const Dataflow& flow, const FusionIndex& table) {
   std::vector<uint32_t> willing(flow.program().temp_count());
   for (const Instruction* outer : flow.program().body()) {
-    if (fusions_of(*outer).empty()) continue;
+    if (table.of(*outer).empty()) continue;
     for (unsigned index = 0; index < outer->operands.size(); ++index) {
       const Operand& temp = outer->operands[index];
       if (!temp.is_temp() || flow.uses(temp) == 1 || flow.uses(temp) > max_shared_uses) continue;
       Draft draft(*outer);
-      if (fuse_source(flow, *outer, index, draft) && draft.is_legal()) ++willing[temp.id()];
+      if (fuse_source(flow, table, *outer, index, draft) && draft.is_legal()) ++willing[temp.id()];
     }
   }
   return willing;
 }
 
-void fuse_best_source(Dataflow& flow, Instruction& outer, std::vector<uint32_t>& willing) {
+void fuse_best_source(Dataflow& flow, const FusionIndex& table, Instruction& outer, std::vector<uint32_t>& willing) {
   for (const bool shared : {false, true}) {
     // The later source first: the earlier has had longer to finish.
     for (unsigned index = outer.operands.size(); index-- > 0;) {
       const Operand temp = outer.operands[index];
       if (!temp.is_temp() || flow.uses(temp) != (shared ? willing[temp.id()] : 1)) continue;
       Draft draft(outer);
-      if (!fuse_source(flow, outer, index, draft)) continue;
+      if (!fuse_source(flow, table, outer, index, draft)) continue;
       if (!flow.replace(outer, draft) && (shared || !flow.replace_with_copy(outer, draft, *flow.producer(temp))))
         continue;
       if (shared) --willing[temp.id()];
@@ -259,17 +265,27 @@ void read_halves(Dataflow& flow) {
   }
 }
 
+void fuse_all(Dataflow& flow, const FusionIndex& table) {
+  std::vector<uint32_t> willing = count_willing(flow, table);
+  for (Instruction* outer : flow.program().body()) {
+    if (!table.of(*outer).empty()) fuse_best_source(flow, table, *outer, willing);
+  }
+}
+
 }  // namespace
 
-void fuse(mir::Program& program) {
+void contract(mir::Program& program) {
+  static const FusionIndex table(contractions);
   Dataflow flow(program);
-  std::vector<uint32_t> willing = count_willing(flow);
-  bool has_halves = false;
-  for (Instruction* outer : program.body()) {
-    if (!fusions_of(*outer).empty()) fuse_best_source(flow, *outer, willing);
-    has_halves |= outer->op == Op::v_cvt_f32_f16;
-  }
-  if (has_halves) read_halves(flow);
+  fuse_all(flow, table);
+  flow.sweep();
+}
+
+void fuse(mir::Program& program) {
+  static const FusionIndex table(fusions);
+  Dataflow flow(program);
+  fuse_all(flow, table);
+  if (std::ranges::count(program.body(), Op::v_cvt_f32_f16, &Instruction::op) != 0) read_halves(flow);
   flow.sweep();
 }
 

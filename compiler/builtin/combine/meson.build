@@ -4,6 +4,7 @@ builtin_combine_lib = static_library(
   'dataflow.cpp',
   'extracts.cpp',
   'fuse.cpp',
+  'halves.cpp',
   'inputs.cpp',
   'outputs.cpp',
   'passes.cpp',

@@ -301,6 +301,30 @@ TEST(PairLds, JoinsWritesWithNoAccessBetween) {
   EXPECT_KEPT(first + "%7:v1 = ds_read_b32 %2 storage=shared\n" + second);
 }
 
+const std::string high_halves = "%7:v1 = v_lshrrev_b32 16, %1\n%8:v1 = v_lshrrev_b32 16, %2\n";
+
+TEST(PackHalves, FollowsAWholeExpression) {
+  EXPECT_COMBINED(high_halves + R"(
+    %9:v1 = v_add_f16 %1, %2
+    %10:v1 = v_add_f16 %8, %7 neg=1
+    %11:v1 = v_max_f16 %9, 0x4200
+    %12:v1 = v_max_f16 %10, 0
+    %13:v1 = v_pack_b32_f16 %11, %12)",
+                  R"(
+    %9:v1 = v_pk_add_f16 %1, %2 abs=2 op_sel_hi=3
+    %11:v1 = v_pk_max_f16 %9, 0x42000000 op_sel=2 op_sel_hi=1
+    %13:v1 = p_copy %11)");
+}
+
+TEST(PackHalves, NeedsTheSameOperationOnTheSameRegisters) {
+  for (const char* second : {"v_min_f16 %7, %8", "v_max_f16 %7, %3\n%11:v1 = v_not_b32 %8", "v_max_f16 %7, %8 abs=1",
+                             "v_max_f16 %7, %8 clamp"}) {
+    EXPECT_EQ(combined(high_halves + "%9:v1 = v_max_f16 %1, %2\n%10:v1 = " + second, {}).find("v_pk"),
+              std::string::npos)
+        << second;
+  }
+}
+
 TEST(Fuse, ReadsHalvesDirectly) {
   EXPECT_COMBINED("%7:v1 = v_lshrrev_b32 16, %1\n%8:v1 = v_cvt_f32_f16 %7\n%9:v1 = v_fma_f32 %2, %8, %3",
                   "%9:v1 = v_fma_mix_f32 %2, %1, %3 op_sel=2 op_sel_hi=2");
