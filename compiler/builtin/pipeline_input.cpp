@@ -45,6 +45,15 @@ StageInput read_stage(const VkPipelineShaderStageCreateInfo& stage) {
   return input;
 }
 
+// Such a sampler would need code to join its planes and convert its colours.
+bool converts_ycbcr(const VkDescriptorSetLayoutBinding& binding) {
+  if (binding.descriptorType != VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) return false;
+  return std::ranges::any_of(listed(binding.pImmutableSamplers, binding.descriptorCount), [](VkSampler sampler) {
+    const void* chain = object_of(sampler)->as<VkSamplerCreateInfo>().pNext;
+    return find_in_chain<void>(chain, VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_CREATE_INFO) != nullptr;
+  });
+}
+
 // Libraries with independent sets each know only some of them.
 void add_sets(VkPipelineLayout handle, std::vector<SetLayout>& sets) {
   if (handle == VK_NULL_HANDLE) return;
@@ -56,6 +65,7 @@ void add_sets(VkPipelineLayout handle, std::vector<SetLayout>& sets) {
     if (handles[i] == VK_NULL_HANDLE || !sets[i].bindings.empty()) continue;
     const auto& set = object_of(handles[i])->as<VkDescriptorSetLayoutCreateInfo>();
     for (const VkDescriptorSetLayoutBinding& binding : listed(set.pBindings, set.bindingCount)) {
+      if (converts_ycbcr(binding)) throw Unsupported("samplers with Y'CbCr conversion");
       sets[i].bindings.push_back({binding.binding, binding.descriptorType, binding.descriptorCount});
     }
   }

@@ -63,7 +63,8 @@ class VertexExporter : public ir::Rewriter {
   PendingExport point_layer_and_viewport() {
     PendingExport result;
     if (program_.may_draw_points) result.channels[0] = stored(slot_point_size);
-    Value& layer = result.channels[2] = stored(4 * location_layer);
+    Value& layer = result.channels[2];
+    layer = program_.multiview ? b.argument({ArgumentKind::ViewIndex}) : stored(4 * location_layer);
     if (outputs_.has(4 * location_viewport)) {
       const Value viewport = b.alu(Op::Shl, stored(4 * location_viewport), b.u32(16));
       layer = layer == no_value ? viewport : b.alu(Op::Or, layer, viewport);

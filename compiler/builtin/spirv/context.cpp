@@ -52,7 +52,7 @@ Values Context::leaves(Id id) {
   const Type& its_type = type_of(id);
   const Object& found = object(id);
   if (found.form == Form::Data) return Values(leaves_).subspan(found.index, its_type.leaves);
-  pointer_as_leaves_ = pointer_leaves(*this, pointers_[found.index]);
+  pointer_as_leaves_ = pointer_leaves(*this, pointer(id));
   check_leaves(its_type, pointer_as_leaves_);
   return pointer_as_leaves_;
 }
@@ -70,7 +70,11 @@ uint64_t Context::constant(Id id) {
 
 Pointer Context::pointer(Id id) {
   const Type& its_type = type_of(id);
-  if (object(id).form == Form::Pointer) return pointers_[object(id).index];
+  if (is_pointer(id)) {
+    Pointer& known = pointers_[object(id).index];
+    if (known.is_unplaced) place_shared(*this, known);
+    return known;
+  }
   require(its_type.kind == Kind::Pointer && its_type.leaves != 0, "an operand must be a pointer or an image");
   return pointer_from_leaves(*this, its_type, Components(leaves(id)));
 }

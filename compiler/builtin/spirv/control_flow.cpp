@@ -140,15 +140,26 @@ uint32_t BodyTranslator::phi_variables(Instruction phi) {
   return first;
 }
 
+// Edges mostly come in the order of the operands, so the search goes on from the last one found.
+Id BodyTranslator::phi_value(Instruction phi, Id from) {
+  const Words pairs = phi.from(3);
+  const uint32_t count = pairs.size() / 2;
+  uint32_t& last = phi_positions_[c_.module.index_of(phi[2])];
+  for (uint32_t tried = 0; tried < count; ++tried, last = (last + 1) % count) {
+    if (pairs[2 * last + 1] != from) continue;
+    c_.spend(tried / 16);
+    return pairs[2 * last];
+  }
+  malformed("a phi has no value for an edge");
+}
+
 void BodyTranslator::pass_phis(const Block& from, Id target) {
   const Block& to = c_.module.block(target);
   for (Instruction at = to.label.next(); at != to.terminator; at = at.next()) {
-    c_.spend(1 + at.size() / 16);
+    c_.spend(1);
     if (at.opcode() == spv::OpLine || at.opcode() == spv::OpNoLine || at.opcode() == spv::OpExtInst) continue;
     if (at.opcode() != spv::OpPhi) break;
-    uint32_t word = 3;
-    while (at[word + 1] != from.id()) word += 2;
-    set_variables(phi_variables(at), c_.type(at[1]), at[word]);
+    set_variables(phi_variables(at), c_.type(at[1]), phi_value(at, from.id()));
   }
 }
 

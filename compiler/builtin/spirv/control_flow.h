@@ -55,7 +55,8 @@ class BodyTranslator {
         b_(c.b),
         visited_in_(c.module.id_count()),
         walked_in_(c.module.id_count()),
-        phi_variables_(c.module.id_count(), no_value) {}
+        phi_variables_(c.module.id_count(), no_value),
+        phi_positions_(c.module.id_count()) {}
 
   // Returns the leaves of its result.
   std::vector<Value> call(Id function, Words arguments);
@@ -98,6 +99,7 @@ class BodyTranslator {
   void nest();
 
   void pass_phis(const Block& from, Id target);
+  Id phi_value(Instruction phi, Id from);
   uint32_t phi_variables(Instruction phi);
   uint32_t add_variables(const Type& type);
   void set_variables(uint32_t first, const Type& type, Id value);
@@ -115,6 +117,7 @@ class BodyTranslator {
   std::vector<uint32_t> walked_in_;   // likewise, of the last search for a meeting point
   uint32_t walks_ = 0;
   std::vector<uint32_t> phi_variables_;
+  std::vector<uint32_t> phi_positions_;
 };
 
 // The first wanted block that the sequence from `start` leads to, or 0.

@@ -152,7 +152,7 @@ Components interpolate_at(Context& c, Instruction in) {
   require(pointer.space == Space::Input && c.info.stage == Stage::Fragment,
           "only a fragment input can be interpolated");
   SamplePoint point{.at_centroid = in[4] == GLSLstd450InterpolateAtCentroid};
-  if (in[4] == GLSLstd450InterpolateAtSample) point.offset = sample_offset(c, c.word(in[6]));
+  if (in[4] == GLSLstd450InterpolateAtSample && c.program.samples != 1) point.offset = sample_offset(c, c.word(in[6]));
   if (in[4] == GLSLstd450InterpolateAtOffset) {
     point.offset = c.floats(in[6]).map([&](Value value) { return c.resize_float(value, ir::b32); });
   }

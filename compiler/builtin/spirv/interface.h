@@ -33,6 +33,8 @@ struct Interface {
 
 // variables.cpp
 void declare_variable(Context& c, Instruction in);
+// A shared variable gets its address when it is first used, so that one for other code takes no room.
+void place_shared(Context& c, Pointer& variable);
 // Code for the shader's start, where a shared variable has an initialiser.
 void zero_shared_memory(Context& c);
 

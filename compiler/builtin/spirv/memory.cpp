@@ -48,6 +48,8 @@ LeafRun next_run(const Pointer& pointer, std::span<const Leaf> leaves, uint32_t 
 
 // Scalar loads move whole dwords.
 Value load_push_constant(Context& c, const Pointer& pointer, uint32_t offset, ir::Type type) {
+  if (offset >= max_push_constant_bytes)
+    throw Unsupported("more than {} bytes of push constants", max_push_constant_bytes);
   const Value base = lower::widen_pointer(c.b, c.b.argument({ArgumentKind::PushConstants}));
   const Value dynamic = pointer.dynamic == no_value ? c.b.u32(0) : pointer.dynamic;
   if (type.bits == 32) return c.b.emit(Op::LoadConstant, type, {base, dynamic}, {.imm = offset});

@@ -107,10 +107,6 @@ void Module::read_global(Instruction instruction, std::vector<Instruction>& anno
     case spv::OpMemberDecorate:
     case spv::OpGroupDecorate:
     case spv::OpGroupMemberDecorate: annotations.push_back(instruction); break;
-    case spv::OpVariable:
-      has_shared_variables_ |= instruction[3] == spv::StorageClassWorkgroup;
-      globals_.push_back(instruction);
-      break;
     case spv::OpLabel: malformed("a block is outside any function");
     case spv::OpNop:
     case spv::OpSource:
@@ -192,12 +188,6 @@ Module::Entry* Module::root_of(Id pointer) {
 
 // Blocks follow their dominators, so one pass sees every pointer after the one that it is made from.
 void Module::trace_pointers(Instruction instruction) {
-  if (has_shared_variables_) {
-    // A literal may pass for a variable's id, which at worst keeps an unused one.
-    for (const uint32_t word : instruction.from(1)) {
-      if (word < indices_.size() && indices_[word] != 0) entries_[indices_[word] - 1].is_used = true;
-    }
-  }
   switch (instruction.opcode()) {
     case spv::OpFunctionCall:
       for (const Id argument : instruction.from(4)) {

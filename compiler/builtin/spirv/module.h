@@ -116,8 +116,6 @@ class Module {
   std::span<const Decoration> all_decorations(Id id) const;
   // Whether an access chain may index this variable with anything but a constant.
   bool is_indexed(Id variable) const;
-  // Whether any function may use this shared variable.
-  bool is_used(Id variable) const { return entries_[index_of(variable)].is_used; }
 
   const std::vector<uint32_t>& capabilities() const { return capabilities_; }
   const std::vector<EntryPoint>& entry_points() const { return entry_points_; }
@@ -134,7 +132,6 @@ class Module {
     uint32_t link = 0;  // for a label, its block; for a pointer, the variable or parameter that it points into
     bool is_indexed = false;
     bool is_passed = false;
-    bool is_used = false;
   };
 
   void define(Instruction instruction);
@@ -150,7 +147,7 @@ class Module {
   std::vector<Decoration> decorations_;
   std::vector<Block> blocks_;
   bool indexes_parameters_ = false;
-  bool has_shared_variables_ = false;
+
   std::vector<uint32_t> capabilities_;
   std::vector<EntryPoint> entry_points_;
   std::vector<Instruction> execution_modes_;

@@ -35,6 +35,7 @@ struct Pointer {
   Space space = Space::Registers;
   uint8_t flags = 0;              // ir::flag, for accesses through it
   bool picks_descriptor = false;  // it points to descriptors, and not yet into one
+  bool is_unplaced = false;       // a shared variable that has no address yet
   const Type* type = nullptr;     // that it points to
   uint32_t offset = 0;
   Value dynamic = no_value;  // added to `offset`; in Space::Global, the 64-bit address

@@ -24,19 +24,12 @@ void place_input(Context& c, Id variable, Pointer& pointer) {
   }
 }
 
-void place_shared(Context& c, Instruction in, Pointer& pointer) {
-  const Type& type = *pointer.type;
+void declare_shared(Context& c, Instruction in, Pointer& pointer) {
   pointer.space = Space::Shared;
-  if (c.info.stage != Stage::Compute || !c.module.is_used(in[2])) return;
-  // Blocks with explicit layouts all overlap. Others are aligned for the widest access that they could take.
-  if (!type.decorations.has(spv::DecorationBlock)) {
-    const uint32_t alignment = type.bytes >= 16 ? 16 : std::max(type.alignment, 4U);
-    pointer.offset = (c.info.shared_bytes + alignment - 1) / alignment * alignment;
-  }
-  c.info.shared_bytes = std::max(c.info.shared_bytes, pointer.offset + type.bytes);
-  if (c.info.shared_bytes > max_shared_bytes)
-    throw Unsupported("more than {} bytes of shared memory", max_shared_bytes);
-  c.interface.zeroes_shared |= in.size() > 4;
+  pointer.is_unplaced = true;
+  if (in.size() <= 4 || c.info.stage != Stage::Compute) return;
+  place_shared(c, pointer);
+  c.interface.zeroes_shared = true;
 }
 
 void place_descriptor(Context& c, Instruction in, Pointer& pointer) {
@@ -76,7 +69,7 @@ void declare_variable(Context& c, Instruction in) {
       }
       break;
     case spv::StorageClassInput: place_input(c, in[2], pointer); break;
-    case spv::StorageClassWorkgroup: place_shared(c, in, pointer); break;
+    case spv::StorageClassWorkgroup: declare_shared(c, in, pointer); break;
     case spv::StorageClassPushConstant: pointer.space = Space::PushConstants; break;
     case spv::StorageClassUniform:
     case spv::StorageClassStorageBuffer:
@@ -84,6 +77,20 @@ void declare_variable(Context& c, Instruction in) {
     default: throw Unsupported("storage class {}", name_of(Named::StorageClass, storage));
   }
   c.define(in, pointer);
+}
+
+void place_shared(Context& c, Pointer& variable) {
+  require(c.info.stage == Stage::Compute, "only a compute shader has shared memory");
+  const Type& type = *variable.type;
+  variable.is_unplaced = false;
+  // Blocks with explicit layouts all overlap. Others are aligned for the widest access that they could take.
+  if (!type.decorations.has(spv::DecorationBlock)) {
+    const uint32_t alignment = type.bytes >= 16 ? 16 : std::max(type.alignment, 4U);
+    variable.offset = (c.info.shared_bytes + alignment - 1) / alignment * alignment;
+  }
+  c.info.shared_bytes = std::max(c.info.shared_bytes, variable.offset + type.bytes);
+  if (c.info.shared_bytes > max_shared_bytes)
+    throw Unsupported("more than {} bytes of shared memory", max_shared_bytes);
 }
 
 void zero_shared_memory(Context& c) {

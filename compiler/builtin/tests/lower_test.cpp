@@ -32,6 +32,17 @@ TEST(Locals, LiveWhereTheirUseAllows) {
       0);
 }
 
+TEST(SharedMemory, OnlyVariablesInReachedCodeTakeRoom) {
+  const Spirv spirv = glsl(Stage::Compute, version + R"(
+    layout(constant_id = 0) const bool wants_more = false;
+    shared uint always[10], more[100], never[20000];
+    void main() { always[gl_WorkGroupID.x] = 1; if (wants_more) more[always[1]] = 2; })");
+  ProgramInput program = any_pipeline(Stage::Compute, spirv);
+  EXPECT_EQ(compile_program(program)[0].info.shared_bytes, 40);
+  program.stages[0].specializations = {{0, 1}};
+  EXPECT_EQ(compile_program(program)[0].info.shared_bytes, 448);
+}
+
 class Varyings : public testing::Test {
  protected:
   Varyings() { program.stages.push_back({Stage::Fragment, fragment}); }
@@ -83,6 +94,8 @@ TEST_F(Varyings, NoneIsExportedWithoutAReader) {
   EXPECT_EQ(occurrences(ir_after(program, "interface"), "export"), 2);
   program.may_draw_points = false;
   EXPECT_EQ(occurrences(ir_after(program, "interface"), "export"), 1);
+  program.multiview = true;
+  EXPECT_CONTAINS(ir_after(program, "interface"), "view_index");
 }
 
 TEST(Colours, FollowTheAttachment) {

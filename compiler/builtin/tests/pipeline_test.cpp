@@ -114,6 +114,28 @@ TEST_F(Libraries, OtherStagesAndFalseLibrariesAreRefused) {
   EXPECT_EQ(error_of([&] { programs_of(pipeline); }), "geometry shaders");
 }
 
+TEST(Layouts, AConvertingSamplerIsRefused) {
+  const VkSamplerYcbcrConversionCreateInfo conversion{.sType = VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_CREATE_INFO};
+  VkSamplerCreateInfo sampler_info{};
+  const Object sampler{.create_info = &sampler_info};
+  auto* const sampler_handle = handle_of<VkSampler>(sampler);
+  const VkDescriptorSetLayoutBinding binding{3, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, 0, &sampler_handle};
+  VkDescriptorSetLayoutCreateInfo set_info{.bindingCount = 1, .pBindings = &binding};
+  const Object set{.create_info = &set_info};
+  const VkDescriptorSetLayout sets[] = {VK_NULL_HANDLE, handle_of<VkDescriptorSetLayout>(set)};
+  VkPipelineLayoutCreateInfo layout_info{.setLayoutCount = 2, .pSetLayouts = sets};
+  VkShaderModuleCreateInfo code{};
+  const Object layout{.create_info = &layout_info}, module{.create_info = &code};
+  VkComputePipelineCreateInfo info{
+      .stage = {.stage = VK_SHADER_STAGE_COMPUTE_BIT, .module = handle_of<VkShaderModule>(module), .pName = "main"},
+      .layout = handle_of<VkPipelineLayout>(layout)};
+  Object root{.create_info = &info};
+  const Pipeline pipeline{.type = PipelineType::Compute, .objects = {&root}};
+  EXPECT_EQ(programs_of(pipeline).at(0).sets.at(1).bindings.at(0).binding, 3);
+  sampler_info.pNext = &conversion;
+  EXPECT_THROW(programs_of(pipeline), Unsupported);
+}
+
 TEST(Passes, DumpsParseToThemselves) {
   const Spirv spirv = glsl(
       Stage::Compute,
