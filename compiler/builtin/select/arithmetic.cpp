@@ -145,12 +145,6 @@ Operand Selector::integer(Value value) {
   };
   switch (instr.op) {
     case IrOp::IAdd:
-      // Without carries it is an `or`, which can take in the `and` before it.
-      if (!scalar && in_[source(value, 0)].op == IrOp::And &&
-          (ir::possible_bits(in_, source(value, 0)) & ir::possible_bits(in_, source(value, 1))) == 0) {
-        return valu(Op::v_or_b32, {x, y});
-      }
-      [[fallthrough]];
     case IrOp::ISub:
       if (const Operand sum = scalar ? mir::absent : sum_with_carry(value); !sum.is_absent()) return sum;
       break;

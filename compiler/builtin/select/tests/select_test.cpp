@@ -55,11 +55,6 @@ TEST(Select, AvoidsTheSlowMultiplier) {
   EXPECT_EQ(opcodes_for("%r:32 = imul %w, 100"), "v_mul_lo_u32");
 }
 
-TEST(Select, AddsSeparateBitsByOr) {
-  EXPECT_EQ(opcodes_for("%x:32 = and %w, 15\n%r:32 = iadd %x, 16"), "v_and_b32 v_or_b32");
-  EXPECT_EQ(opcodes_for("%x:32 = and %w, 15\n%r:32 = iadd %x, 8"), "v_and_b32 v_add_nc_u32");
-}
-
 TEST(Select, CarriesThroughWideSums) {
   EXPECT_EQ(opcodes_for("%x:64 = pack64 %s, %t\n%r:64 = iadd %x, 1:64"), "s_add_u32 s_addc_u32");
   EXPECT_EQ(opcodes_for("%x:64 = pack64 %v, %t\n%r:64 = iadd %x, 1:64"), "v_add_co_u32 v_add_co_ci_u32");
