@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tells one optimisation's story on the samples, from the assembly to the commit message.
+# Tells one optimisation's story on the samples, from the totals to the assembly, and then the commit message.
 # usage: demo.sh BUILD_FOLDER
 set -euo pipefail
 cd "$1"
@@ -13,5 +13,6 @@ step() {
 
 step fossilstat run off samples --disable constant-exec
 step fossilstat run on samples
-step fossilstat diff off on --best Instrs --unified --ignore-registers
+step fossilstat report off on --stats Instrs PreSGPRs --rel-changes PreSGPRs --limit 3 --hide-table
+step fossilstat diff off on --best PreSGPRs --stats Instrs PreSGPRs --ignore-registers
 step fossilstat report off on --format commit
