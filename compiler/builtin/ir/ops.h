@@ -97,6 +97,7 @@ enum ImageBits : uint8_t {
   ImageLevel = 1 << 4,
   ImageLevelZero = 1 << 5,  // Has no operand.
   ImageClamp = 1 << 6,
+  ImageSparse = 1 << 7,  // Has no operand. The result has a last dword, which is zero if the texels were resident.
 };
 
 struct ImageMode {

@@ -172,6 +172,7 @@ OP(Export, "export", 4, None, effect)  // imm: the hardware's target; aux: Expor
 
 // ---- Synchronisation.
 OP(Barrier, "barrier", 0, None, effect)  // imm: BarrierBits
+OP(Clock, "clock", 0, Long, effect | uniform)  // a counter that the whole device shares
 
 // ---- Subgroups of 64 lanes. The data of these may have any width, or be a boolean.
 OP(LaneIndex, "lane_index", 0, Word, pure | divergent)

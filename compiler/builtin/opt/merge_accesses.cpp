@@ -212,6 +212,7 @@ class AccessMerger : public LiveRewriter {
     ir::Attributes attributes = instr.attributes();
     if (is_image) {
       ir::ImageMode mode = ir::ImageMode::unpack(instr.imm);
+      if ((mode.parts & ir::ImageSparse) != 0) return copy(old);
       for (unsigned channel = 0, index = 0; channel < 4; ++channel) {
         if ((mode.mask >> channel & 1) != 0 && (kept >> index++ & 1) == 0) mode.mask &= ~(1U << channel);
       }

@@ -58,6 +58,9 @@ void Selector::visit_image(Value value) {
     mode.parts ^= ir::ImageLevel | ir::ImageLevelZero;
     address = address.first(address.size() - 1);
   }
+  // The hardware writes a sparse access's last dword only if it fails.
+  const bool is_sparse = (mode.parts & ir::ImageSparse) != 0;
+  if (is_sparse) operands[3] = b_.create_vector(class_of(value), std::vector(instr.type.count, constant(0)));
   for (const Value dword : address) operands.push_back(in_vgprs(dword));
 
   const Op op = image_opcode(instr, mode.parts);
@@ -67,6 +70,7 @@ void Selector::visit_image(Value value) {
   mir::Instruction& instruction = b_.emit(op, {&result, returns ? 1U : 0U}, operands);
   instruction.mods.dim = static_cast<isa::Dim>(mode.dim);
   instruction.mods.mask = mode.mask;
+  instruction.mods.tfe = is_sparse;
   instruction.mods.unnormalized = !samples;
   instruction.mods.glc = is_atomic && returns;
   mark_access(instruction, value, mir::storage::global);

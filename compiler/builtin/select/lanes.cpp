@@ -129,6 +129,11 @@ void Selector::visit_subgroup(Value value) {
       const Temp dissenters = salu(Op::s_andn2_b64, {mir::exec_mask, as_mask(data)});
       return define(value, salu(Op::s_cmp_eq_u64, {dissenters, mir::no_lanes}));
     }
+    case IrOp::Clock: {
+      const Temp time = b_.value(Op::s_memrealtime, mir::s2, {});
+      b_.last().is_volatile = true;
+      return define(value, time);
+    }
     case IrOp::Elect:
       return define(value, salu(Op::s_lshl_b64, {mir::constant64(1), salu(Op::s_ff1_i32_b64, {mir::exec_mask})}));
     case IrOp::Reduce:
