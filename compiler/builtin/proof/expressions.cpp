@@ -7,7 +7,8 @@
 namespace fossilstat::builtin::proof {
 namespace {
 
-// low(x, mask) is a macro for x & mask that the reducer cannot take apart.
+// low(x, mask) is a macro for x & mask that the reducer cannot take apart. A float's bits are taken without the sign,
+// which Vulkan leaves open for a zero.
 // clang-format off
 constexpr std::string_view integer_patterns[] = {
     "($v + $v)", "($v - $v)", "($v * $v)", "($v & $v)", "($v | $v)", "($v ^ $v)", "(~$v)", "(-$v)",
@@ -33,7 +34,7 @@ constexpr std::string_view uint_patterns[] = {
     "bitfieldInsert($v, $v, int(low($v, 15)), int(low($v, 15)))", "bitfieldInsert($v, $v, 8, 8)",
     "bitfieldReverse($v)", "uint(bitCount($v))", "(uint(bitCount($v)) + $v)", "uint(findLSB($v))", "uint(findMSB($v))",
     "uint(findMSB(int($v)))", "high_product($v, $v)", "carry($v, $v)", "borrow($v, $v)",
-    "uvec4($v, $v, $v, $v)[$v & 3u]", "packHalf2x16(abs(vec2($f, $f)))", "floatBitsToUint(abs(float($W)))",
+    "uvec4($v, $v, $v, $v)[$v & 3u]", "low(packHalf2x16(vec2($f, $f)), 0x7fff7fffu)", "magnitude(float($W))",
     "uint(abs(float($W)))"};
 constexpr std::string_view vector_patterns[] = {"$T($e, $e)", "$v.yx", "mix($v, $v, lessThan($v, $v))"};
 

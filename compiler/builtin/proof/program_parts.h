@@ -7,6 +7,7 @@ namespace fossilstat::builtin::proof {
 
 inline constexpr std::string_view common_declarations = R"(#version 460
 #define low(x, mask) ((x) & (mask))
+#define magnitude(x) (floatBitsToUint(x) & 0x7fffffffu)
 #define snap(T, x) clamp(floor((x) * T(4)) * T(0.25), T(-8), T(8))
 struct Cell { uint words[8]; uvec4 vector; uint64_t wide; uint16_t halves[2]; uint8_t bytes[4]; };
 layout(binding = 0) buffer Results { uint traces[256]; uint sums[4]; uint peaks[4]; };
@@ -39,16 +40,17 @@ inline constexpr std::string_view address_declarations =
     "layout(binding = 3) uniform Address { Far far; };";
 
 // What single expressions seldom form: values with many uses, variables that are unset on some paths, and vectors of
-// which only parts are read.
+// which only parts are read. Lavapipe 22 loses a storage buffer's value that leaves a divergent loop with no phi, so
+// these loops take their operands beforehand.
 inline constexpr std::string_view idioms[] = {
     "{ uint part = $u >> 16; trace += ((part + $u) ^ min(part, $u)) + (part ^ $u) * (part - id) + max(part, id); }",
     "{ int part = int($u << 8) >> 24; trace += (min(part, int($u)) ^ (part & id)) + uint(part < int(trace)); }",
-    "{ uint part = $u >> 8 & 255u; trace += floatBitsToUint(float(part) * $f) * 2u + (part | $u); }",
-    "{ float x = -float($W); trace += floatBitsToUint(clamp(x, 0.0, 1.0)) * 2u ^ floatBitsToUint(x * 4.0) * 6u; }",
-    "{ float x = abs(float($W)); trace += floatBitsToUint(x * 0.5) + uint(float16BitsToUint16(float16_t(x))); }",
+    "{ uint part = $u >> 8 & 255u; trace += magnitude(float(part) * $f) + (part | $u); }",
+    "{ float x = -float($W); trace += magnitude(clamp(x, 0.0, 1.0)) ^ magnitude(x * 4.0) * 3u; }",
+    "{ float x = abs(float($W)); trace += magnitude(x * 0.5) + low(float16BitsToUint16(float16_t(x)), 0x7fffu); }",
     "{ uint late; bool set = $b; if (set) late = $u; trace ^= $u; if (set) trace += late; }",
-    "{ uint last; uint k = 0u; do last = $u + k; while (k++ < low(id, 3)); trace += last; }",
-    "{ bool last; uint k = 0u; do last = $b != (k == 1u); while (k++ < low($u, 3)); trace += uint(last); }",
+    "{ uint last, step = $u, k = 0u; do last = step * k + vectors[k].x; while (k++ < low(id, 3)); trace += last; }",
+    "{ bool last, given = $b; uint k = 0u; do last = given != (k == 1u); while (k++ < low($u, 3)); trace += uint(last); }",
     "{ uvec4 whole = $b ? vectors[$u & 15u] : vectors[2]; trace += whole.y * 3u + whole.w; }",
     "{ uvec4 texel = texelFetch(picture, ivec2($u & 7u, 1), 1); trace += $b ? texel.x : texel.w; }",
     "{ uvec4 texel = textureLod(picture, vec2($f * 0.25 + 0.01, 0.3), 1.0); trace += texel.y - texel.z; }"};
