@@ -86,6 +86,7 @@ subdir('samples')
 
 # These run the program itself, on the packed samples.
 command_test_depends = [fossilstat, sample_archives]
+subdir('compiler/builtin/backend/tests')
 subdir('compiler/builtin/proof/tests')
 subdir('compiler/vulkan/tests')
 subdir('cli/runs/tests')

@@ -22,6 +22,5 @@ builtin_lib = static_library(
 builtin_dep = declare_dependency(link_with: builtin_lib, dependencies: builtin_deps)
 
 subdir('emulator')
-subdir('backend/tests')
 subdir('proof')
 subdir('tests')

@@ -147,7 +147,7 @@ class ControlFlowLowering {
 
   // Keeps the lanes where the node's condition is `wanted`.
   void narrow_exec(const Node& node, bool wanted) {
-    saved_exec_ = {};
+    const Temp saved = std::exchange(saved_exec_, {});
     if (const Op cmpx = fused_opcode(node, wanted); cmpx != Op::none) {
       node.comparison->op = cmpx;
       node.comparison->defs[0] = exec_mask;
@@ -155,7 +155,8 @@ class ControlFlowLowering {
     } else if (wanted && node.instruction->full_exec) {
       set_exec(condition(node));
     } else {
-      code_.emit(wanted ? Op::s_and_b64 : Op::s_andn2_b64, {exec_mask}, {exec_mask, condition_as_mask(node)});
+      code_.emit(wanted ? Op::s_and_b64 : Op::s_andn2_b64, {exec_mask},
+                 {saved ? saved : exec_mask, condition_as_mask(node)});
     }
   }
 

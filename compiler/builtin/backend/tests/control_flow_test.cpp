@@ -98,8 +98,7 @@ TEST(ExecMasks, ARestoredMaskIsNotSavedAgain) {
       s_cbranch_execz BB1
       ds_write_b32 v0, v0
     BB1:
-      s_mov_b64 exec, s[0:1]
-      s_and_b64 exec, exec, s[6:7]
+      s_and_b64 exec, s[0:1], s[6:7]
       s_cbranch_execz BB2
       ds_write_b32 v0, v0
     BB2:
