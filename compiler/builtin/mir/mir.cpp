@@ -15,7 +15,7 @@ Operand* Instruction::tied_operand() const {
   const isa::OpInfo& opcode = isa::info(op);
   if (opcode.has(isa::flag::tied)) return &operands[opcode.source_count];
   const bool returns_in_data = opcode.format == isa::Format::Mubuf || opcode.format == isa::Format::Mimg;
-  return returns_in_data && opcode.has(isa::flag::atomic) ? &operands[3] : nullptr;
+  return returns_in_data && (opcode.has(isa::flag::atomic) || mods.tfe) ? &operands[3] : nullptr;
 }
 
 void* Program::allocate(size_t bytes) {
