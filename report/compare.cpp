@@ -57,7 +57,22 @@ std::optional<std::string> corpus_difference(const Comparison& comparison) {
                                 extra.size() > 1 ? fmt::format(" and {} more", extra.size() - 1) : ""));
   }
   if (!parts.empty()) return join(parts, "; ");
-  return have_digests ? std::optional<std::string>("the archives' contents are not the same") : std::nullopt;
+  if (!have_digests) return std::nullopt;
+  // A digest covers the archives' names too.
+  for (const ComparedArchive& archive : comparison.archives) {
+    if (!in_both_runs(archive)) continue;
+    const std::string& one = comparison.runs.before->archives[archive.index.before];
+    const std::string& other = comparison.runs.after->archives[archive.index.after];
+    if (one != other) return fmt::format("it was given by other paths, so {} is taken for {}, and so on", other, one);
+  }
+  return "the archives' contents are not the same";
+}
+
+// The shim describes a particular card and RADV_FORCE_FAMILY does not, which changes some shaders.
+std::string way_without_gpu(const RunInfo& run) {
+  if (run.compiler.family != "radv") return "";
+  if (run.compiler.facts.contains("variable RADV_FORCE_FAMILY")) return "through RADV_FORCE_FAMILY";
+  return run.compiler.facts.contains("variable AMDGPU_GPU_ID") ? "through the drm shim" : "";
 }
 
 void warn_of_differences(Comparison& comparison) {
@@ -74,6 +89,7 @@ void warn_of_differences(Comparison& comparison) {
     warn_if_different("GPU", before.compiler.gpu, after.compiler.gpu);
   }
   warn_if_different("driver family", comparison.family.before, comparison.family.after);
+  warn_if_different("how the GPU is imitated", way_without_gpu(before), way_without_gpu(after));
   if (const auto difference = corpus_difference(comparison))
     comparison.warnings.push_back("the runs differ in corpus: " + *difference);
 

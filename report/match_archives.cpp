@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -123,6 +124,46 @@ void unify_spelling(Both<RunArchives>& archives, bool are_logs) {
   for (RunArchive& archive : keep_before ? archives.after : archives.before) archive.path.replace(0, from.size(), to);
 }
 
+bool is_tail_of(std::string_view tail, std::string_view path) {
+  return path.ends_with(tail) && (path.size() == tail.size() || path[path.size() - tail.size() - 1] == '/');
+}
+
+// Each folder that is given to `run` is a root of its own, so `fossils/*` leaves x.foz and y.foz where `fossils` has
+// a/x.foz and b/y.foz. No one change of leading folders makes those agree. An archive that is still alone goes with
+// the only other such one whose path, as its run has it, ends in this one's or is the end of it.
+void pair_by_tails(Both<RunArchives>& archives, const Both<RunArchives>& as_given) {
+  std::map<std::string_view, Both<std::vector<size_t>>> alone;  // by file name
+  for (const Side side : both_sides) {
+    std::unordered_set<std::string_view> others;
+    for (const RunArchive& other : side == Side::Before ? archives.after : archives.before) others.insert(other.path);
+    for (size_t i = 0; i < archives[side].size(); ++i) {
+      if (!others.contains(archives[side][i].path)) alone[file_name_of(as_given[side][i].path)][side].push_back(i);
+    }
+  }
+  for (const auto& [file_name, namesakes] : alone) {
+    std::vector<Both<size_t>> pairs;
+    Both<std::map<size_t, int>> partners;
+    for (const size_t before : namesakes.before) {
+      for (const size_t after : namesakes.after) {
+        const std::string& one = as_given.before[before].path;
+        const std::string& other = as_given.after[after].path;
+        if (!is_tail_of(one, other) && !is_tail_of(other, one)) continue;
+        pairs.push_back({before, after});
+        ++partners.before[before];
+        ++partners.after[after];
+      }
+    }
+    for (const auto [before, after] : pairs) {
+      if (partners.before[before] > 1 || partners.after[after] > 1) continue;
+      if (as_given.before[before].path.size() > as_given.after[after].path.size()) {
+        archives.after[after].path = archives.before[before].path;
+      } else {
+        archives.before[before].path = archives.after[after].path;
+      }
+    }
+  }
+}
+
 // Takes extensions and capture hashes off the names, one at a time, while that leaves them distinct.
 void drop_extensions(std::vector<std::string>& names) {
   const auto shortened = [](std::string_view name) {
@@ -207,7 +248,13 @@ ArchivePlaces match_archives(Comparison& comparison) {
   const bool are_logs =
       std::ranges::all_of(both_sides, [&](Side side) { return comparison.runs[side]->info.origin == RunOrigin::Log; });
   Both<RunArchives> archives{archives_of(*comparison.runs.before), archives_of(*comparison.runs.after)};
-  unify_spelling(archives, are_logs);
+  if (are_logs) {
+    unify_spelling(archives, are_logs);
+  } else {
+    const Both<RunArchives> as_given = archives;
+    unify_spelling(archives, are_logs);
+    pair_by_tails(archives, as_given);
+  }
 
   std::map<std::string, NamedArchive> by_path;
   for (const Side side : both_sides) {

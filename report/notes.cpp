@@ -84,6 +84,17 @@ void note_never_compiled(const Comparison& comparison, std::vector<Note>& notes)
         {false, fmt::format("{} compiled in neither run: {}", counted(total, "pipeline"), join(parts, ", "))});
 }
 
+// What could not be read has no pipelines to count.
+void note_unread_files(const Comparison& comparison, std::vector<Note>& notes) {
+  for (const Side side : both_sides) {
+    const RunInfo& run = comparison.runs[side]->info;
+    if (run.problems.empty() || (side == Side::Before && run.problems == comparison.runs.after->info.problems))
+      continue;
+    notes.push_back({false, fmt::format("{} in the corpus's files may hide pipelines; see 'fossilstat failures {}'",
+                                        counted(run.problems.size(), "problem"), shell_quote(run.name))});
+  }
+}
+
 }  // namespace
 
 std::vector<Note> notes_of(const Comparison& comparison, size_t limit) {
@@ -93,6 +104,7 @@ std::vector<Note> notes_of(const Comparison& comparison, size_t limit) {
   note_fates(comparison, limit, notes);
   note_stray_shaders(comparison, limit, notes);
   note_never_compiled(comparison, notes);
+  note_unread_files(comparison, notes);
   const bool all_statistics = comparison.selection.statistics.empty();
   if (comparison.code_only > 0) {
     notes.push_back({false, fmt::format("the code of {} changed while no {}statistic did",

@@ -104,6 +104,49 @@ TEST(Compare, ArchivesMatchBelowDifferentFolders) {
   EXPECT_EQ(comparison.warnings, Texts());
 }
 
+TEST(Compare, AFolderMatchesItsSubfoldersGivenOneByOne) {
+  const Texts parts = {"x.foz", "y.foz", "z.foz", "a/same.foz", "b/same.foz"};
+  const Texts names = {"a/same/0000000000000001/fs", "a/x/0000000000000001/fs", "a/y/0000000000000001/fs",
+                       "b/same/0000000000000001/fs", "b/z/0000000000000001/fs"};
+  for (const std::string root : {"", "/home/me/fossils/"}) {
+    const Texts whole = {root + "a/x.foz", root + "a/y.foz", root + "b/z.foz", root + "a/same.foz",
+                         root + "b/same.foz"};
+    EXPECT_EQ(names_of(compare_runs(in_archives(whole), in_archives(parts))), names) << root;
+    EXPECT_EQ(names_of(compare_runs(in_archives(parts), in_archives(whole))), names) << root;
+  }
+}
+
+TEST(Compare, AnArchiveThatFitsSeveralOrLiesElsewhereStaysAlone) {
+  EXPECT_EQ(names_of(compare_runs(in_archives({"k.foz", "a/x.foz", "b/x.foz", "a/y.foz", "a/zz.foz"}),
+                                  in_archives({"k.foz", "x.foz", "b/y.foz", "z.foz"}))),
+            Texts{"k/0000000000000001/fs"});
+}
+
+TEST(Compare, OtherPathsAreNotCalledOtherContents) {
+  const Comparison comparison = compare(run_of(in_archives({"a/x.foz"}), {.corpus_digest = "1"}),
+                                        run_of(in_archives({"x.foz"}), {.corpus_digest = "2"}), Catalogue::load());
+  EXPECT_CONTAINS(join(comparison.warnings, "\n"), "given by other paths, so x.foz is taken for a/x.foz");
+}
+
+TEST(Compare, WarnsOfTheShimAgainstAForcedFamily) {
+  const auto run = [](const std::string& variable) {
+    return run_of({{1, instructions(1)}},
+                  {.compiler = {.family = "radv", .facts = {{"variable " + variable, "navi21"}}}});
+  };
+  EXPECT_CONTAINS(join(compare(run("RADV_FORCE_FAMILY"), run("AMDGPU_GPU_ID"), Catalogue::load()).warnings, "\n"),
+                  "through the drm shim");
+  EXPECT_EQ(compare(run("AMDGPU_GPU_ID"), run("AMDGPU_GPU_ID"), Catalogue::load()).warnings, Texts());
+}
+
+TEST(Compare, ArchivesThatNeitherRunCouldReadAreNoted) {
+  const auto run = [](const char* name) {
+    return run_of({{1, instructions(1)}}, {.name = name, .problems = {"b.foz: the file is empty"}});
+  };
+  const std::vector<Note> notes = notes_of(compare(run("old"), run("new"), Catalogue::load()));
+  ASSERT_EQ(notes.size(), 1U);
+  EXPECT_EQ(notes[0].text, "1 problem in the corpus's files may hide pipelines; see 'fossilstat failures new'");
+}
+
 TEST(Compare, NamesKeepWhatTellsArchivesApart) {
   const std::vector<TestPipeline> run = in_archives({"d/game.aa.1.foz", "d/game.aa.2.foz", "d/other.bb.1.foz"});
   const Comparison comparison = compare_runs(run, run);
