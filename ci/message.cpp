@@ -61,9 +61,9 @@ void drop_title(Lines& kept, const Lines& new_block, BlockKind kind) {
 
 // "Foz-DB Vega10: No changes.", which stands among the blocks of other GPUs.
 bool is_idle_gpu_line(std::string_view line, const Lines& new_block, BlockKind kind) {
-  constexpr std::string_view ending = ": No changes.";
-  if (!line.ends_with(ending) || new_block.front().empty()) return false;
-  const std::string_view title = line.substr(0, line.size() - ending.size());
+  const bool is_idle = line.ends_with(": No changes.") || line.ends_with(": No shader compiled in both runs.");
+  if (!is_idle || new_block.front().empty()) return false;
+  const std::string_view title = line.substr(0, line.rfind(": "));
   return title.starts_with(kind == BlockKind::Fossil ? "Foz-DB " : "shader-db ") ||
          std::ranges::any_of(new_block, [&](std::string_view other) { return other.starts_with(title); });
 }

@@ -26,6 +26,7 @@ TEST(Message, GetsItsBlockAboveTheTrailersAndLosesOnlyOlderBlocks) {
       {"s\n\nIt helps, as\nthese show:\n" + old + "v2: 3 -> 4 uses\n",
        "s\n\nIt helps, as\nthese show:\nv2: 3 -> 4 uses\n\n" + block},
       {"s\n\nFoz-DB Navi21: No changes.\n\nFoz-DB A and B had similar results. (A shown)\n" + old, "s\n\n" + block},
+      {"s\n\nFoz-DB Vega10: No shader compiled in both runs.\n", "s\n\n" + block},
       {"s\n\n" + shader_db, "s\n\n" + shader_db + "\n" + block},
   };
   for (const auto& [message, expected] : cases) {

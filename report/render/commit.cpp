@@ -67,7 +67,7 @@ std::string render_blocks(std::span<const Comparison> comparisons, const RenderO
     if (shown[i]) continue;
     std::vector<std::string> group;
     for (size_t j = i; j < comparisons.size(); ++j) {
-      const bool alike = blocks[i] == blocks[j] ||
+      const bool alike = (blocks[i] == blocks[j] && comparisons[i].shaders.empty() == comparisons[j].shaders.empty()) ||
                          (!blocks[i].empty() && !blocks[j].empty() && results_alike(comparisons[i], comparisons[j]));
       if (shown[j] || !alike) continue;
       shown[j] = true;
@@ -75,7 +75,8 @@ std::string render_blocks(std::span<const Comparison> comparisons, const RenderO
     }
     const std::string subject(titled_each ? listed(group) : trim(fmt::format("{} {}", style.corpus, listed(group))));
     if (blocks[i].empty()) {
-      parts.push_back(subject + ": No changes.\n");
+      parts.push_back(subject +
+                      (comparisons[i].shaders.empty() ? ": No shader compiled in both runs.\n" : ": No changes.\n"));
     } else if (group.size() > 1) {
       parts.push_back(fmt::format("{} had similar results. ({} shown)\n{}", subject, group.front(), blocks[i]));
     } else if (names[i].empty() && (titled_each || !style.always_titled)) {

@@ -45,6 +45,11 @@ TEST(Commit, NoChangeIsOneLine) {
   EXPECT_EQ(render_shader_db_commit(pair), "shader-db Navi21: No changes.\n");
 }
 
+TEST(Commit, BreakingEveryPipelineIsNotNoChange) {
+  const std::array pairs = {on_gpu("navi21", 1000), compare_runs({{1, instructions(1)}}, {{1, {}, Status::Crashed}})};
+  EXPECT_EQ(render_commit(pairs), "Foz-DB Navi21: No changes.\n\nFoz-DB new: No shader compiled in both runs.\n");
+}
+
 TEST(ShaderDb, AVerdictNeedsFourShadersAndTwoIntervalsOnOneSide) {
   const auto verdict = [](const std::vector<Both<uint64_t>>& counts, const char* statistic = "Instructions") {
     Both<std::vector<TestPipeline>> runs;
