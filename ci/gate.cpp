@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "report/ranking.h"
 #include "report/render.h"
 
 namespace fossilstat::ci {
@@ -331,8 +332,11 @@ Judgement judge(const Comparison& comparison, const Policy& policy, const Catalo
   refuse_unmatched_patterns(comparison, policy);
 
   Judgement judgement = Judge(comparison, policy).run();
-  if (comparison.shaders.empty())
+  if (comparison.shaders.empty()) {
     judgement.checks.push_back({"pipelines", "compared", Result::Failed, "no shader is in both runs"});
+  } else if (!has_numbers(comparison)) {
+    judgement.checks.push_back({"pipelines", "compared", Result::Failed, "no shader has a statistic in both runs"});
+  }
   judgement.before = comparison.runs.before->info.name;
   judgement.after = comparison.runs.after->info.name;
   if (comparison.affected > 0) judgement.totals = affected_block(comparison);

@@ -100,4 +100,13 @@ const Compared* leading_statistic(const Comparison& comparison) {
   return first;
 }
 
+bool has_numbers(const Comparison& comparison) {
+  return std::ranges::any_of(comparison.statistics, [&](const Compared& statistic) {
+    // Every row has a subgroup size, if only 0.
+    if (statistic.column.before == comparison.subgroups.before.get()) return false;
+    return std::ranges::any_of(comparison.shaders,
+                               [&](const Shader& each) { return statistic.change(each).has_value(); });
+  });
+}
+
 }  // namespace fossilstat

@@ -40,6 +40,9 @@ std::vector<const Shader*> smallest_affected(const Comparison& comparison, size_
 // Instructions if they changed, or else the first statistic that did, or else null.
 const Compared* leading_statistic(const Comparison& comparison);
 
+// Whether any shader has a number for some statistic in both runs.
+bool has_numbers(const Comparison& comparison);
+
 // The shaders, in either run, that `name` stands for: a shader's or pipeline's name as reports print it, or the start
 // of a pipeline hash, with or without application and stage. They all belong to one pipeline, which several
 // archives may hold. Throws Error when there is none, or lists the candidates when there are several pipelines.

@@ -30,6 +30,14 @@ std::string checks_with(const Judgement& judgement, Check::Result result) {
   return join(names, ", ");
 }
 
+TEST(Gate, FailsWhenThereIsNoNumberToJudge) {
+  RunTable bare;
+  bare.add("game.foz", 1, PipelineType::Compute, {.status = Status::Compiled, .shaders = {{"compute", 64}}});
+  const Catalogue catalogue = Catalogue::load();
+  const Comparison comparison = compare(made_up_run("old", {{}}), std::make_shared<RunTable>(bare), catalogue);
+  EXPECT_EQ(checks_with(judge(comparison, default_policy(), catalogue), Check::Result::Failed), "pipelines compared");
+}
+
 TEST(Gate, AppliesEachRule) {
   const std::string accept = "[[accept]]\nreason = 'known'\n";
   const struct {

@@ -7,6 +7,7 @@
 #include "core/terminal.h"
 #include "core/text.h"
 #include "report/program_summary.h"
+#include "report/ranking.h"
 
 namespace fossilstat::cli {
 namespace {
@@ -129,12 +130,27 @@ void print_report_notes(const Comparison& comparison, const ReportFormat& format
         {false, fmt::format("the other statistics leave out {} whose loop count changed; --ignore-loops counts them",
                             counted(unrolled, "shader"))});
   }
+  // "No changes" is then no news of a patch.
+  const RunInfo& before = comparison.runs.before->info;
+  const RunInfo& after = comparison.runs.after->info;
+  if (before.name != after.name && !before.identity.empty() && before.identity == after.identity) {
+    notes.push_back(
+        {true, fmt::format("{} and {} are of the very same compiler and settings; was it rebuilt in between?",
+                           before.name, after.name)});
+  }
   if (format.holds_notes && !comparison.shaders.empty())
     std::erase_if(notes, [](const Note& note) { return !note.is_warning; });
   for (Note& note : notes) {
     if (named) note.text.insert(0, comparison.runs.after->info.name + ": ");
   }
   print_notes(notes);
+}
+
+// It would read "No changes".
+void refuse_if_nothing_compared(const Comparison& comparison) {
+  if (comparison.affected > 0 || !comparison.selection.statistics.empty() || has_numbers(comparison)) return;
+  throw Error("{} and {} have no statistic in common", comparison.runs.before->info.name,
+              comparison.runs.after->info.name);
 }
 
 int run_report(const Arguments& arguments) {
@@ -153,6 +169,7 @@ int run_report(const Arguments& arguments) {
     throw Error("{} and {} have no shader in common: no pipeline compiled in both", empty->runs.before->info.name,
                 empty->runs.after->info.name);
   }
+  std::ranges::for_each(comparisons, refuse_if_nothing_compared);
   write_output(arguments, format.render_one != nullptr ? format.render_one(comparisons[0], options)
                                                        : format.render_several(comparisons, options));
   for (const Comparison& comparison : comparisons)
