@@ -1,17 +1,28 @@
 #include "db/tables/tables.h"
 
+#include <set>
+
 #include "core/error.h"
 #include "db/tables/readers.h"
 
 namespace fossilstat {
 namespace {
 
+// Files that are given for results by mistake, by their first bytes.
+constexpr std::pair<std::string_view, std::string_view> other_files[] = {
+    {"\201FOSSILIZEDB", "a Fossilize archive, not results; 'fossilstat run' replays it"},
+    {"SQLite format 3", "a database; name it with --db, and a run by its name"},
+    {"\037\213", "compressed with gzip; unpack it, or compress it with zstd"},
+    {"\3757zXZ", "compressed with xz; unpack it, or compress it with zstd"},
+    {"PK\003\004", "a workbook or a zip file; save it as CSV, or unpack it"},
+};
+
 // Skips a title, or a build's chatter, up to the first line that tells what the file is.
 RunOrigin read_one(const Path& file, const Catalogue& catalogue, bool with_durations, ReadTable& result) {
   LineReader lines(file);
   while (const std::optional<std::string_view> line = lines.next()) {
-    if (line->find("FOSSILIZEDB") == 1) {
-      throw Error("{} is a Fossilize archive, not results; 'fossilstat run' replays it", file.native());
+    for (const auto& [start, kind] : other_files) {
+      if (lines.number() == 1 && line->starts_with(start)) throw Error("{} is {}", file.native(), kind);
     }
     const bool is_log = is_log_line(*line);
     if (!is_log && !is_csv_header(*line, lines)) continue;
@@ -63,7 +74,12 @@ ReadTable read_tables(std::span<const Path> files, const Catalogue& catalogue, b
   RunTable& table = result.table;
   RunInfo& info = table.info;
   table.reasons.intern("");
+  std::set<Path> seen;
   for (const Path& file : files) {
+    std::error_code unnamed;  // as a pipe is
+    if (const Path real = std::filesystem::canonical(file, unnamed); !unnamed && !seen.insert(real).second) {
+      throw Error("{} is given twice, which would count its shaders twice", file.native());
+    }
     const RunOrigin origin = read_one(file, catalogue, with_durations, result);
     if (&file == files.data()) {
       info.name = file.native();

@@ -22,8 +22,8 @@ TEST_F(ReportCommands, EachFormatFromFilesAndFromTheStore) {
     for (const char* name : {"before.csv", "after.csv", "before.log", "after.log"}) {
       if (stored) continue;
       write_file(folder_ / "packed.zst", zstd_compress(file(name)));
-      output({"import", name, "packed.zst"});
       std::filesystem::remove(folder_ / name);
+      output({"import", name, "packed.zst"});
     }
   }
 }
@@ -101,8 +101,20 @@ TEST_F(ReportCommands, AUsersCatalogue) {
 
 TEST_F(ReportCommands, MistakesAreExplainedAndLoseNothing) {
   write_file(folder_ / "cut.csv", file("after.csv").substr(0, 300));
+  write_file(folder_ / "a.csv.gz", "\037\213\010");
+  write_file(folder_ / "a.xlsx", "PK\003\004");
+  write_file(folder_ / "a.foz", "\201FOSSILIZEDB");
+  write_file(folder_ / "full.csv", "Database,Pipeline hash,Executable name,Instructions\na.foz,1f,vertex,5\n");
+  write_file(folder_ / "blank.csv", "Database,Pipeline hash,Executable name,Instructions\na.foz,1f,vertex,\n");
+  write_file(folder_ / "bare.csv", "Database,Pipeline hash,Executable name\na.foz,1f,vertex\n");
   const std::pair<Words, const char*> mistakes[] = {
       {{"report", "before.csv"}, "needs BEFORE and AFTER"},
+      {{"report", "before.csv", "a.csv.gz"}, "compressed with gzip"},
+      {{"report", "before.csv", "a.xlsx"}, "save it as CSV"},
+      {{"report", "before.csv", "a.foz"}, "'fossilstat run' replays it"},
+      {{"report", "full.csv", "blank.csv"}, "no statistic in common"},
+      {{"report", "full.csv", "bare.csv"}, "no statistic in common"},
+      {{"import", "twice", "before.csv", "./before.csv"}, "given twice"},
       {{"report", "before.csv", "after.csv", "after.csv"}, "in pairs"},
       {{"report", "before.csv", "after.csv", "before.csv", "after.csv"}, "several pairs need --format commit"},
       {{"report", "before.csv", "after.csv", "--format", "jsn"}, "did you mean 'json'"},
