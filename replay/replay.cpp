@@ -27,7 +27,23 @@ RunInfo run_info_for(const ReplayRequest& request, const Plan& plan, const Compi
                .shard = request.shard,
                .partial = plan.partial};
   for (const Path& path : request.corpus) info.corpus.push_back(std::filesystem::absolute(path));
+  // To whoever reads a report or repeats the run, an exported ACO_DEBUG is a setting like one given with --env.
+  const Environment reaching = variables_of(compiler);
+  for (const auto& [name, value] : current_environment()) {
+    const auto found = reaching.find(name);
+    if (is_driver_variable(name) && found != reaching.end() && found->second == value)
+      info.settings.environment.emplace(name, value);
+  }
   return info;
+}
+
+// The stored run that this one only repeats, as it does to add assembly. That must not move it in its branch's history.
+std::optional<RunInfo> repeated_run(const Store& store, const ReplayRequest& request) {
+  std::optional<RunInfo> old_run = request.replace ? std::nullopt : store.find(request.name);
+  const auto agrees = [](const std::string& typed, const std::string& old) { return typed.empty() || typed == old; };
+  if (old_run && agrees(request.tags.commit, old_run->tags.commit) && agrees(request.tags.branch, old_run->tags.branch))
+    return old_run;
+  return std::nullopt;
 }
 
 // Records what is known without compiling, and returns the rest.
@@ -102,7 +118,6 @@ void verify(const Store& store, Launcher& launcher, Plan& plan, const ReplayRequ
 
 ReplaySummary replay(Store& store, const ReplayRequest& given) {
   const auto start = Clock::now();
-  const InterruptGuard guard;
   ReplayRequest request = given;
   request.limits = settled(request.limits);
   if (request.settings.compiler.empty()) request.settings.compiler = "builtin";
@@ -112,17 +127,25 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
       worker_environments(request.settings), request.limits.timeout_seconds);
   Plan plan = make_plan(request, request.limits.jobs);
   if (!plan.pipelines.empty()) launcher.start_spares(std::min<size_t>(request.limits.jobs, plan.pipelines.size()) - 1);
-  const RunInfo info = run_info_for(request, plan, launcher.compiler());
+  RunInfo info = run_info_for(request, plan, launcher.compiler());
+  const std::optional<RunInfo> repeated = repeated_run(store, request);
+  if (repeated && info.tags.date == 0) info.tags.date = repeated->tags.date;
   if (request.warn_of_corpus) {
     for (const std::string& problem : plan.problems) print_warning(problem);
   }
 
+  // Until now there was nothing to lose, and a signal could end even a read that blocks.
+  const InterruptGuard guard;
   ReplaySummary summary;
   RunWriter writer(
       store, info, plan.archive_names, plan.pipelines,
       {.use_cache = request.use_cache, .need_assembly = request.keep_assembly, .replace = request.replace});
   compile_missing(launcher, plan, request, writer, summary);
   summary.run = writer.finish();
+  if (repeated && repeated->passed_gate && request.use_cache && repeated->counts == summary.run.counts) {
+    store.record_verdict(request.name, *repeated->passed_gate);
+    summary.run.passed_gate = repeated->passed_gate;
+  }
   summary.failures = store.failures(request.name);
   if (request.verify_percent > 0) verify(store, launcher, plan, request, summary);
   check_interrupt();

@@ -117,7 +117,7 @@ std::string run_command_line(const RunInfo& run) {
   };
   const CompilerSettings& settings = run.settings;
   option("compiler", settings.compiler);
-  option("gpu", settings.gpu);
+  option("gpu", settings.gpu.empty() && settings.compiler == "radv" ? run.compiler.gpu : settings.gpu);
   option("icd", settings.icd);
   option("worker", settings.worker);
   for (const std::string& library : settings.preloads) option("preload", library);
