@@ -13,15 +13,16 @@ namespace {
 int run_import(const Arguments& arguments) {
   const std::vector<std::string>& operands = arguments.operands();
   const std::vector<Path> files(operands.begin() + 1, operands.end());
+  const std::string name = read_new_run_name(arguments);
   const RunTags tags = read_tags(arguments);
   auto [table, doubts] = read_tables(files, read_catalogue(arguments), true);
   for (const std::string& doubt : doubts) print_warning(doubt);
   if (table.shaders.empty()) throw Error("{} has no shaders to import", table.info.name);
-  table.info.name = operands[0];
+  table.info.name = name;
   table.info.tags = tags;
   table.info.compiler.gpu = to_lower(arguments.text("gpu").value_or(""));
   Store(database_path(arguments), Store::Access::Create).import(table, arguments.has("force"));
-  print_note(fmt::format("Imported {} as {}.", counted(table.shaders.size(), "shader"), operands[0]));
+  print_note(fmt::format("Imported {} as {}.", counted(table.shaders.size(), "shader"), name));
   return exit_done;
 }
 

@@ -11,12 +11,25 @@
 namespace fossilstat::cli {
 namespace {
 
+// When every job of tonight failed to start, the files still hold last night's shards.
+void note_other_name(const Path& file, const std::string& name) {
+  const Store store(file, Store::Access::Read);
+  if (store.find(name)) return;
+  for (const RunInfo& run : store.runs()) {
+    if (run.shard.count == 1) continue;
+    return print_note(printable(fmt::format("note: {} has no run named '{}', so its '{}' of {} was taken",
+                                            file.native(), name, run.name, format_date(run.tags.date))));
+  }
+}
+
 int merge_main(const Arguments& arguments) {
   const std::vector<std::string>& operands = arguments.operands();
   const std::vector<Path> files(operands.begin() + 1, operands.end());
+  const std::string name = read_new_run_name(arguments);
   const RunTags tags = read_tags(arguments);
   Store store(database_path(arguments), Store::Access::Create);
-  const RunInfo run = merge_shards(store, operands.front(), files, tags, arguments.has("force"));
+  const RunInfo run = merge_shards(store, name, files, tags, arguments.has("force"));
+  note_other_name(files.front(), name);
   print_result(fmt::format("Run '{}' ({}): merged\n{}, {}: {}\n", printable(run.name), describe_compiler(run),
                            counted(run.pipeline_count, "pipeline"), counted(run.shader_count, "shader"),
                            describe_counts(run)));

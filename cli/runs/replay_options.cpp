@@ -1,5 +1,6 @@
 #include "cli/runs/replay_options.h"
 
+#include <algorithm>
 #include <ctime>
 
 #include "core/error.h"
@@ -103,6 +104,19 @@ ReplayLimits default_limits(const ci::Config& config) {
   limits.timeout_seconds = config.timeout_seconds.value_or(limits.timeout_seconds);
   if (!config.memory_limit.empty()) limits.memory_bytes = parse_memory_size(config.memory_limit);
   return limits;
+}
+
+std::string read_new_run_name(const Arguments& arguments) {
+  const std::vector<std::string>& operands = arguments.operands();
+  if (std::ranges::count(operands, operands.front()) > 1) return operands.front();
+  const Path name = operands.front();
+  std::error_code absent;
+  const std::filesystem::file_status status = std::filesystem::status(name, absent);
+  if (exists(status) && (name.has_parent_path() || (name.has_extension() && !is_directory(status)))) {
+    throw Error("the run's name comes first, but '{}' is a {}; put a name before it", name.native(),
+                is_directory(status) ? "folder" : "file");
+  }
+  return name;
 }
 
 std::vector<Path> read_corpus(const std::vector<std::string>& typed, const ci::Config& config) {

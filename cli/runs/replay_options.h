@@ -18,6 +18,9 @@ std::vector<Option> limit_options();
 ReplayLimits read_limits(const Arguments& arguments, ReplayLimits defaults = {});
 ReplayLimits default_limits(const ci::Config& config);
 
+// The first operand. Throws Error when it is one of the files, and so the name was left out.
+std::string read_new_run_name(const Arguments& arguments);
+
 // The paths that were typed, or else the configuration's. Throws Error when there are none.
 std::vector<Path> read_corpus(const std::vector<std::string>& typed, const ci::Config& config);
 

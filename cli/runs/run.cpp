@@ -1,8 +1,12 @@
+#include <algorithm>
+#include <array>
+
 #include "cli/runs/commands.h"
 #include "cli/runs/replay_options.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "db/fossil/find.h"
 #include "replay/compilers.h"
 #include "replay/summary.h"
 
@@ -24,7 +28,7 @@ Shard read_shard(const Arguments& arguments) {
 ReplayRequest read_run_request(const Arguments& arguments) {
   const ci::Config config = ci::find_config();
   const std::vector<std::string>& operands = arguments.operands();
-  return {.name = operands.front(),
+  return {.name = read_new_run_name(arguments),
           .corpus = read_corpus({operands.begin() + 1, operands.end()}, config),
           .settings = read_compiler_settings(arguments, config.compiler),
           .tags = read_tags(arguments),
@@ -44,8 +48,22 @@ int exit_status_of(const ReplaySummary& summary) {
   return has_compiler_faults(run) || !summary.unstable.empty() ? exit_bad_news : exit_done;
 }
 
+// As after `fossilstat run *`. A folder's plain name is a fair name for a run too, so this is no error.
+void warn_if_name_holds_archives(const ReplayRequest& request) {
+  std::error_code absent;
+  const std::array folder = {Path(request.name)};
+  if (!is_directory(folder[0], absent)) return;
+  const std::vector<ArchiveLocation> named = find_archives(folder).archives;
+  if (named.empty()) return;
+  const auto is_named = [&](const ArchiveLocation& archive) { return equivalent(archive.path, named[0].path, absent); };
+  if (std::ranges::any_of(find_archives(request.corpus).archives, is_named)) return;
+  print_warning(fmt::format("'{}' is taken as the run's name, so the archives in that folder are not replayed",
+                            printable(request.name)));
+}
+
 int run_main(const Arguments& arguments) {
   const ReplayRequest request = read_run_request(arguments);
+  warn_if_name_holds_archives(request);
   if (const std::string variable = driver_variable_in_use(request.settings);
       request.settings.compiler.empty() && !variable.empty()) {
     print_note(fmt::format(

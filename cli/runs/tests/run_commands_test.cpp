@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -118,6 +119,10 @@ TEST_F(RunCommands, BadUsageNamesItsCause) {
       {{"rnu"}, "did you mean 'run'"},
       {{"run"}, "usage: fossilstat run NAME PATH"},
       {{"run", "x"}, "name the archives"},
+      {{"run", "a.foz", "b.foz"}, "name comes first, but 'a.foz' is a file"},
+      {{"run", "./", "a.foz"}, "name comes first, but './' is a folder"},
+      {{"merge", "a.foz", "b.db"}, "name comes first"},
+      {{"import", "a.foz", "b.csv"}, "name comes first"},
       {{"run", "x", "absent.foz"}, "absent.foz"},
       {{"run", "x", "a.foz", "--compiler", "radvv"}, "did you mean 'radv'"},
       {{"run", "x", "a.foz", "--compiler", "radv", "--disable", "dce"}, "--disable is for the builtin"},
@@ -136,6 +141,58 @@ TEST_F(RunCommands, BadUsageNamesItsCause) {
     EXPECT_EQ(result.status, 2) << message;
     EXPECT_CONTAINS(result.err, message);
   }
+}
+
+TEST_F(RunCommands, AFolderOfArchivesThatIsTakenAsTheNameIsPointedOut) {
+  std::filesystem::create_directory(folder_ / "apps");
+  EXPECT_EQ(call(run_words("apps")).err, "");
+  write_synthetic_archive(folder_ / "apps/b.foz", synthetic_pipelines(1));
+  EXPECT_CONTAINS(call(run_words("apps")).err, "the archives in that folder are not replayed");
+  EXPECT_EQ(call(run_words("apps") + Words{"apps", "--force"}).err, "");
+}
+
+TEST_F(RunCommands, ARunThatWaitsForAPipeCanBeStopped) {
+  ASSERT_EQ(mkfifo((folder_ / "pipe").c_str(), 0600), 0);
+  const pid_t pid = start(run_words("run") + Words{folder_ / "pipe"});
+  // This returns once the run has opened the other end.
+  const FileDescriptor writer(::open((folder_ / "pipe").c_str(), O_WRONLY | O_CLOEXEC));
+  kill(pid, SIGTERM);
+  EXPECT_TRUE(eventually([&] { return !is_alive(pid); }));
+  stop(pid, SIGKILL);
+}
+
+TEST_F(RunCommands, RepeatingARunKeepsItsDateAndVerdict) {
+  const std::string state = "SELECT substr(date, 1, 10) = '2020-01-02', ifnull(passed_gate, 'none') FROM runs";
+  call(run_words("night") + Words{"--date", "2020-01-02", "--branch", "main"});
+  open().record_verdict("night", true);
+  call(run_words("night") + Words{"--keep-asm"});
+  EXPECT_EQ(query(open(), state, 2), "1|1\n");
+  call(run_words("night") + Words{"--no-cache"});
+  EXPECT_EQ(query(open(), state, 2), "1|none\n");
+  open().record_verdict("night", true);
+  call(run_words("night") + Words{"--commit", "abc"});
+  EXPECT_EQ(query(open(), state, 2), "0|none\n");
+}
+
+TEST_F(RunCommands, AnExportedDriverVariableIsPartOfTheCommandThatRepeatsARun) {
+  run_fossilstat(folder_.path(), run_words("run"), {{"ACO_DEBUG", "nosched"}});
+  EXPECT_CONTAINS(call({"runs", "run"}).out, " --env ACO_DEBUG=nosched");
+  EXPECT_CONTAINS(call(run_words("run") + Words{"--env", "ACO_DEBUG=nosched"}).out, "100 reused");
+}
+
+TEST_F(RunCommands, AReportSaysWhenBothRunsHadOneCompiler) {
+  call(run_words("before"));
+  call(run_words("forgot"));
+  call(run_words("after") + Words{"--env", "TEST_BIAS=1"});
+  EXPECT_CONTAINS(call({"report", "before", "forgot"}).err, "the very same compiler");
+  EXPECT_EQ(call({"report", "before", "after"}).err, "");
+}
+
+TEST_F(RunCommands, MergeSaysWhenItTakesShardsOfAnotherName) {
+  for (const char* index : {"1", "2"})
+    call(run_words("monday") + Words{"--shard", index + std::string("/2"), "--db", index, "--date", "2020-01-06"});
+  EXPECT_EQ(call({"merge", "monday", "1", "2"}).err, "");
+  EXPECT_CONTAINS(call({"merge", "tuesday", "1", "2"}).err, "its 'monday' of 2020-01-06");
 }
 
 TEST_F(RunCommands, EveryCommandHasHelpWithAnExample) {
