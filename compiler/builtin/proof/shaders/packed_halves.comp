@@ -1,19 +1,20 @@
 #version 460
-// Arithmetic on pairs of halves, on numbers so small and whole that no way of computing them rounds.
+// Pairs of 16-bit operations, with swapped, repeated, negated, constant and uniform halves.
 layout(local_size_x = 64) in;
 #define id gl_GlobalInvocationID.x
-layout(binding = 0) readonly restrict buffer Operands { uvec4 words[128]; uint shared_word; };
-layout(binding = 1) restrict buffer Results { f16vec4 straight[128], crossed[128], with_constants[128]; float parts[128]; };
+layout(binding = 0) readonly restrict buffer Operands { f16vec4 reals[256]; i16vec4 numbers[256]; };
+layout(binding = 1) restrict buffer Results { f16vec4 sums[128], products[128], bounded[128], looped[128]; i16vec4 integers[128]; };
 
-// Two of 4, 5, 6 and 7, of either sign.
-f16vec2 pair(uint word) { return unpackFloat2x16((word & 0x83008300u) | 0x44004400u); }
+f16vec4 on_grid(f16vec4 x) { return floor(x / 8.0hf) * 0.5hf; }
 
 void main() {
-  f16vec2 a = pair(words[id].x), b = pair(words[id].y), c = pair(words[id].z), s = pair(shared_word);
-  f16vec2 sum = a * b - c;
-  straight[id] = f16vec4(sum, max(min(sum, a), -b) * s + 0.5hf);
-  crossed[id] = f16vec4(a.yx * b + c.xx, f16vec2(a.x - s.y, a.y + s.x) + 0.25hf);
-  with_constants[id] = f16vec4(a * f16vec2(3, 2) + 0.5hf, max(b, f16vec2(1, 0)) + min(c, f16vec2(0, 5)) + 0.5hf);
-  f16vec2 clamped = clamp(sum * 0.015625hf + 0.125hf, 0.0hf, 1.0hf);
-  parts[id] = float(clamped.x) + 2 * float(clamped.y) + float(abs(sum.y));
+  f16vec4 a = on_grid(reals[id]), b = on_grid(reals[128 + id]), u = on_grid(reals[gl_WorkGroupID.x]);
+  sums[id] = f16vec4(a.xy + b.wz, a.zw - b.xx) + f16vec4(1, 1, 0.25, -3);
+  products[id] = f16vec4(fma(a.yx, u.xy, b.zw), a.zz * f16vec2(-b.x, b.y) + u.wz) * f16vec4(2, 2, 1.5, 1.5);
+  bounded[id] = f16vec4(clamp(a.xy * b.xy, 0.0hf, 1.0hf), max(min(a.zw, -b.zw), abs(u.xy)));
+  f16vec4 total = u;
+  for (uint i = 0; i < id % 4; ++i) total = total.yxwz + a * b.w;
+  looped[id] = total;
+  i16vec4 m = numbers[id], n = numbers[128 + id];
+  integers[id] = i16vec4(m.xy * n.yx + i16vec2(7, -300), max(m.zw - n.zz, n.xy >> 3s));
 }
