@@ -17,6 +17,7 @@ BENCHMARKS = {
     "nightly": reporting.nightly,
     "tenfold": reporting.tenfold,
     "workers": replaying.many_workers,
+    "builtin": replaying.builtin,
     "shader-length": shader_length.shader_length,
     "huge": replaying.huge_archive,
     "year": reporting.year,

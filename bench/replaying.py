@@ -3,6 +3,7 @@ import collections
 import csv
 import os
 import pathlib
+import statistics
 import subprocess
 import sys
 import time
@@ -70,6 +71,33 @@ def archive(bench: Bench) -> None:
                                  lambda: bench.ours_afresh(*radv_run(bench, file)))
     check_against_fossilize(bench)
     speed_row(f"First run of {file.name}", ours, "fossilize-replay", theirs)
+
+
+def durations_in(bench: Bench) -> dict[tuple[str, str], float]:
+    """The seconds that the compiler took over each pipeline of the stored run."""
+    rows = csv.DictReader(bench.ours("export", "run").output.splitlines())
+    return {(row["Database"], row["Pipeline hash"]): int(row["PSO wall duration (ns)"]) / 1e9 for row in rows}
+
+
+def builtin(bench: Bench) -> None:
+    """Each compiler takes pipelines that the other does not, so the shared ones get a row of their own."""
+    folder = bench.path("corpus")
+    durations = []
+
+    def run(*words: object) -> Cost:
+        cost = bench.ours_afresh(*words, "--no-cache")
+        durations.append(durations_in(bench))
+        return cost
+
+    ours, radv = bench.in_turn(lambda: run("run", "run", folder, "-j", bench.jobs),
+                               lambda: run(*radv_run(bench, folder)))
+    row(f"CPU time of a builtin run: {len(durations[-2]):,} pipelines", seconds(ours.cpu),
+        f"RADV, {len(durations[-1]):,} pipelines: {seconds(radv.cpu)}", f"{ours.cpu / radv.cpu:.2f} of it")
+    shared = durations[-2].keys() & durations[-1].keys()
+    own, other = (statistics.median(sum(side[key] for key in shared) for side in durations[first::2])
+                  for first in (2, 3))
+    row(f"Compile time of the {len(shared):,} that both take", seconds(own), f"RADV: {seconds(other)}",
+        f"{own / other:.2f} of it")
 
 
 def generated(bench: Bench, pipelines: int, padding: int) -> pathlib.Path:
