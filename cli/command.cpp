@@ -56,7 +56,10 @@ std::vector<Option> database_options() {
 }
 
 Path database_path(const Arguments& arguments) {
-  if (const std::optional<std::string> typed = arguments.text("db")) return *typed;
+  if (const std::optional<std::string> typed = arguments.text("db")) {
+    if (typed->empty()) throw Error("--db names no file");
+    return *typed;
+  }
   if (const char* variable = std::getenv("FOSSILSTAT_DB"); variable != nullptr && *variable != '\0') return variable;
   const Path configured = ci::find_config().database;
   return configured.empty() ? "fossilstat.db" : configured;

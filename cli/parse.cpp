@@ -1,5 +1,6 @@
 #include "cli/parse.h"
 
+#include <algorithm>
 #include <boost/program_options.hpp>
 #include <sstream>
 
@@ -59,7 +60,12 @@ Arguments parse_arguments(const Subcommand& command, const std::vector<std::stri
     Arguments arguments = split_words(command, words);
     const size_t count = arguments.operands().size();
     if (!arguments.has("help") && (count < command.least_operands || count > command.most_operands)) {
-      throw Error("usage: fossilstat {0} {1}\nsee 'fossilstat {0} --help'", command.name, command.operands);
+      const auto greedy = std::ranges::find_if(arguments.options(),
+                                               [](const Arguments::Given& given) { return given.values.size() > 1; });
+      const std::string advice = count < command.least_operands && greedy != arguments.options().end()
+                                     ? fmt::format("--{} took all the words after it; put it last", greedy->name)
+                                     : fmt::format("see 'fossilstat {} --help'", command.name);
+      throw Error("usage: fossilstat {} {}\n{}", command.name, command.operands, advice);
     }
     return arguments;
   } catch (const po::unknown_option& error) {

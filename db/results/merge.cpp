@@ -74,7 +74,14 @@ RunInfo merged_info(const std::vector<ShardSource>& sources, const std::string& 
   info.shard = {};
   info.pipeline_count = 0;
   for (const ShardSource& source : sources) info.pipeline_count += source.record.info.pipeline_count;
-  if (!tags.commit.empty()) info.tags.commit = tags.commit;
+  // Either may be abbreviated.
+  if (!info.tags.commit.starts_with(tags.commit)) {
+    if (!tags.commit.starts_with(info.tags.commit)) {
+      throw Error("{} is of commit {}, not {}; are these another night's shards?", sources.front().label(),
+                  info.tags.commit, tags.commit);
+    }
+    info.tags.commit = tags.commit;
+  }
   if (!tags.branch.empty()) info.tags.branch = tags.branch;
   if (!tags.labels.empty()) info.tags.labels = tags.labels;
   if (tags.date != 0) info.tags.date = tags.date;

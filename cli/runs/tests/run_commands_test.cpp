@@ -132,6 +132,8 @@ TEST_F(RunCommands, BadUsageNamesItsCause) {
       {{"run", "x", "a.foz", "--env", "A"}, "KEY=VALUE"},
       {{"run", "x", "a.foz", "--memory-limit", "4"}, "--memory-limit takes"},
       {{"run", "x", "a.foz", "--date", "2026-02-30"}, "--date takes"},
+      {{"runs", "--db", ""}, "--db names no file"},
+      {{"report", "--stats", "Instrs", "a", "b"}, "--stats took all the words after it"},
       {{"rm"}, "name the runs"},
       {{"rm", "--older-than", "3m"}, "--older-than takes"},
       {{"worker"}, "not by hand"},
@@ -222,6 +224,14 @@ TEST_F(RunCommands, CompletionOffersCommandsOptionsChoicesAndRuns) {
   const Words bash = {"bash", "-c", script, source_folder() / "cli/completion/fossilstat.bash",
                       build_folder() / "fossilstat"};
   EXPECT_EQ(run_command({.arguments = bash}).out, "failures\n");
+}
+
+TEST_F(RunCommands, MergingNeverGivesShardsAnotherCommit) {
+  for (const std::string index : {"1", "2"})
+    call(run_words("part") + Words{"--shard", index + "/2", "--db", index, "--commit", "abc1"});
+  EXPECT_CONTAINS(call({"merge", "tonight", "1", "2", "--commit", "def2"}).err, "is of commit abc1, not def2");
+  EXPECT_EQ(call({"merge", "tonight", "1", "2", "--commit", "abc123"}).status, 0);
+  EXPECT_EQ(open().get("tonight").tags.commit, "abc123");
 }
 
 TEST_F(RunCommands, PruningKeepsRecentRunsAndEachBranchsBaseline) {
