@@ -109,6 +109,7 @@ bool as_median(Draft& draft, const Pair& pair, Op fused) {
 
 constexpr Fusion contractions[] = {
     {Op::v_add_f32, Op::v_mul_f32, Op::v_fma_f32, contracted},
+    {Op::v_add_f32, Op::v_mul_legacy_f32, Op::v_fma_legacy_f32, contracted},
     {Op::v_add_f16, Op::v_mul_f16, Op::v_fma_f16, contracted},
     {Op::v_add_f64, Op::v_mul_f64, Op::v_fma_f64, contracted},
 };

@@ -19,8 +19,8 @@ uint64_t encode_half(double number, bool towards_zero) {
   const int exponent = std::max(std::ilogb(number), -14);
   const double steps = std::ldexp(std::fabs(number), 10 - exponent);
   // The leading bit of a normal number, and any carry out of it, adds to the exponent field.
-  const uint64_t pattern =
-      (static_cast<uint64_t>(exponent + 14) << 10) + static_cast<uint64_t>(towards_zero ? steps : std::nearbyint(steps));
+  const uint64_t pattern = (static_cast<uint64_t>(exponent + 14) << 10) +
+                           static_cast<uint64_t>(towards_zero ? steps : std::nearbyint(steps));
   return sign | std::min(pattern, towards_zero ? half_infinity - 1 : half_infinity);
 }
 
@@ -104,6 +104,8 @@ std::optional<double> fold_real(Op op, unsigned bits, double a, double b, double
     case Op::FAdd: return a + b;
     case Op::FSub: return a - b;
     case Op::FMul: return a * b;
+    case Op::FMulZ: return a == 0 || b == 0 ? 0 : a * b;
+    case Op::FFmaZ: return a == 0 || b == 0 ? c + 0.0 : fold_real(Op::FFma, bits, a, b, c);
     case Op::FDiv: return a / b;
     case Op::FFma:
       return bits == 32 ? std::fmaf(static_cast<float>(a), static_cast<float>(b), static_cast<float>(c))

@@ -65,6 +65,8 @@ OP(FAdd, "fadd", 2, First, real | commutes)
 OP(FSub, "fsub", 2, First, real)  // the builder writes it as fadd and fneg
 OP(FMul, "fmul", 2, First, real | commutes)
 OP(FFma, "ffma", 3, First, real)
+OP(FMulZ, "fmulz", 2, First, real | commutes)  // 32 bits only. As in Direct3D 9, zero times anything is zero
+OP(FFmaZ, "ffmaz", 3, First, real)
 OP(FDiv, "fdiv", 2, First, real)
 OP(FNeg, "fneg", 1, First, real)
 OP(FAbs, "fabs", 1, First, real)

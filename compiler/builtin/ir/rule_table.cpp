@@ -1,4 +1,5 @@
 #include <bit>
+#include <cmath>
 
 #include "compiler/builtin/ir/fold.h"
 #include "compiler/builtin/ir/rules.h"
@@ -40,6 +41,18 @@ bool keeps_width(const Match& m) { return m.type.bits == m.width('a'); }
 bool narrows(const Match& m) { return m.type.bits <= m.width('a'); }
 bool is_not_double(const Match& m) { return m.type != b64; }
 bool is_not_boolean(const Match& m) { return m.type != b1; }
+Value without_sign(const Match& m, char name) {
+  Value value = m.values[name - 'a'];
+  while (m.shader[value].op == Op::FNeg || m.shader[value].op == Op::FAbs) value = m.shader.operand(value, 0);
+  return value;
+}
+// Each factor, a and b, is replaced by zero where the other, tested as d and c, is zero.
+bool factors_guard_each_other(const Match& m) {
+  return without_sign(m, 'a') == without_sign(m, 'd') && without_sign(m, 'b') == without_sign(m, 'c');
+}
+bool guard_of_b_is_idle(const Match& m) {
+  return without_sign(m, 'a') == without_sign(m, 'd') && std::isfinite(decode_float(m.bits('b'), m.width('b')));
+}
 // Gathering constants must not overflow or vanish where the steps would not have.
 bool constants_are_moderate(const Match& m) {
   const double limit = m.type == b16 ? 0x1p7 : 0x1p40;
@@ -233,6 +246,13 @@ constexpr Rule rule_table[] = {
     {"~fmul(fmul(fmul(a, #b), d), #c)", "fmul(fmul(a, d), fmul(b, c))", constants_are_moderate},
     {"~fmul(select(a, 1.0, 0.0), b)", "select(a, b, 0.0)"},
     {"~fmul(select(a, 0.0, 1.0), b)", "select(a, 0.0, b)"},
+    // How Direct3D 9's multiplication reaches Vulkan.
+    {"~fmul@32(select(feq(c, 0.0), 0.0, a), select(feq(d, 0.0), 0.0, b))", "fmulz(a, b)", factors_guard_each_other},
+    {"~ffma@32(select(feq(c, 0.0), 0.0, a), select(feq(d, 0.0), 0.0, b), e)", "ffmaz(a, b, e)",
+     factors_guard_each_other},
+    {"~fmul(a, select(feq(d, 0.0), 0.0, #b))", "fmul(a, b)", guard_of_b_is_idle},
+    {"~ffma(a, select(feq(d, 0.0), 0.0, #b), e)", "ffma(a, b, e)", guard_of_b_is_idle},
+    {"~ffma(select(feq(d, 0.0), 0.0, #b), a, e)", "ffma(a, b, e)", guard_of_b_is_idle},
     {"~ffma(0.0, a, b)", "b"},
     {"~ffma(a, 0.0, b)", "b"},
     {"~ffma(a, b, 0.0)", "fmul(a, b)"},
@@ -288,6 +308,7 @@ constexpr Rule rule_table[] = {
     {"fge(fneg(a), #b)", "fge(fneg(b), a)"},
     {"fge(#a, fneg(b))", "fge(b, fneg(a))"},
     {"feq(fneg(a), #b)", "feq(a, fneg(b))"},
+    {"feq(a, -0.0)", "feq(a, 0.0)"},
     {"feq(fabs(a), 0.0)", "feq(a, 0.0)"},
 
     // Conversions and halves.

@@ -16,6 +16,7 @@ builtin_opt_lib = static_library(
   'reuse_loads.cpp',
   'simplify.cpp',
   'sink.cpp',
+  'uniform_reductions.cpp',
   'unroll.cpp',
   dependencies: builtin_ir_dep,
 )

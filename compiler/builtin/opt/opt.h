@@ -35,6 +35,9 @@ void reuse_loads(ir::Shader& shader);
 // Computes the sizes of images from their descriptors.
 void read_image_sizes(ir::Shader& shader);
 
+// Replaces a reduction or scan of a value that all lanes agree on by that value, or by a multiple of it.
+void fold_uniform_reductions(ir::Shader& shader);
+
 // Replaces short ifs by selections.
 void convert_ifs(ir::Shader& shader);
 

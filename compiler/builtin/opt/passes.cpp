@@ -14,6 +14,8 @@ std::span<const Pass> passes() {
   static constexpr Pass table[] = {
       {"reuse-loads", "find the loads that nothing can change, and drop repeated ones", true, reuse_loads},
       {"image-sizes", "read the sizes of images from their descriptors", true, read_image_sizes},
+      {"uniform-reductions", "count lanes rather than reduce a value that they agree on", true,
+       fold_uniform_reductions},
       {"if-convert", "replace short ifs by selections", true, convert_ifs},
       {"simplify", "remove dead code and control flow, and turn jumps into ifs", true, simplify},
       {"offsets", "gather the constants of an address where the access can hold them", true, gather_offsets},

@@ -56,6 +56,8 @@ constexpr RealForms real_forms[] = {
     {IrOp::FAdd, {Op::v_add_f16, Op::v_add_f32, Op::v_add_f64}},
     {IrOp::FMul, {Op::v_mul_f16, Op::v_mul_f32, Op::v_mul_f64}},
     {IrOp::FFma, {Op::v_fma_f16, Op::v_fma_f32, Op::v_fma_f64}},
+    {IrOp::FMulZ, {Op::none, Op::v_mul_legacy_f32, Op::none}},
+    {IrOp::FFmaZ, {Op::none, Op::v_fma_legacy_f32, Op::none}},
     {IrOp::FNeg, {Op::v_mul_f16, Op::v_mul_f32, Op::v_mul_f64}},
     {IrOp::FAbs, {Op::v_mul_f16, Op::v_mul_f32, Op::v_mul_f64}},
     {IrOp::FSat, {Op::v_mul_f16, Op::v_mul_f32, Op::v_mul_f64}},

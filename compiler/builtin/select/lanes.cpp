@@ -99,12 +99,30 @@ void Selector::visit_fragment(Value value) {
   }
 }
 
+// Lane i reads lane i ^ mask, which lies in the same half of the wave.
+Operand Selector::exchange(Operand dword, uint32_t mask) {
+  constexpr uint32_t row_size = 16;
+  constexpr uint32_t keep_all_bits = 31, xor_shift = 10;  // Of ds_swizzle's pattern.
+  if (mask >= row_size) {
+    const Temp result = b_.value(Op::ds_swizzle_b32, mir::v1, {dword});
+    b_.last().mods.offset = static_cast<int32_t>(keep_all_bits | mask << xor_shift);
+    return result;
+  }
+  const Temp result = quad_swizzled(Op::v_mov_b32, {dword}, isa::dpp::row_xmask + mask);
+  b_.last().whole_quads = false;
+  return result;
+}
+
 Operand Selector::move_between_lanes(Value value, Operand dword) {
   const ir::Instr& instr = in_[value];
   if (!dword.is_vgpr()) return dword;
   if (instr.op == IrOp::QuadSwizzle) return quad_swizzled(Op::v_mov_b32, {dword}, instr.imm);
   if (instr.op == IrOp::ReadFirst) return b_.value(Op::v_readfirstlane_b32, {dword});
   const Value lane = source(value, 1);
+  if (in_[lane].op == IrOp::Xor && in_[source(lane, 0)].op == IrOp::LaneIndex) {
+    const Operand mask = get(source(lane, 1));
+    if (mask.is_constant() && mask.bits < wave_size / 2) return exchange(dword, mask.bits);
+  }
   if (instr.op == IrOp::Shuffle && spread_[lane] == opt::Spread::Divergent) {
     return b_.value(Pseudo::Shuffle, mir::v1, {dword, in_vgprs(lane)});
   }

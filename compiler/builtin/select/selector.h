@@ -98,6 +98,7 @@ class Selector {
   void visit_fragment(Value value);
   void visit_subgroup(Value value);
   Operand move_between_lanes(Value value, Operand dword);
+  Operand exchange(Operand dword, uint32_t mask);
   Temp quad_swizzled(Op op, mir::Operands operands, uint32_t pattern);
 
   const ir::Shader& in_;

@@ -74,7 +74,7 @@ class Instance {
       if (type.bits < 16) throw Error("there is no such float");
       return b_.real(type, number);
     }
-    const auto [known, is_new] = variables_.try_emplace(word[0]);
+    const auto [known, is_new] = variables_.try_emplace(word[0], no_value);
     if (is_new) {
       known->second = kind == '#'   ? b_.constant(type, bits_for(type, is_float))
                       : kind == '?' ? b_.undef(type)
@@ -85,6 +85,10 @@ class Instance {
 
   // Some inputs have bits that are known to be clear, as the rules about ranges need.
   Value input(Type type, bool is_float) {
+    // Two letters may stand for one value.
+    const Value other = std::next(variables_.begin(), random_() % variables_.size())->second;
+    if (random_() % 3 == 0 && other != no_value && b_.type(other) == type && b_[other].op == Op::LoadInput)
+      return other;
     inputs_.emplace_back(type, is_float || (is_loose && type.bits >= 16));
     const Value value = b_.emit(Op::LoadInput, type, {}, {static_cast<uint32_t>(inputs_.size() - 1)});
     if (inputs_.back().second || type == b1 || random_() % 2 == 0) return value;
@@ -217,6 +221,24 @@ TEST(Rules, LooseOnesLeaveExactInstructionsAlone) {
     store_output %0
     store_output %1
     store_output %3)");
+}
+
+TEST(Rules, FindDirect3D9sMultiplication) {
+  const auto product = [](const std::string& tested) {
+    return after_pass(rebuild, R"(
+      %x:32 = load_input
+      %y:32 = load_input imm=1
+      %z:32 = load_input imm=2
+      %minus_y:32 = fneg %y
+      %x_is_zero:1 = feq %x, 0.0
+      %y_is_zero:1 = feq )" + tested +
+                                   R"(, 0.0
+      %a:32 = select %y_is_zero, 0.0, %x
+      %b:32 = select %x_is_zero, 0.0, %minus_y
+      %r:32 = fmul %a, %b)");
+  };
+  EXPECT_NE(product("%minus_y").find("fmulz %0, %3"), std::string::npos);
+  EXPECT_EQ(product("%z").find("fmulz"), std::string::npos);
 }
 
 TEST(Rules, BooleansComeBackFromNumbers) {

@@ -211,6 +211,24 @@ TEST(ImageSizes, ComeFromTheDescriptor) {
   EXPECT_EQ(size_at(0, 0), (std::vector<uint64_t>{0, 0, 0, 0}));
 }
 
+TEST(UniformReductions, CountLanes) {
+  const std::string sum =
+      fmt::format("%r:32 = exclusive_scan 4 imm={}\nstore_output %r", static_cast<int>(ir::Op::IAdd));
+  EXPECT_IR(fold_uniform_reductions, sum,
+            "%0:64 = ballot 0x1:1\n%1:32 = count_below %0\n%2:32 = shl %1, 0x2\nstore_output %2");
+}
+
+TEST(UniformReductions, LeaveWhatDependsOnWhichLanesTakePart) {
+  const auto text = [](std::string_view reduction, ir::Op applied) {
+    return fmt::format("%x:32 = lane_index\n%r:32 = {} imm={}\nstore_output %r\nstore_output %x", reduction,
+                       static_cast<int>(applied));
+  };
+  EXPECT_IR_UNCHANGED(fold_uniform_reductions, text("reduce %x aux=64", ir::Op::UMax));
+  EXPECT_IR_UNCHANGED(fold_uniform_reductions, text("reduce 5 aux=4", ir::Op::IAdd));
+  EXPECT_IR_UNCHANGED(fold_uniform_reductions, text("reduce 5 aux=64", ir::Op::Xor));
+  EXPECT_IR_UNCHANGED(fold_uniform_reductions, text("exclusive_scan 5", ir::Op::UMax));
+}
+
 TEST(Offsets, EndInTheirConstant) {
   EXPECT_IR(
       [](ir::Shader& shader) {

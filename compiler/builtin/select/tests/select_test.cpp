@@ -55,6 +55,16 @@ TEST(Select, AvoidsTheSlowMultiplier) {
   EXPECT_EQ(opcodes_for("%r:32 = imul %w, 100"), "v_mul_lo_u32");
 }
 
+TEST(Select, ExchangesWithinHalfAWaveDirectly) {
+  const auto exchange = [](int mask) {
+    return opcodes_for(
+        fmt::format("%lane:32 = lane_index\n%other:32 = xor %lane, {}\n%r:32 = shuffle %w, %other", mask));
+  };
+  EXPECT_EQ(exchange(15), "v_mov_b32");
+  EXPECT_EQ(exchange(31), "ds_swizzle_b32");
+  EXPECT_CONTAINS(exchange(32), "p_shuffle");
+}
+
 TEST(Select, CarriesThroughWideSums) {
   EXPECT_EQ(opcodes_for("%x:64 = pack64 %s, %t\n%r:64 = iadd %x, 1:64"), "s_add_u32 s_addc_u32");
   EXPECT_EQ(opcodes_for("%x:64 = pack64 %v, %t\n%r:64 = iadd %x, 1:64"), "v_add_co_u32 v_add_co_ci_u32");

@@ -1,0 +1,41 @@
+#include <algorithm>
+
+#include "compiler/builtin/opt/live_rewriter.h"
+#include "compiler/builtin/opt/opt.h"
+
+namespace fossilstat::builtin::opt {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+bool is_reduction(const ir::Instr& instr) { return instr.op >= Op::Reduce && instr.op <= Op::ExclusiveScan; }
+
+bool is_idempotent(Op op) { return (op >= Op::IMin && op <= Op::Or) || op == Op::FMin || op == Op::FMax; }
+
+class ReductionFolder : public LiveRewriter {
+ public:
+  explicit ReductionFolder(const ir::Shader& shader) : LiveRewriter(shader), spread_(find_spread(shader)) {}
+
+ private:
+  Value rewrite_live(Value old) override {
+    const ir::Instr& instr = in[old];
+    if (!is_reduction(instr) || spread_[in.operand(old, 0)] == Spread::Divergent) return copy(old);
+    const auto applied = static_cast<Op>(instr.imm);
+    if (is_idempotent(applied) && instr.op != Op::ExclusiveScan) return operand(old, 0);
+    if (applied != Op::IAdd || (instr.op == Op::Reduce && instr.aux != wave_size)) return copy(old);
+    Value lanes = b.alu(instr.op == Op::Reduce ? Op::BitCount : Op::CountBelow, b.alu(Op::Ballot, b.boolean(true)));
+    if (instr.op == Op::InclusiveScan) lanes = b.alu(Op::IAdd, lanes, b.u32(1));
+    return b.alu(Op::IMul, operand(old, 0), b.convert(Op::U2U, instr.type, lanes));
+  }
+
+  std::vector<Spread> spread_;
+};
+
+}  // namespace
+
+void fold_uniform_reductions(ir::Shader& shader) {
+  if (std::ranges::any_of(shader.instrs, is_reduction)) shader = ReductionFolder(shader).run();
+}
+
+}  // namespace fossilstat::builtin::opt
