@@ -23,7 +23,7 @@ KEPT_FLAGS = ("-I", "-D", "-U", "-isystem", "-std=")
 def own_sources(names: list[str]) -> list[pathlib.Path]:
     """The files that we wrote, looking inside those of a unity build."""
     files = []
-    for file in map(pathlib.Path, names):
+    for file in (pathlib.Path(name).resolve() for name in names):
         if re.search(r"-unity\d+\.cpp$", file.name):
             files += own_sources(re.findall(r"#include<(.*)>", file.read_text()))
         elif file.suffix == ".cpp" and not file.is_relative_to(BUILD):
