@@ -30,8 +30,10 @@ int cost_with_no_lanes(const Program& program, BlockId block, const Instruction&
 bool can_run_through(const Program& program, BlockId from, BlockId to) {
   int cost = 0;
   for (BlockId block = from + 1; block < to; ++block)
-    for (const Instruction* instruction : program.blocks[block].instructions)
-      if ((cost += cost_with_no_lanes(program, block, *instruction)) > longest_run) return false;
+    for (const Instruction* instruction : program.blocks[block].instructions) {
+      cost += cost_with_no_lanes(program, block, *instruction);
+      if (cost > longest_run) return false;
+    }
   return to > from;
 }
 

@@ -13,6 +13,7 @@ Placer::Placer(std::vector<Bundle>& bundles, bool vector_file, uint32_t position
       continue;
     }
     Entry& entry = entries_.emplace_back(Entry{&bundle});
+    entry.rank = (bundle.hint.present() ? 0 : overflow) - static_cast<int>(bundle.columns.size());
     for (const Bundle::Column& column : bundle.columns) {
       entry.start = std::min(entry.start, column.front().start);
       for (const Bundle::Stay& stay : column) entry.area += stay.end - stay.start;
@@ -25,9 +26,8 @@ int Placer::run(int goal) {
   for (Bundle* argument : arguments_) take(*argument, argument->reg.index());
   for (const Entry& entry : entries_) entry.bundle->reg = isa::no_reg;
   if (!vector_file_) fill_vcc();
-  std::ranges::sort(entries_, {}, [&](const Entry& entry) {
-    const Bundle& bundle = *entry.bundle;
-    return std::tuple(-entry.setbacks, !bundle.hint.present(), -std::ssize(bundle.columns), entry.start, &bundle);
+  std::ranges::sort(entries_, {}, [](const Entry& entry) {
+    return std::tuple(-entry.setbacks, entry.rank, entry.start, entry.bundle);
   });
   int used = 0;
   for (Entry& entry : entries_) {

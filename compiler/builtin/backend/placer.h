@@ -20,6 +20,7 @@ class Placer {
   struct Entry {
     Bundle* bundle;
     uint32_t start = UINT32_MAX, area = 0;
+    int rank = 0;  // those with a hint first, and then the widest
     int setbacks = 0;
   };
 
