@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/terminal.h"
 
@@ -11,7 +12,7 @@ namespace fossilstat {
 std::string progress_line(const Progress& progress, unsigned width) {
   std::string figures = fmt::format(" {}/{}", progress.done, progress.total);
   if (progress.share > 0 && progress.seconds > 0) {
-    const auto left = static_cast<uint64_t>(progress.seconds * std::max(0.0, 1 / progress.share - 1) + 0.5);
+    const auto left = std::llround(progress.seconds * std::max(0.0, 1 / progress.share - 1));
     figures += fmt::format("  {:.0f}/s  {}:{:02} left", static_cast<double>(progress.done) / progress.seconds,
                            left / 60, left % 60);
   }
