@@ -39,8 +39,10 @@ int run_diff(const Arguments& arguments) {
     throw Error("give one of SHADER, --worst STAT and --best STAT");
   }
   const DiffStyle style = read_diff_style(arguments);
-  const Comparison comparison =
-      std::move(compare_sides(arguments, std::span(operands).first(2), read_selection(arguments))[0]);
+  Selection selection = read_selection(arguments);
+  if (operands.size() == 2 && !selection.statistics.empty())
+    selection.statistics.push_back(*arguments.text(arguments.has("worst") ? "worst" : "best"));
+  const Comparison comparison = std::move(compare_sides(arguments, std::span(operands).first(2), selection)[0]);
   for (const std::string& warning : comparison.warnings) print_warning(warning);
   const std::vector<const Shader*> shaders = shaders_to_diff(arguments, comparison);
   const Both<std::string> names{comparison.runs.before->info.name, comparison.runs.after->info.name};

@@ -10,7 +10,8 @@ namespace {
 
 int run_show(const Arguments& arguments) {
   const std::vector<std::string>& operands = arguments.operands();
-  const Comparison run = std::move(compare_sides(arguments, std::span(operands).first(1))[0]);
+  const Selection selection{.statistics = read_list(arguments, "stats")};
+  const Comparison run = std::move(compare_sides(arguments, std::span(operands).first(1), selection)[0]);
   const std::vector<const Shader*> shaders = named_shaders(run, operands[1]);
   std::vector<std::string> texts;
   try {
@@ -30,6 +31,8 @@ int run_show(const Arguments& arguments) {
 }  // namespace
 
 Subcommand show_command() {
+  const std::vector<Option> own = {{"stats", Takes::Any, "STAT...", "only these statistics"},
+                                   {"no-asm", Takes::Nothing, "", "only the statistics"}};
   return {.name = "show",
           .operands = "RUN SHADER",
           .least_operands = 2,
@@ -38,7 +41,7 @@ Subcommand show_command() {
           .description =
               "SHADER is a name as reports print it, or the start of a pipeline's hash for all its shaders.\n"
               "Assembly comes from 'run --keep-asm', or is compiled again if that compiler is still there.",
-          .options = std::vector<Option>{{"no-asm", Takes::Nothing, "", "only the statistics"}} + side_options(),
+          .options = own + side_options(),
           .examples = {"fossilstat show after apps/blender/04abc4daaa217f04/fs", "fossilstat show after 04abc4"},
           .run = run_show};
 }

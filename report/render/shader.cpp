@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "report/assembly_diff.h"
 #include "report/render/text.h"
+#include "report/steps.h"
 
 namespace fossilstat {
 namespace rendering {
@@ -19,9 +20,12 @@ std::string shown_value(const Compared& statistic, const Shader& shader, Side si
 std::string statistic_table(const Comparison& comparison, const Shader& shader, bool colour) {
   const bool one_run = comparison.runs.before == comparison.runs.after;
   size_t width = 0;
-  for (const Compared& statistic : comparison.paired) width = std::max(width, statistic.info.name.size());
+  for (const Compared& statistic : comparison.paired) {
+    if (comparing::is_selected(comparison.selection, statistic)) width = std::max(width, statistic.info.name.size());
+  }
   std::string out = tinted(printable(comparison.name(shader)), Tint::Heading, colour) + '\n';
   for (const Compared& statistic : comparison.paired) {
+    if (!comparing::is_selected(comparison.selection, statistic)) continue;
     const std::string before = shown_value(statistic, shader, Side::Before);
     const std::string after = shown_value(statistic, shader, Side::After);
     if ((before == "-" && after == "-") || (!one_run && statistic.info.direction == Direction::Identifier)) continue;

@@ -149,6 +149,13 @@ TEST_F(ReportCommands, ShowAndDiffGiveStatisticsOfFiles) {
   EXPECT_CONTAINS(output({"diff", "before.csv", "after.csv", "--worst", "Instrs", "--absolute", "--no-asm"}),
                   "400 -> 410");
   EXPECT_CONTAINS(output({"diff", "before.log", "after.log", "cave/2.shader_test FS", "--no-asm"}), "30000 -> 30001");
+  const std::string few =
+      output({"diff", "before.csv", "after.csv", "--worst", "Instrs", "--no-asm", "--stats", "VGPRs"});
+  EXPECT_CONTAINS(few, "Instrs  20 -> 25 (+25.00%)\n  VGPRs  ");
+  EXPECT_EQ(std::ranges::count(few, '\n'), 3);
+  EXPECT_EQ(
+      std::ranges::count(output({"show", "after.csv", "00000000000000a1/fs", "--no-asm", "--stats", "VGPRs"}), '\n'),
+      2);
   EXPECT_EQ(output({"diff", "before.csv", "after.csv", "--worst", "VGPRs"}), "No shader was hurt in VGPRs.\n");
 }
 
