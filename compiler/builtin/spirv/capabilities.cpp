@@ -117,6 +117,7 @@ constexpr uint32_t known_capabilities[] = {
     spv::CapabilityDotProduct,
     spv::CapabilityGroupNonUniformRotateKHR,
     spv::CapabilityGroups,
+    spv::CapabilityShaderClockKHR,
     spv::CapabilityComputeDerivativeGroupQuadsNV,
     spv::CapabilityComputeDerivativeGroupLinearNV,
     newer::capability_replicated_composites,

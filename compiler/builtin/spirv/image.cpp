@@ -48,11 +48,14 @@ Components attachment_coordinates(Context& c, const Components& offset) {
 void read_texel(Context& c, Instruction in) {
   const BoundImage image = bound_image(c, in[3]);
   TexelAddress address = texel_address(c, image, in[4], read_image_operands(in, 5));
-  if (in.opcode() == spv::OpImageFetch) address.flags = (address.flags & ir::flag::non_uniform) | ir::flag::reorder;
+  if (is_sparse(in) && address.is_buffer) throw Unsupported("the residency of a texel buffer");
+  if (is_sparse(in)) address.mode.parts |= ir::ImageSparse;
+  if (in.opcode() == spv::OpImageFetch || in.opcode() == spv::OpImageSparseFetch)
+    address.flags = (address.flags & ir::flag::non_uniform) | ir::flag::reorder;
   Components operands = {address.descriptor};
   operands.append(address.coordinates);
   define_texel(c, in,
-               c.b.emit(address.is_buffer ? Op::LoadTexel : Op::ImageLoad, ir::dwords(4), operands,
+               c.b.emit(address.is_buffer ? Op::LoadTexel : Op::ImageLoad, ir::dwords(is_sparse(in) ? 5 : 4), operands,
                         {.imm = address.is_buffer ? 0 : address.mode.pack(), .flags = address.flags}));
 }
 
@@ -214,8 +217,13 @@ TexelAddress texel_address(Context& c, const BoundImage& image, Id coordinate, c
   return address;
 }
 
+bool is_sparse(Instruction in) {
+  return in.opcode() >= spv::OpImageSparseSampleImplicitLod && in.opcode() <= spv::OpImageSparseRead;
+}
+
 void define_texel(Context& c, Instruction in, Value texel) {
-  const Type& type = c.type(in[1]);
+  require(!is_sparse(in) || c.type(in[1]).members.size() == 2, "a result does not match its type");
+  const Type& type = is_sparse(in) ? *c.type(in[1]).members[1].type : c.type(in[1]);
   require(type.bits >= 8 && type.leaves <= 4, "a result does not match its type");
   Components channels;
   for (uint32_t i = 0; i < 4; ++i) channels.push_back(c.b.extract(texel, i));
@@ -225,9 +233,13 @@ void define_texel(Context& c, Instruction in, Value texel) {
     const Value zero = c.b.constant(ir::b64, 0);
     channels = {wide[0], zero, zero, wide[1]};
   }
-  c.define(in, channels.slice(0, type.leaves).map([&](Value channel) {
-    return type.scalar == Kind::Float ? c.resize_float(channel, type.leaf_type()) : c.resize(channel, type.leaf_type());
-  }));
+  Components results;
+  if (is_sparse(in)) results.push_back(c.b.extract(texel, c.b.type(texel).count - 1));
+  for (const Value channel : channels.slice(0, type.leaves)) {
+    results.push_back(type.scalar == Kind::Float ? c.resize_float(channel, type.leaf_type())
+                                                 : c.resize(channel, type.leaf_type()));
+  }
+  c.define(in, results);
 }
 
 bool translate_image(Context& c, Instruction in) {
@@ -235,6 +247,13 @@ bool translate_image(Context& c, Instruction in) {
     case spv::OpSampledImage: combine_with_sampler(c, in); break;
     case spv::OpImage: c.define(in, bound_image(c, in[3]).handle); break;
     case spv::OpImageTexelPointer: point_to_texel(c, in); break;
+    case spv::OpImageSparseTexelsResident: {
+      const Value code = c.word(in[3]);
+      c.define(in, c.op(Op::IEq, code, c.b.u32(0)));
+      break;
+    }
+    case spv::OpImageSparseFetch:
+    case spv::OpImageSparseRead:
     case spv::OpImageFetch:
     case spv::OpImageRead: read_texel(c, in); break;
     case spv::OpImageWrite: write_texel(c, in); break;

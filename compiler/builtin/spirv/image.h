@@ -42,7 +42,10 @@ struct TexelAddress {
 
 TexelAddress texel_address(Context& c, const BoundImage& image, Id coordinate, const ImageOperands& operands);
 
-// Defines an instruction's result from the four dwords of a texel.
+// Whether it also says if its texels were resident.
+bool is_sparse(Instruction in);
+
+// Defines an instruction's result from the dwords of a texel, of which a sparse one's last is the residency code.
 void define_texel(Context& c, Instruction in, Value texel);
 
 // sampling.cpp

@@ -15,6 +15,7 @@ struct SampleRequest {
   Value reference = no_value;
   ImageOperands operands;
   uint8_t mask = 0xf;
+  bool is_sparse = false;
 };
 
 Components floats_in_32_bits(Context& c, Id id) {
@@ -79,6 +80,7 @@ Value emit_sample(Context& c, const SampleRequest& request) {
   const Pointer& handle = request.image.handle;
   const ImageOperands& given = request.operands;
   ir::ImageMode mode{request.image.dim(), request.mask};
+  if (request.is_sparse) mode.parts = ir::ImageSparse;
   Components operands = {load_descriptor(c, handle.descriptor, DescriptorPart::Image),
                          load_descriptor(c, handle.sampler, DescriptorPart::Sampler)};
   const auto add = [&](uint8_t part, const Components& values) {
@@ -103,12 +105,13 @@ Value emit_sample(Context& c, const SampleRequest& request) {
   }
   const uint8_t flags = handle.flags & ir::flag::non_uniform;
   const unsigned dwords = request.op == Op::ImageGather ? 4 : std::popcount(request.mask);
-  return c.b.emit(request.op, ir::dwords(dwords), operands, {.imm = mode.pack(), .flags = flags});
+  return c.b.emit(request.op, ir::dwords(request.is_sparse ? dwords + 1 : dwords), operands,
+                  {.imm = mode.pack(), .flags = flags});
 }
 
 // `operands_word` is where the instruction's Image Operands would be.
 SampleRequest read_request(Context& c, Instruction in, Op op, uint32_t operands_word, bool compares, bool projects) {
-  SampleRequest request{op, bound_image(c, in[3])};
+  SampleRequest request{.op = op, .image = bound_image(c, in[3]), .is_sparse = is_sparse(in)};
   const ImageShape& shape = request.image.shape;
   require(shape.dim <= spv::DimRect && !shape.multisampled, "an image of this shape cannot be sampled");
   const uint32_t axes = request.image.axes();
@@ -146,12 +149,16 @@ void gather(Context& c, Instruction in, bool compares) {
   // With an offset for each texel, each is the last of a gather of its own: the one at the footprint's origin.
   const Components offsets(c.leaves(request.operands.offsets));
   Components texels;
+  Value residency = c.b.u32(0);
   for (uint32_t i = 0; i < 4; ++i) {
     request.offset = offsets.slice(2 * i, 2);
     require(c.b.type(request.offset[0]).bits >= 8 && c.b.type(request.offset[1]).bits >= 8,
             "an operand has the wrong type");
-    texels.push_back(c.b.extract(emit_sample(c, request), 3));
+    const Value gathered = emit_sample(c, request);
+    texels.push_back(c.b.extract(gathered, 3));
+    if (request.is_sparse) residency = c.op(Op::Or, residency, c.b.extract(gathered, 4));
   }
+  if (request.is_sparse) texels.push_back(residency);
   define_texel(c, in, c.b.vec(texels));
 }
 
@@ -166,15 +173,21 @@ void query_level(Context& c, Instruction in) {
 
 bool translate_sampling(Context& c, Instruction in) {
   switch (in.opcode()) {
+    case spv::OpImageSparseSampleImplicitLod:
+    case spv::OpImageSparseSampleExplicitLod:
     case spv::OpImageSampleImplicitLod:
     case spv::OpImageSampleExplicitLod: sample(c, in, false, false); break;
+    case spv::OpImageSparseSampleDrefImplicitLod:
+    case spv::OpImageSparseSampleDrefExplicitLod:
     case spv::OpImageSampleDrefImplicitLod:
     case spv::OpImageSampleDrefExplicitLod: sample(c, in, true, false); break;
     case spv::OpImageSampleProjImplicitLod:
     case spv::OpImageSampleProjExplicitLod: sample(c, in, false, true); break;
     case spv::OpImageSampleProjDrefImplicitLod:
     case spv::OpImageSampleProjDrefExplicitLod: sample(c, in, true, true); break;
+    case spv::OpImageSparseGather:
     case spv::OpImageGather: gather(c, in, false); break;
+    case spv::OpImageSparseDrefGather:
     case spv::OpImageDrefGather: gather(c, in, true); break;
     case spv::OpImageQueryLod: query_level(c, in); break;
     default: return false;

@@ -1,4 +1,4 @@
-// Atomics and barriers.
+// Atomics, barriers and the clock.
 #include <algorithm>
 
 #include "compiler/builtin/spirv/image.h"
@@ -148,6 +148,9 @@ bool translate_synchronisation(Context& c, Instruction in) {
     case spv::OpControlBarrier: control_barrier(c, in); break;
     case spv::OpMemoryBarrier:
       if (c.constant(in[1]) != spv::ScopeInvocation) emit_barrier(c, ordered_memory(c.constant(in[2])));
+      break;
+    case spv::OpReadClockKHR:
+      c.define(in, c.reinterpret({c.b.emit(Op::Clock, ir::b64, {})}, c.type(in[1]).leaf_type()));
       break;
     case spv::OpAtomicLoad:
     case spv::OpAtomicStore: translate_atomic(c, in, std::nullopt); break;

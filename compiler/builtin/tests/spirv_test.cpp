@@ -206,6 +206,43 @@ TEST(Compute, SharedVariablesWithInitialisersStartAsZero) {
             "y = x;"));
 }
 
+// Every texel is resident in the emulator, and a code that nothing had set would be undefined.
+TEST(Images, SparseAccessesGiveTheTexelAndItsResidency) {
+  const proof::Source source{Stage::Compute, R"(#version 450
+    #extension GL_ARB_sparse_texture2 : require
+    layout(local_size_x = 4, local_size_y = 4) in;
+    layout(binding = 0) buffer Block { vec4 texels[]; };
+    layout(binding = 1) uniform sampler2D map;
+    void main() {
+      ivec2 place = ivec2(gl_LocalInvocationID);
+      vec2 between = (place + 0.25) / 4;
+      vec4 fetched, gathered;
+    #ifdef MODEL
+      fetched = texelFetch(map, place, 0);
+      gathered = textureGather(map, between, 1);
+    #else
+      if (!sparseTexelsResidentARB(sparseTexelFetchARB(map, place, 0, fetched))) return;
+      if (!sparseTexelsResidentARB(sparseTextureGatherARB(map, between, gathered, 1))) return;
+    #endif
+      texels[gl_LocalInvocationIndex] = vec4(fetched.yw, gathered.xz);
+    })"};
+  proof::Scene scene = proof::make_scene({&source, 1}, proof::Numbers::Tame);
+  scene.tolerance = 4;
+  EXPECT_EQ(occurrences(compiled(Stage::Compute, scene.shaders[0].spirv).stats.assembly, " tfe"), 2);
+  EXPECT_TRUE(proof::agrees(std::move(scene)));
+}
+
+TEST(Clock, IsReadEachTime) {
+  const Spirv spirv =
+      kernel(R"(
+    %start = OpReadClockKHR %pair %u3
+    %end = OpReadClockKHR %pair %u3
+    %taken = OpISub %pair %end %start
+    %y = OpCompositeExtract %uint %taken 0)",
+             {.capabilities = "OpCapability ShaderClockKHR", .globals = "%pair = OpTypeVector %uint 2"});
+  EXPECT_EQ(occurrences(compiled(Stage::Compute, spirv).stats.assembly, "s_memrealtime"), 2);
+}
+
 TEST(Unsupported, NamesWhatIsLacking) {
   const std::string copy = "%y = OpCopyObject %uint %x";
   EXPECT_EQ(verdict(Stage::Compute, kernel(copy, {.capabilities = "OpCapability RayQueryKHR"})),
