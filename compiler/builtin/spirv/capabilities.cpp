@@ -122,6 +122,18 @@ constexpr uint32_t known_capabilities[] = {
     spv::CapabilityComputeDerivativeGroupLinearNV,
     newer::capability_replicated_composites,
     newer::capability_float_controls_2,
+    // Modules declare these for other entry points, or for nothing. Each use of them is refused.
+    spv::CapabilityFragmentBarycentricKHR,
+    spv::CapabilityFragmentShadingRateKHR,
+    spv::CapabilityFragmentFullyCoveredEXT,
+    spv::CapabilityFragmentDensityEXT,
+    spv::CapabilityFragmentShaderSampleInterlockEXT,
+    spv::CapabilityFragmentShaderPixelInterlockEXT,
+    spv::CapabilityMeshShadingEXT,
+    spv::CapabilityRayQueryKHR,
+    spv::CapabilityRayTracingKHR,
+    spv::CapabilityRayTraversalPrimitiveCullingKHR,
+
 };
 
 constexpr uint32_t modes_without_code[] = {

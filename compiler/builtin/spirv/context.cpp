@@ -29,15 +29,26 @@ void Context::spend(uint64_t steps) {
   }
 }
 
+void Context::refuse(Id id, std::string reason) {
+  spend(256);  // It came by an exception.
+  objects_[module.index_of(id)] = {nullptr, static_cast<uint32_t>(refusals_.size()), Form::Refused};
+  refusals_.push_back(std::move(reason));
+}
+
+void Context::misused(const Object& found, const char* what) const {
+  if (found.form == Form::Refused) throw Unsupported("{}", refusals_[found.index]);
+  malformed(what);
+}
+
 const Type& Context::type(Id id) const {
   const Object& found = object(id);
-  require(found.form == Form::Type, "an id is used as a type, and is none");
+  if (found.form != Form::Type) misused(found, "an id is used as a type, and is none");
   return *found.type;
 }
 
 const Type& Context::type_of(Id value) const {
   const Object& found = object(value);
-  require(found.form == Form::Data || found.form == Form::Pointer, "an id is used as a value, and has none");
+  if (found.form != Form::Data && found.form != Form::Pointer) misused(found, "an id is used as a value, and has none");
   return *found.type;
 }
 

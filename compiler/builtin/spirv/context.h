@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <string>
 #include <vector>
 
 #include "compiler/builtin/abi/layout.h"
@@ -47,6 +48,8 @@ class Context : public Maths {
   void define(Instruction in, Value value) { define(in, Values(&value, 1)); }
   void define(Instruction in, const Pointer& pointer);
   void define_copy(Instruction in, Id source);
+  // Makes any use of the id unsupported, for this reason.
+  void refuse(Id id, std::string reason);
 
   // Leaves of variables are numbered through the whole shader. Returns the first of `count` new ones.
   uint32_t add_local_leaves(uint32_t count);
@@ -64,20 +67,22 @@ class Context : public Maths {
   bool pointers_cross_buffers = false;
 
  private:
-  enum class Form : uint8_t { None, Type, Data, Pointer };
+  enum class Form : uint8_t { None, Type, Data, Pointer, Refused };
   struct Object {
     const Type* type = nullptr;
-    uint32_t index = 0;  // in types_, leaves_ or pointers_
+    uint32_t index = 0;  // in types_, leaves_, pointers_ or refusals_
     Form form = Form::None;
   };
 
   const Object& object(Id id) const { return objects_[module.index_of(id)]; }
+  [[noreturn]] void misused(const Object& found, const char* what) const;
   void check_leaves(const Type& type, Values values);
 
   std::vector<Object> objects_;
   std::deque<Type> types_;
   std::vector<Value> leaves_;
   std::deque<Pointer> pointers_;
+  std::vector<std::string> refusals_;
   Components pointer_as_leaves_;
   uint64_t steps_ = 0;
 };

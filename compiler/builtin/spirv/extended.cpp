@@ -199,8 +199,24 @@ Components geometric_function(Context& c, Instruction in) {
   }
 }
 
+bool is_all(Context& c, Id id, double number) {
+  return std::ranges::all_of(c.floats(id), [&](Value x) { return x == c.real(x, number); });
+}
+
+// HLSL's saturate() arrives as NClamp(x, 0, 1) or NMin(NMax(x, 0), 1), which give 0 for NaN as FSat does. Returns x, or
+// 0.
+Id saturated_operand(Context& c, Instruction in) {
+  if (in[4] == GLSLstd450NClamp) return is_all(c, in[6], 0) && is_all(c, in[7], 1) ? in[5] : 0;
+  if (in[4] != GLSLstd450NMin || !is_all(c, in[6], 1)) return 0;
+  const Instruction inner = c.module.definition(in[5]);
+  const bool is_maximum = inner.opcode() == spv::OpExtInst && inner[3] == in[3] && inner[4] == GLSLstd450NMax;
+  return is_maximum && is_all(c, inner[6], 0) ? inner[5] : 0;
+}
+
 Components standard_function(Context& c, Instruction in) {
   const uint32_t function = in[4];
+  if (const Id saturated = saturated_operand(c, in))
+    return c.floats(saturated).map([&](Value x) { return c.op(Op::FSat, x); });
   // These must give the other operand for a NaN, which only exact operations promise.
   if (function >= GLSLstd450NMin) c.b.exact = true;
   const auto* direct = std::ranges::find(direct_functions, function, &DirectFunction::instruction);

@@ -16,7 +16,8 @@ class SlotWalker {
 
   void walk(const Type& type, InterfaceLeaf leaf, uint32_t component) {
     c_.spend(1);
-    require(type.kind != Kind::Pointer && type.leaves != 0, "an input or output has the wrong type");
+    require(type.kind != Kind::Pointer, "an input or output has the wrong type");
+    if (type.leaves == 0) return;
     if (type.kind == Kind::Struct) {
       for (const Member& member : type.members) walk_member(member, leaf);
     } else if (type.kind == Kind::Array || type.kind == Kind::Matrix) {
@@ -99,6 +100,8 @@ Components to_dwords(Context& c, Value value, const Type& type) {
 
 Value load_leaf(Context& c, const InterfaceLeaf& leaf, const SamplePoint& point) {
   const Type& type = *leaf.type;
+  if (leaf.decorations.has(spv::DecorationPerVertexKHR)) throw Unsupported("decoration PerVertexKHR");
+  if (leaf.decorations.has(spv::DecorationPerPrimitiveEXT)) throw Unsupported("decoration PerPrimitiveEXT");
   if (leaf.is_built_in()) return from_dword(c, load_built_in(c, leaf.built_in, leaf.slot), type);
   require(c.info.stage != Stage::Compute, "a compute shader has an input with a location");
   if (type.bits == 64) {
@@ -173,8 +176,11 @@ void store_outputs(Context& c) {
       pointer.type = leaf.type->is_scalar() ? leaf.type : leaf.type->element;
       require(!leaf.is_built_in() || leaf.type->bits == 32, "a built-in has the wrong type");
       uint32_t slot = leaf.is_built_in() ? built_in_output_slot(c, leaf.built_in, leaf.slot) : leaf.slot;
+      const bool is_invariant = leaf.decorations.has(spv::DecorationInvariant);
+      c.interface.has_invariants |= is_invariant;
+      const uint8_t flags = is_invariant ? ir::flag::exact : 0;
       for (const Value dword : to_dwords(c, load(c, pointer)[0], *leaf.type))
-        c.b.emit(Op::StoreOutput, ir::no_type, {dword}, {slot++});
+        c.b.emit(Op::StoreOutput, ir::no_type, {dword}, {.imm = slot++, .flags = flags});
     }
   }
 }

@@ -29,6 +29,7 @@ struct Interface {
   std::vector<Output> outputs;
   bool zeroes_shared = false;
   bool streams_out = false;
+  bool has_invariants = false;
 };
 
 // variables.cpp
@@ -48,6 +49,9 @@ void store_outputs(Context& c);
 
 // stream_out.cpp. Code for the shader's end, where it has transform feedback.
 void stream_out(Context& c);
+
+// invariance.cpp. The stores of invariant outputs have flag::exact.
+void propagate_invariance(ir::Shader& shader);
 
 // built_ins.cpp
 Value load_built_in(Context& c, uint32_t built_in, uint32_t element);

@@ -20,6 +20,7 @@ builtin_spirv_lib = static_library(
   'functions.cpp',
   'image.cpp',
   'interface.cpp',
+  'invariance.cpp',
   'maths.cpp',
   'matrix.cpp',
   'memory.cpp',

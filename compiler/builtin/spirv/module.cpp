@@ -76,7 +76,7 @@ Module::Module(Words words) {
   read_annotations(annotations);
 }
 
-void Module::define(Instruction instruction) {
+Id result_of(Instruction instruction) {
   bool has_result = false;
   bool has_type = false;
   spv::HasResultAndType(static_cast<spv::Op>(instruction.opcode()), &has_result, &has_type);
@@ -84,9 +84,16 @@ void Module::define(Instruction instruction) {
       instruction.opcode() <= newer::op_composite_construct_replicate) {
     has_result = has_type = true;
   }
-  if (!has_result) return;
+  if (!has_result) return 0;
   const Id id = instruction[has_type ? 2 : 1];
-  require(id != 0 && id < indices_.size(), "an id is out of bounds");
+  require(id != 0, "an id is out of bounds");
+  return id;
+}
+
+void Module::define(Instruction instruction) {
+  const Id id = result_of(instruction);
+  if (id == 0) return;
+  require(id < indices_.size(), "an id is out of bounds");
   require(indices_[id] == 0, "an id is defined twice");
   entries_.push_back({instruction});
   indices_[id] = entries_.size();

@@ -50,6 +50,9 @@ class Instruction {
   const uint32_t* words_;
 };
 
+// 0 for an instruction that has no result, or that we do not know.
+Id result_of(Instruction instruction);
+
 // Which decorations an id or a member has.
 class DecorationSet {
  public:
@@ -61,10 +64,12 @@ class DecorationSet {
   }
 
  private:
-  // NonUniform is the only decoration from an extension that matters to us.
+  // Only three decorations from extensions matter to us.
   static constexpr uint64_t bit(uint32_t decoration) {
     if (decoration == spv::DecorationNonUniform) return uint64_t{1} << 63;
-    return decoration < 63 ? uint64_t{1} << decoration : 0;
+    if (decoration == spv::DecorationPerVertexKHR) return uint64_t{1} << 62;
+    if (decoration == spv::DecorationPerPrimitiveEXT) return uint64_t{1} << 61;
+    return decoration < 61 ? uint64_t{1} << decoration : 0;
   }
 
   uint64_t bits_ = 0;

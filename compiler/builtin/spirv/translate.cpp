@@ -83,13 +83,19 @@ void find_workgroup_size(Context& c, Id function) {
 
 [[noreturn]] void refuse_opcode(Instruction in) { throw Unsupported("opcode {}", name_of(Named::Opcode, in.opcode())); }
 
+// What we lack may belong to another entry point, so it is refused only if it is used.
 void translate_globals(Context& c) {
   for (const Instruction in : c.module.globals()) {
     c.spend(in.size() / 8 + 1);
-    if (in.opcode() == spv::OpVariable) {
-      declare_variable(c, in);
-    } else if (!translate_constant(c, in) && !translate_type(c, in)) {
-      refuse_opcode(in);
+    try {
+      if (in.opcode() == spv::OpVariable) {
+        declare_variable(c, in);
+      } else if (!translate_constant(c, in) && !translate_type(c, in)) {
+        refuse_opcode(in);
+      }
+    } catch (const Unsupported& error) {
+      if (result_of(in) == 0) throw;
+      c.refuse(result_of(in), error.what());
     }
   }
 }
@@ -169,6 +175,7 @@ ir::Shader translate(const ProgramInput& program, const StageInput& stage) {
   translate_body(c, entry.function);
   if (c.interface.streams_out && stage.stage == Stage::Vertex) stream_out(c);
   store_outputs(c);
+  if (c.interface.has_invariants) propagate_invariance(shader);
   return shader;
 }
 

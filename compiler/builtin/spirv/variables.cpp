@@ -64,9 +64,6 @@ void declare_variable(Context& c, Instruction in) {
     case spv::StorageClassOutput:
       place_local(c, in, pointer);
       c.interface.outputs.push_back({in[2], pointer, describe_interface(c, in[2], *pointer.type)});
-      for (const InterfaceLeaf& leaf : c.interface.outputs.back().leaves) {
-        c.all_exact |= leaf.decorations.has(spv::DecorationInvariant);
-      }
       break;
     case spv::StorageClassInput: place_input(c, in[2], pointer); break;
     case spv::StorageClassWorkgroup: declare_shared(c, in, pointer); break;
@@ -88,9 +85,9 @@ void place_shared(Context& c, Pointer& variable) {
     const uint32_t alignment = type.bytes >= 16 ? 16 : std::max(type.alignment, 4U);
     variable.offset = (c.info.shared_bytes + alignment - 1) / alignment * alignment;
   }
-  c.info.shared_bytes = std::max(c.info.shared_bytes, variable.offset + type.bytes);
-  if (c.info.shared_bytes > max_shared_bytes)
+  if (variable.offset + type.bytes > max_shared_bytes)
     throw Unsupported("more than {} bytes of shared memory", max_shared_bytes);
+  c.info.shared_bytes = std::max(c.info.shared_bytes, variable.offset + type.bytes);
 }
 
 void zero_shared_memory(Context& c) {

@@ -174,6 +174,29 @@ TEST(Floats, KeepSpecialValuesOnlyWhereAsked) {
   EXPECT_FALSE(multiplies("!0x0005014b %main !6028 %float %fast", ""));
 }
 
+TEST(Floats, ClampsThatDropNanSaturate) {
+  const auto saturates = [](const std::string& clamp) {
+    const Spirv spirv = kernel("%f = OpBitcast %float %x " + clamp + " %y = OpBitcast %uint %c",
+                               {.globals = "%zero = OpConstant %float 0  %one = OpConstant %float 1"});
+    return occurrences(ir_after(any_pipeline(Stage::Compute, spirv), "ssa"), "fsat") == 1;
+  };
+  EXPECT_TRUE(saturates("%c = OpExtInst %float %std NClamp %f %zero %one"));
+  EXPECT_TRUE(saturates("%m = OpExtInst %float %std NMax %f %zero  %c = OpExtInst %float %std NMin %m %one"));
+  EXPECT_FALSE(saturates("%m = OpExtInst %float %std NMin %f %one  %c = OpExtInst %float %std NMax %m %zero"));
+  EXPECT_FALSE(saturates("%c = OpExtInst %float %std NClamp %f %zero %zero"));
+}
+
+TEST(Floats, OnlyWhatFeedsAnInvariantOutputIsExact) {
+  const Spirv spirv = glsl(Stage::Vertex, R"(#version 450
+    layout(location = 0) in vec4 a;
+    layout(location = 0) out float loose;
+    invariant gl_Position;
+    void main() { float kept[2] = {a.x * a.y, 1}; gl_Position.x = kept[gl_VertexIndex] + a.z; loose = a.w * a.z + a.y; })");
+  const std::string text = ir_after(any_pipeline(Stage::Vertex, spirv), "interface");
+  EXPECT_EQ(occurrences(text, "fmul") + occurrences(text, "fadd"), 4);
+  EXPECT_EQ(occurrences(text, "exact"), 2);
+}
+
 TEST(Compute, SquareQuadsAreTwoInvocationsByTwo) {
   const proof::Source source{Stage::Compute, R"(#version 450
     #extension GL_NV_compute_shader_derivatives : require
@@ -232,6 +255,20 @@ TEST(Images, SparseAccessesGiveTheTexelAndItsResidency) {
   EXPECT_TRUE(proof::agrees(std::move(scene)));
 }
 
+TEST(Interface, AnEmptyStructureTakesNoLocation) {
+  EXPECT_EQ(verdict(Stage::Vertex, assemble(R"(
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Vertex %main "main" %in %out
+    %void = OpTypeVoid  %action = OpTypeFunction %void  %empty = OpTypeStruct
+    %to_in = OpTypePointer Input %empty  %in = OpVariable %to_in Input
+    %to_out = OpTypePointer Output %empty  %out = OpVariable %to_out Output
+    %main = OpFunction %void None %action  %entry = OpLabel
+    %nothing = OpLoad %empty %in  OpStore %out %nothing
+    OpReturn  OpFunctionEnd)")),
+            "compiled");
+}
+
 TEST(Clock, IsReadEachTime) {
   const Spirv spirv =
       kernel(R"(
@@ -245,8 +282,8 @@ TEST(Clock, IsReadEachTime) {
 
 TEST(Unsupported, NamesWhatIsLacking) {
   const std::string copy = "%y = OpCopyObject %uint %x";
-  EXPECT_EQ(verdict(Stage::Compute, kernel(copy, {.capabilities = "OpCapability RayQueryKHR"})),
-            "unsupported: capability RayQueryKHR");
+  EXPECT_EQ(verdict(Stage::Compute, kernel(copy, {.capabilities = "OpCapability Kernel"})),
+            "unsupported: capability Kernel");
   EXPECT_EQ(verdict(Stage::Compute, kernel(copy, {.capabilities = "OpCapability !60000"})),
             "unsupported: capability 60000");
   EXPECT_EQ(verdict(Stage::Compute, kernel(copy + " OpEmitVertex")), "unsupported: opcode OpEmitVertex");
@@ -259,6 +296,20 @@ TEST(Unsupported, NamesWhatIsLacking) {
                  {.globals =
                       "%to_counter = OpTypePointer AtomicCounter %uint  %odd = OpVariable %to_counter AtomicCounter"})),
       "unsupported: storage class AtomicCounter");
+}
+
+TEST(Unsupported, WhatIsOnlyDeclaredDoesNoHarm) {
+  const KernelParts parts{.capabilities = "OpCapability RayQueryKHR", .globals = R"(
+    %query = OpTypeRayQueryKHR
+    %to_query = OpTypePointer Private %query
+    %ray = OpVariable %to_query Private)"};
+  EXPECT_EQ(verdict(Stage::Compute, kernel("%y = OpCopyObject %uint %x", parts)), "compiled");
+  EXPECT_EQ(verdict(Stage::Compute, kernel("%y = OpLoad %uint %ray", parts)), "unsupported: opcode OpTypeRayQueryKHR");
+  EXPECT_EQ(verdict(Stage::Fragment, glsl(Stage::Fragment, R"(#version 450
+    #extension GL_EXT_fragment_shader_barycentric : require
+    layout(location = 0) pervertexEXT in float depths[3];
+    void main() { gl_FragDepth = depths[1]; })")),
+            "unsupported: decoration PerVertexKHR");
 }
 
 TEST(Unsupported, AnotherSubgroupSizeMattersOnlyIfItCanBeSeen) {
