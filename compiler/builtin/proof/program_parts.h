@@ -50,7 +50,7 @@ inline constexpr std::string_view idioms[] = {
     "{ float x = abs(float($W)); trace += magnitude(x * 0.5) + low(float16BitsToUint16(float16_t(x)), 0x7fffu); }",
     "{ uint late; bool set = $b; if (set) late = $u; trace ^= $u; if (set) trace += late; }",
     "{ uint last, step = $u, k = 0u; do last = step * k + vectors[k].x; while (k++ < low(id, 3)); trace += last; }",
-    "{ bool last, given = $b; uint k = 0u; do last = given != (k == 1u); while (k++ < low($u, 3)); trace += uint(last); }",
+    "{ bool last, first = $b; uint k = 0u; do last = first != (k == 1u); while (k++ < low($u, 3)); trace += uint(last); }",
     "{ uvec4 whole = $b ? vectors[$u & 15u] : vectors[2]; trace += whole.y * 3u + whole.w; }",
     "{ uvec4 texel = texelFetch(picture, ivec2($u & 7u, 1), 1); trace += $b ? texel.x : texel.w; }",
     "{ uvec4 texel = textureLod(picture, vec2($f * 0.25 + 0.01, 0.3), 1.0); trace += texel.y - texel.z; }"};
