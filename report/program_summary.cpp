@@ -1,5 +1,8 @@
 #include "report/program_summary.h"
 
+// With long doubles, Boost.Math's static initialisers abort the program under Valgrind.
+#define BOOST_MATH_PROMOTE_DOUBLE_POLICY false
+
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
