@@ -161,18 +161,29 @@ Value Builder::append(Op op, Type type, Values operands, Attributes attributes) 
 Value Builder::intern(Op op, Type type, Values operands, Attributes attributes) {
   const bool is_scopeless = op == Op::Const || op == Op::Undef;
   if (!options_.number_values && !is_scopeless) return append(op, type, operands, attributes);
-  if (2 * table_used_ >= table_.size()) resize_table(4 * table_.size());
   const uint32_t hash = hash_instruction(op, type, operands, attributes);
+  const auto matches = [&](const Entry& entry) {
+    if (entry.hash != hash) return false;
+    const Instr& known = shader_[entry.value];
+    return known.op == op && known.type == type && known.imm == attributes.imm && known.aux == attributes.aux &&
+           known.flags == attributes.flags && std::ranges::equal(shader_.operands(entry.value), operands);
+  };
+  // Most values have one user, which is kept beside them: a long shader's table is too large for the cache.
+  if (const Value newest = operands.empty() ? no_value : std::ranges::max(operands); newest < shader_.size()) {
+    if (newest >= first_users_.size()) first_users_.resize(2 * shader_.size());
+    if (Entry& first = first_users_[newest]; first.value == no_value || matches(first)) {
+      if (first.value == no_value || scope_is_open_[first.scope] == 0) {
+        first = {append(op, type, operands, attributes), hash, scopes_.back()};
+      }
+      return first.value;
+    }
+  }
+  if (2 * table_used_ >= table_.size()) resize_table(4 * table_.size());
   const size_t mask = table_.size() - 1;
   size_t slot = hash & mask;
   for (; table_[slot].value != no_value; slot = (slot + 1) & mask) {
     const Entry& entry = table_[slot];
-    if (entry.hash != hash) continue;
-    const Instr& known = shader_[entry.value];
-    if (known.op != op || known.type != type || known.imm != attributes.imm || known.aux != attributes.aux ||
-        known.flags != attributes.flags || !std::ranges::equal(shader_.operands(entry.value), operands)) {
-      continue;
-    }
+    if (!matches(entry)) continue;
     if (scope_is_open_[entry.scope] != 0) return entry.value;
     --table_used_;
     break;
@@ -183,7 +194,8 @@ Value Builder::intern(Op op, Type type, Values operands, Attributes attributes) 
 }
 
 void Builder::reserve(size_t instructions) {
-  if (2 * instructions > table_.size()) resize_table(std::bit_ceil(2 * instructions));
+  if (instructions > first_users_.size()) first_users_.resize(instructions);
+  if (instructions > 2 * table_.size()) resize_table(std::bit_ceil(instructions / 2));
 }
 
 void Builder::resize_table(size_t size) {

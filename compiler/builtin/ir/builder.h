@@ -114,6 +114,7 @@ class Builder {
     uint32_t scope = 0;
   };
   std::vector<Entry> table_;
+  std::vector<Entry> first_users_;  // By value: the first instruction to have it as its newest operand.
   size_t table_used_ = 0;
   std::vector<uint8_t> scope_is_open_;
   std::vector<uint32_t> scopes_;

@@ -40,6 +40,13 @@ uint64_t fold_signed_division(Op op, int64_t a, int64_t b) {
   return op == Op::IMod && remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
 }
 
+uint64_t dot_of_bytes(uint64_t a, uint64_t b, bool is_signed) {
+  const auto byte = [&](uint64_t word) -> int64_t { return is_signed ? sign_extend(word, 8) : word & 0xff; };
+  uint64_t sum = 0;
+  for (unsigned shift = 0; shift < 32; shift += 8) sum += byte(a >> shift) * byte(b >> shift);
+  return sum;
+}
+
 std::optional<uint64_t> fold_integer(Op op, unsigned bits, uint64_t a, uint64_t b, uint64_t c) {
   const int64_t sa = sign_extend(a, bits);
   const int64_t sb = sign_extend(b, bits);
@@ -88,6 +95,8 @@ std::optional<uint64_t> fold_integer(Op op, unsigned bits, uint64_t a, uint64_t 
     case Op::High: return a >> 32;
     case Op::Pack64: return a | b << 32;
     case Op::Pack32: return a | b << 16;
+    case Op::SDot4:
+    case Op::UDot4: return dot_of_bytes(a, b, op == Op::SDot4) + c;
     case Op::PackUint16: return std::min<uint64_t>(a, 0xffff) | std::min<uint64_t>(b, 0xffff) << 16;
     case Op::PackSint16: return saturate16(sa) | saturate16(sb) << 16;
     default: return std::nullopt;

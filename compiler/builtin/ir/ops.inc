@@ -119,6 +119,8 @@ OP(PackUnorm16, "pack_unorm16", 2, Word, real)
 OP(PackSnorm16, "pack_snorm16", 2, Word, real)
 OP(PackUint16, "pack_uint16", 2, Word, alu)          // saturating
 OP(PackSint16, "pack_sint16", 2, Word, alu)
+OP(SDot4, "sdot4", 3, Word, alu)  // the dot product of the bytes of two dwords, plus a third
+OP(UDot4, "udot4", 3, Word, alu)
 
 // ---- What the wave starts with.
 OP(Arg, "arg", 0, Word, pure)  // imm: pack_argument()

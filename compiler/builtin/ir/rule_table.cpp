@@ -75,6 +75,8 @@ constexpr Rule rule_table[] = {
     {"iadd(isub(#a, b), #c)", "isub(iadd(a, c), b)"},
     {"iadd(a, isub(0, b))", "isub(a, b)"},
     {"iadd(isub(a, b), b)", "a"},
+    {"iadd(sdot4(a, b, 0), c@32)", "sdot4(a, b, c)"},
+    {"iadd(udot4(a, b, 0), c@32)", "udot4(a, b, c)"},
     {"isub(a, a)", "0"},
     {"isub(a, #b)", "iadd(a, isub(0, b))"},
     {"isub(a, isub(0, b))", "iadd(a, b)"},

@@ -7,7 +7,8 @@ namespace {
 
 class Validator {
  public:
-  Validator(const Shader& shader, bool in_ssa) : shader_(shader), in_ssa_(in_ssa), scope_ends_(find_scope_ends(shader)) {}
+  Validator(const Shader& shader, bool in_ssa)
+      : shader_(shader), in_ssa_(in_ssa), scope_ends_(find_scope_ends(shader)) {}
 
   void run() {
     for (at_ = 0; at_ < shader_.size(); ++at_) {
@@ -75,7 +76,8 @@ class Validator {
 
   void check_arithmetic(const Instr& instr) const {
     const bool is_select = instr.op == Op::Select;
-    const bool takes_count = instr.op == Op::Shl || instr.op == Op::IShr || instr.op == Op::UShr || instr.op == Op::Ldexp;
+    const bool takes_count =
+        instr.op == Op::Shl || instr.op == Op::IShr || instr.op == Op::UShr || instr.op == Op::Ldexp;
     const Type data = operand_type(is_select ? 1 : 0);
     for (uint32_t i = 0; i < instr.operand_count; ++i) {
       const Type wanted = is_select && i == 0 ? b1 : takes_count && i == 1 ? b32 : data;
@@ -89,7 +91,9 @@ class Validator {
     require(rule == ResultRule::Given || instr.type == result, "the result has the wrong width");
     const bool is_logic = instr.op == Op::And || instr.op == Op::Or || instr.op == Op::Xor || instr.op == Op::Not;
     require(data != b1 || is_logic || is_select || instr.op == Op::IEq || instr.op == Op::INe, "it takes no boolean");
-    require(data == b32 || (instr.op != Op::UBfe && instr.op != Op::IBfe && instr.op != Op::Pack64), "it takes dwords");
+    require(data == b32 || (instr.op != Op::UBfe && instr.op != Op::IBfe && instr.op != Op::Pack64 &&
+                            instr.op != Op::SDot4 && instr.op != Op::UDot4),
+            "it takes dwords");
     require(data == b64 || (instr.op != Op::Low && instr.op != Op::High), "it takes 64 bits");
   }
 
@@ -115,7 +119,9 @@ class Validator {
         break;
       case Op::ImageSample:
       case Op::ImageGather:
-      case Op::ImageQueryLod: require(operand_type(1) == dwords(4), "the sampler does not have 4 dwords"); [[fallthrough]];
+      case Op::ImageQueryLod:
+        require(operand_type(1) == dwords(4), "the sampler does not have 4 dwords");
+        [[fallthrough]];
       case Op::ImageLoad:
       case Op::ImageSize:
       case Op::ImageStore:

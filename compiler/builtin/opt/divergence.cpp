@@ -31,6 +31,8 @@ Spread own_spread(const ir::Shader& shader, Value value) {
     case Op::Vec:
     case Op::Extract:
     case Op::Phi: return Spread::Scalar;
+    case Op::SDot4:
+    case Op::UDot4:
     case Op::PackUint16:
     case Op::PackSint16: return Spread::Uniform;
     case Op::ILt:

@@ -43,6 +43,8 @@ constexpr IntegerForms integer_forms[] = {
     {IrOp::UFindMsb, Op::s_flbit_i32_b32, Op::v_ffbh_u32},
     {IrOp::IFindMsb, Op::s_flbit_i32, Op::v_ffbh_i32},
     {IrOp::Pack32, Op::s_pack_ll_b32_b16, Op::v_perm_b32},
+    {IrOp::SDot4, Op::none, Op::v_dot4_i32_i8},
+    {IrOp::UDot4, Op::none, Op::v_dot4_u32_u8},
     {IrOp::PackUint16, Op::none, Op::v_cvt_pk_u16_u32},
     {IrOp::PackSint16, Op::none, Op::v_cvt_pk_i16_i32},
 };
@@ -163,6 +165,12 @@ Operand Selector::integer(Value value) {
     case IrOp::IAbs:
       if (!scalar) return valu(Op::v_max_i32, {x, valu(Op::v_sub_nc_u32, {constant(0), x})});
       break;
+    case IrOp::SDot4:
+    case IrOp::UDot4: {
+      const Temp sum = valu(forms.vector, {x, y, get(source(value, 2))});
+      b_.last().mods.op_sel_hi = 0b111;  // Each source is read whole.
+      return sum;
+    }
     case IrOp::BitCount:
       if (!scalar) return valu(forms.vector, {x, constant(0)});
       break;

@@ -102,11 +102,12 @@ void Selector::visit_fragment(Value value) {
 // Lane i reads lane i ^ mask, which lies in the same half of the wave.
 Operand Selector::exchange(Operand dword, uint32_t mask) {
   constexpr uint32_t row_size = 16;
-  constexpr uint32_t keep_all_bits = 31, xor_shift = 10;  // Of ds_swizzle's pattern.
   if (mask >= row_size) {
-    const Temp result = b_.value(Op::ds_swizzle_b32, mir::v1, {dword});
-    b_.last().mods.offset = static_cast<int32_t>(keep_all_bits | mask << xor_shift);
-    return result;
+    // Four bits for each lane of a row name the lane of the other row that it reads.
+    const uint64_t lanes = 0xfedcba9876543210 ^ (mask - row_size) * 0x1111111111111111;
+    const Operand first_eight = in_register(constant(lanes));
+    const Operand last_eight = in_register(constant(lanes >> 32));
+    return b_.value(Op::v_permlanex16_b32, {dword, first_eight, last_eight, mir::undefined(mir::v1)});
   }
   const Temp result = quad_swizzled(Op::v_mov_b32, {dword}, isa::dpp::row_xmask + mask);
   b_.last().whole_quads = false;

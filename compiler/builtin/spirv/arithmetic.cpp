@@ -195,7 +195,11 @@ Value integer_dot(Context& c, Instruction in) {
   const Components x = widened(in[3], form != 1);
   const Components y = widened(in[4], form == 0);
   Value sum = c.b.constant(type, 0);
-  for (uint32_t i = 0; i < x.size(); ++i) sum = c.op(Op::IAdd, sum, c.op(Op::IMul, x[i], y[i]));
+  if (c.integers(in[3]).size() == 1 && type == ir::b32 && form != 2) {
+    sum = c.b.alu(form == 0 ? Op::SDot4 : Op::UDot4, c.word(in[3]), c.word(in[4]), sum);
+  } else {
+    for (uint32_t i = 0; i < x.size(); ++i) sum = c.op(Op::IAdd, sum, c.op(Op::IMul, x[i], y[i]));
+  }
   return in.opcode() < spv::OpSDotAccSat ? sum : saturating_sum(c, sum, c.integers(in[5])[0], form != 1);
 }
 

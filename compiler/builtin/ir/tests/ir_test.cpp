@@ -75,6 +75,8 @@ TEST(Fold, ComputesWhatTheHardwareDoes) {
       {Op::IBfe, 32, 32, {0x80, 4, 4}, 0xfffffff8},
       {Op::IFindMsb, 32, 32, {0xffffffff}, 0xffffffff},
       {Op::UMulHigh, 64, 64, {UINT64_MAX, UINT64_MAX}, UINT64_MAX - 1},
+      {Op::SDot4, 32, 32, {0xff020080, 0x03040502, 1000}, 749},
+      {Op::UDot4, 32, 32, {0xff020080, 0x03040502, 1000}, 2029},
       {Op::FMin, 32, 32, {0x7fc00000, 0x3f800000}, 0x3f800000},
       {Op::FMin, 32, 32, {0, 0x80000000}, 0x80000000},
       {Op::FSat, 32, 32, {0x7fc00000}, 0},

@@ -53,6 +53,7 @@ TEST(Select, AvoidsTheSlowMultiplier) {
   EXPECT_EQ(opcodes_for("%r:32 = imul %v, 100"), "v_mul_u32_u24");
   EXPECT_EQ(opcodes_for("%r:32 = imul %w, 17"), "v_lshl_add_u32");
   EXPECT_EQ(opcodes_for("%r:32 = imul %w, 100"), "v_mul_lo_u32");
+  EXPECT_EQ(opcodes_for("%d:32 = sdot4 %s, %t, 0\n%r:32 = iadd %d, %u"), "v_dot4_i32_i8");
 }
 
 TEST(Select, ExchangesWithinHalfAWaveDirectly) {
@@ -61,7 +62,7 @@ TEST(Select, ExchangesWithinHalfAWaveDirectly) {
         fmt::format("%lane:32 = lane_index\n%other:32 = xor %lane, {}\n%r:32 = shuffle %w, %other", mask));
   };
   EXPECT_EQ(exchange(15), "v_mov_b32");
-  EXPECT_EQ(exchange(31), "ds_swizzle_b32");
+  EXPECT_EQ(exchange(31), "v_permlanex16_b32");
   EXPECT_CONTAINS(exchange(32), "p_shuffle");
 }
 
