@@ -13,8 +13,8 @@ mv "$root/usr/share/doc/fossilstat/"{LICENSE,copyright}
 version=$(./fossilstat --version | cut -d' ' -f2)
 architecture=$(dpkg --print-architecture)
 touch debian/control # dpkg-shlibdeps insists on one
-depends=$(dpkg-shlibdeps -O "$root/usr/bin/fossilstat")
 mkdir "$root/DEBIAN"
+depends=$(dpkg-shlibdeps -O "$root/usr/bin/fossilstat")
 cat >"$root/DEBIAN/control" <<TEXT
 Package: fossilstat
 Version: $version
