@@ -14,6 +14,7 @@ using ir::Value;
 
 // A merged load happens at its first part's place. Parts further apart than this would hold registers too long.
 constexpr Value merge_reach = 320;
+constexpr Value vector_gap = 4;
 constexpr int64_t max_scalar_gap = 3;  // Dwords that a scalar load may read for nothing, between two that it needs.
 
 struct AccessKind {
@@ -42,12 +43,13 @@ struct Piece {
   uint8_t flags;
   Value memory;
   Value base;
+  Value cluster;  // The first of the loads that are near enough to this one.
 
   int64_t offset;
   Value access;
   uint32_t index;
 
-  auto family() const { return std::tie(epoch, op, flags, memory, base); }
+  auto family() const { return std::tie(epoch, op, flags, memory, base, cluster); }
 };
 
 // Pieces that become one access.
@@ -101,9 +103,9 @@ class AccessMerger : public LiveRewriter {
       const Sum sum = split_sum(in, in.operand(value, kind->offset_operand));
       const int64_t imm = instr.op == Op::LoadGlobal || instr.op == Op::StoreGlobal ? static_cast<int32_t>(instr.imm)
                                                                                     : int64_t{instr.imm};
-      Piece piece{
-          block,    instr.op,           instr.flags, kind->offset_operand == 0 ? no_value : in.operand(value, 0),
-          sum.base, sum.constant + imm, value,       0};
+      Piece piece{block,    instr.op, instr.flags,        kind->offset_operand == 0 ? no_value : in.operand(value, 0),
+                  sum.base, 0,        sum.constant + imm, value,
+                  0};
       const ir::Type type = kind->stores ? in[in.operands(value).back()].type : instr.type;
       const bool is_mergeable = type.bits == 32 && (instr.flags & (ir::flag::coherent | ir::flag::non_uniform)) == 0 &&
                                 (kind->stores || !type.is_tuple() || read_[value] != read_whole);
@@ -129,8 +131,24 @@ class AccessMerger : public LiveRewriter {
     }
   }
 
+  // Stores are not cut, since two to one address must be in one run, where the later wins.
+  void find_clusters() {
+    std::ranges::stable_sort(pieces_, {}, &Piece::family);
+    if (in[pieces_[0].access].type != ir::no_type) pieces_[0].cluster = pieces_[0].access;
+    for (size_t i = 1; i < pieces_.size(); ++i) {
+      Piece& piece = pieces_[i];
+      const Piece& previous = pieces_[i - 1];
+      if (in[piece.access].type == ir::no_type) continue;
+      piece.cluster = previous.cluster;
+      // The parts of one vector follow each other closely, and stay together if they can.
+      const Value reach = piece.access - previous.access <= vector_gap ? 2 * merge_reach : merge_reach;
+      if (piece.family() != previous.family() || piece.access - piece.cluster > reach) piece.cluster = piece.access;
+    }
+  }
+
   void find_runs() {
     if (pieces_.empty()) return;
+    find_clusters();
     const std::vector<Spread> spread = find_spread(in);
     std::ranges::sort(pieces_, [](const Piece& x, const Piece& y) {
       if (x.family() != y.family()) return x.family() < y.family();
@@ -148,8 +166,6 @@ class AccessMerger : public LiveRewriter {
         const int64_t step = next.offset - pieces_[end - 1].offset;
         if (next.family() != first.family() || step > max_step || step % 4 != 0) break;
         if (next.offset - first.offset >= (is_scalar ? 64 : 16)) break;
-        // Two stores to one address must stay in one run, where the later wins.
-        if (!stores && std::max(latest, next.access) - std::min(earliest, next.access) > merge_reach) break;
         earliest = std::min(earliest, next.access);
         latest = std::max(latest, next.access);
       }

@@ -372,6 +372,19 @@ TEST(MergeAccesses, StopsAtWhatMayConflict) {
     store_shared %x, %a imm=4)");
 }
 
+TEST(MergeAccesses, JoinsEachOfTwoDistantLoadsOfAVector) {
+  const auto load = [](char name) {
+    return fmt::format(
+        "%{0}0:32 = load_constant 0:64, 0\n%{0}1:32 = load_constant 0:64, 4\nstore_output %{0}0\nstore_output %{0}1\n",
+        name);
+  };
+  std::string text = load('a');
+  for (int i = 0; i < 400; ++i) text += "barrier\n";
+  const std::string after = ir::after_pass(merge_accesses, text + load('b'));
+  EXPECT_TRUE(after.starts_with("%0:32x2 = load_constant"));
+  EXPECT_NE(after.find("%3:32x2 = load_constant"), std::string::npos);
+}
+
 TEST(MergeAccesses, KeepsALoadThatOnlyAPhiReads) {
   EXPECT_IR_UNCHANGED(merge_accesses, R"(
     %c:1 = load_input
