@@ -67,6 +67,7 @@ class CompileSession {
       throw Error("there is no pipeline{}", wanted_hash_.empty() ? "" : " " + printable(wanted_hash_));
     if (!times_.empty()) print_times();
     std::vector<std::string> parts;
+    parts.reserve(counts_.size());
     for (const auto& [status, count] : counts_) parts.push_back(fmt::format("{} {}", count, name_of(status)));
     print_note(join(parts, ", "));
     if (counts_.contains(Status::Failed)) return exit_bad_news;

@@ -11,5 +11,5 @@ rows = [("Opcode", entry["opcode"], entry["opname"]) for entry in grammar["instr
 for group in grammar["operand_kinds"]:
     if group["kind"] in KINDS:
         rows += [(group["kind"], entry["value"], entry["enumerant"]) for entry in group["enumerants"]]
-rows.sort(key=lambda row: row[2].endswith("NV"))  # Of two names for one value, the first is used.
+rows.sort(key=lambda row: str(row[2]).endswith("NV"))  # Of two names for one value, the first is used.
 pathlib.Path(sys.argv[2]).write_text("".join(f'{{Named::{kind}, {value}, "{name}"}},\n' for kind, value, name in rows))
