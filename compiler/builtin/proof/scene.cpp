@@ -6,6 +6,7 @@
 #include "compiler/builtin/emulator/transfer.h"
 #include "compiler/builtin/proof/declarations.h"
 #include "compiler/builtin/proof/dice.h"
+#include "core/error.h"
 
 namespace fossilstat::builtin::proof {
 namespace {
@@ -89,6 +90,10 @@ void fill_vertex_buffers(Scene& scene, uint64_t seed) {
 }
 
 Scene make_scene(std::span<const Source> sources, Numbers numbers, uint64_t seed) {
+  std::string stages;
+  for (const Source& source : sources) stages += extension_of(source.stage);
+  if (stages != ".comp" && stages != ".vert" && stages != ".vert.frag")
+    throw Error("a pipeline is a .comp, a .vert, or a .vert and then a .frag; shaders/triangles.vert suits most");
   Scene scene;
   for (const Source& source : sources) {
     Shader& shader = scene.shaders.emplace_back(Shader{source.stage, compile_glsl(source)});

@@ -60,6 +60,11 @@ TEST_P(Optimisation, ChangesItsShaderAndNotTheResults) {
 
 INSTANTIATE_TEST_SUITE_P(, Optimisation, testing::ValuesIn(five_optimisations));
 
+TEST(Scene, NeedsAWholePipeline) {
+  const auto alone = [] { make_scene(std::array{read_source(shader_folder() / "discards.frag")}); };
+  EXPECT_CONTAINS(error_of(alone), "a .vert and then a .frag");
+}
+
 TEST(Binding, FollowsTheLayoutAndTheSpecialization) {
   Scene scene = written_scene("descriptor_kinds.comp");
   const std::map<std::string, VkDescriptorType> types = {{"Inline", VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK},
