@@ -14,7 +14,7 @@ namespace {
 
 constexpr int watch_interval_ms = 50;
 // Tasks wait at the worker, so that it never idles while the parent writes to the store.
-constexpr size_t queue_depth = 4;
+constexpr size_t queue_depth = 8;
 
 struct Seat {
   std::unique_ptr<WorkerProcess> process;
@@ -23,6 +23,7 @@ struct Seat {
   std::deque<size_t> tasks;  // the first is being compiled
   size_t sent = 0;           // how many of them this process has
   double seconds = 0;        // spent on the first, or on starting
+  uint64_t last_ns = 0;      // of the task before
 };
 
 class Pool {
@@ -34,6 +35,7 @@ class Pool {
     for (size_t i = 0; i < seats_.size(); ++i) feed(i);
     auto last_watch = std::chrono::steady_clock::now();
     while (std::ranges::any_of(seats_, [](const Seat& seat) { return !seat.tasks.empty(); })) {
+      rest();
       exchange_messages();
       check_interrupt();
       const auto now = std::chrono::steady_clock::now();
@@ -78,6 +80,18 @@ class Pool {
     ++seat.sent;
   }
 
+  // Waking for each result would take a core from a worker each time, so results may gather while all have work.
+  void rest() const {
+    constexpr uint64_t shortest_ns = 500'000;
+    uint64_t nanoseconds = 10'000'000;
+    for (const Seat& seat : seats_) {
+      if (seat.tasks.empty()) continue;
+      if (seat.process->is_sending()) return;
+      nanoseconds = std::min(nanoseconds, (seat.tasks.size() - 1) * seat.last_ns / 2);
+    }
+    if (nanoseconds >= shortest_ns) usleep(nanoseconds / 1000);
+  }
+
   void exchange_messages() {
     for (size_t i = 0; i < seats_.size(); ++i) {
       requests_[i] = seats_[i].tasks.empty() ? pollfd{.fd = -1} : seats_[i].process->poll_request();
@@ -101,6 +115,7 @@ class Pool {
       }
       Outcome outcome = outcome_in(*message);
       const bool gave_up = outcome.status == Status::Crashed;
+      seat.last_ns = outcome.wall_ns;
       finish_first(seat, std::move(outcome));
       if (gave_up) {
         dismiss(seat);

@@ -59,7 +59,7 @@ Schedule::Range Schedule::steal() {
 std::optional<ScheduledTask> Schedule::next(size_t seat, bool ahead) {
   Range& range = ranges_[seat];
   // A task that waits behind another is out of the other workers' reach, so both must be short.
-  const double short_cost = total_cost() / static_cast<double>(ranges_.size() * 100);
+  const double short_cost = total_cost() / static_cast<double>(ranges_.size() * 200);
   if (ahead && last_cost_[seat] > short_cost) return std::nullopt;
   if (range.begin == range.end) range = fresh_archive();
   if (range.begin == range.end && !ahead) range = steal();

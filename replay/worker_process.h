@@ -24,6 +24,7 @@ class WorkerProcess {
   void queue(std::string_view bundle) { protocol::append_message(outgoing_, bundle); }
   void transmit();
 
+  bool is_sending() const { return !outgoing_.empty(); }
   pollfd poll_request() const;
   // Takes in what has arrived. False once the worker has hung up.
   bool receive();
