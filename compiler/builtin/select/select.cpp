@@ -93,9 +93,11 @@ void Selector::visit_marker(Value value) {
       b_.emit(instr.op == IrOp::Break ? Pseudo::Break : Pseudo::Continue);
       return;
     case IrOp::EndLoop:
+      record_untaken_edge(value, instr.imm);
       complete_phis(instr.imm);
       open_loops_.pop_back();
       break;
+    case IrOp::EndIf: record_untaken_edge(value, value); [[fallthrough]];
     default: record_edge(value);
   }
   scc_ = {};
@@ -118,6 +120,15 @@ void Selector::record_edge(Value edge) {
     if (in_[passed].op != IrOp::Undef)
       operand = in_[phi].type == ir::b1 && !is_scalar(phi) ? as_mask(passed) : get(passed);
     (in_[merge].op == IrOp::Loop ? construct.entries : construct.exits).push_back(operand);
+  }
+}
+
+// Nothing follows a loop that has no break, but in the machine IR every loop falls through.
+void Selector::record_untaken_edge(Value closer, Value merge) {
+  if (in_[closer - 1].op != IrOp::EndLoop || in_[closer - 1].aux == 0) return;
+  std::vector<Operand>& passed = in_[merge].op == IrOp::Loop ? open_.back().entries : open_.back().exits;
+  for (Value phi = merge + 1; phi <= merge + in_.phi_count(merge); ++phi) {
+    if (live_[phi] != 0) passed.push_back(mir::undefined(class_of(phi)));
   }
 }
 

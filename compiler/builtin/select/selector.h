@@ -30,6 +30,7 @@ class Selector {
   void visit(Value value);
   void visit_marker(Value value);
   void record_edge(Value edge);
+  void record_untaken_edge(Value closer, Value merge);
   void emit_phis(Value merge);
   void complete_phis(Value merge);
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "compiler/builtin/ir/rewriter.h"
 #include "compiler/builtin/ir/text.h"
 #include "compiler/builtin/mir/text.h"
@@ -113,6 +115,20 @@ TEST(Select, MergesDivergentBooleansAsMasks) {
     %r:32 = select %p, %s, %u)";
   EXPECT_CONTAINS(opcodes_for(fmt::format(merge, "%w")), "p_mask_phi v_cndmask_b32");
   EXPECT_CONTAINS(opcodes_for(fmt::format(merge, "%s")), "p_phi s_cselect_b32");
+}
+
+TEST(Select, GivesPhisAnOperandForTheWayOutOfAnEndlessLoop) {
+  constexpr std::string_view endless = "loop\nstore_shared %v, %w\ncontinue\nendloop";
+  const auto phi_operands = [](const std::string& text) {
+    const mir::Program program = selected(text);
+    const auto phi = std::ranges::find_if(program.body(), &mir::Instruction::is_phi);
+    return phi == program.body().end() ? 0 : (*phi)->operands.size();
+  };
+  EXPECT_EQ(phi_operands(fmt::format("loop %s\n%i:32 = phi\nstore_shared %v, %i\n{}\nendloop", endless)), 2U);
+  EXPECT_EQ(phi_operands(fmt::format(
+                "%c:1 = ult %w, %t\nif %c\n%x:32 = iadd %v, %s\nelse %x\n{}\nendif\n%p:32 = phi\nstore_shared %v, %p",
+                endless)),
+            2U);
 }
 
 TEST(Select, NamesWhatTheHardwareLacks) {
