@@ -9,9 +9,9 @@ constexpr int any = OpInfo::any;
 }  // namespace trait
 
 const OpInfo op_table[] = {
-#define OP(enumerator, name, operands, result, traits) \
-  [] {                                                 \
-    using namespace trait;                             \
+#define OP(enumerator, name, operands, result, traits)         \
+  [] {                                                         \
+    using namespace trait;                                     \
     return OpInfo{name, operands, ResultRule::result, traits}; \
   }(),
 #include "compiler/builtin/ir/ops.inc"

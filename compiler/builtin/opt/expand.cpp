@@ -18,7 +18,8 @@ bool lacks_instruction(const ir::Shader& shader, Value value) {
     return Expander::needs_expansion(instr.op, instr.type, shader[shader.operand(value, 0)].type);
   }
   if (moves_between_lanes(instr.op)) return instr.type == ir::b1;
-  return combines_lanes(instr.op) && instr.type.bits < 32 && !has_trait(static_cast<Op>(instr.imm), ir::trait::floating);
+  return combines_lanes(instr.op) && instr.type.bits < 32 &&
+         !has_trait(static_cast<Op>(instr.imm), ir::trait::floating);
 }
 
 class ExpandPass : public LiveRewriter {

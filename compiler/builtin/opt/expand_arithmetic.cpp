@@ -224,7 +224,8 @@ Value Expander::real(Op op, Value x, Value y) {
   } else {
     const Value guess = result = b_.alu(Op::FRsqRough, x);
     for (int step = 0; step < 2; ++step) {
-      result = b_.alu(Op::FFma, residual(multiply(x, result), result, number(1)), multiply(result, number(0.5)), result);
+      result =
+          b_.alu(Op::FFma, residual(multiply(x, result), result, number(1)), multiply(result, number(0.5)), result);
     }
     if (op == Op::FRsq) {
       result = refined_or(result, guess);
