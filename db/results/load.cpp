@@ -47,6 +47,7 @@ class TableFiller {
   // Rows lie in the order in which workers happened to finish, which must not show in the order of columns.
   void order_columns(std::vector<std::string> names) {
     std::vector<const Shape*> shapes;
+    shapes.reserve(places_.size());
     for (const auto& [id, place] : places_) shapes.push_back(place.shape);
     std::ranges::sort(shapes, [](const Shape* a, const Shape* b) {
       return a->fields.size() != b->fields.size() ? a->fields.size() > b->fields.size() : a->fields < b->fields;
