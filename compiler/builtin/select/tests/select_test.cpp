@@ -15,8 +15,8 @@ namespace fossilstat::builtin {
 namespace {
 
 // %s, %t and %u are scalar, and %v is below 64 and differs between lanes, as does %w.
-mir::Program selected(std::string_view text) {
-  const ir::Shader parsed = ir::parse(fmt::format(R"(shader compute 64x1x1
+ir::Shader parsed(std::string_view text) {
+  return ir::parse(fmt::format(R"(shader compute 64x1x1
     %s:32 = arg workgroup_id.0
     %t:32 = arg workgroup_id.1
     %u:32 = arg workgroup_id.2
@@ -24,8 +24,11 @@ mir::Program selected(std::string_view text) {
     %w:32 = arg vertex_id.0
     %buffer:32x4 = vec %s, %t, %u, %s
     {})",
-                                                  text));
-  mir::Program program = select_instructions(ir::Rewriter(parsed).run());
+                               text));
+}
+
+mir::Program selected(std::string_view text) {
+  mir::Program program = select_instructions(ir::Rewriter(parsed(text)).run());
   mir::validate(program);
   return program;
 }
@@ -120,7 +123,8 @@ TEST(Select, MergesDivergentBooleansAsMasks) {
 TEST(Select, GivesPhisAnOperandForTheWayOutOfAnEndlessLoop) {
   constexpr std::string_view endless = "loop\nstore_shared %v, %w\ncontinue\nendloop";
   const auto phi_operands = [](const std::string& text) {
-    const mir::Program program = selected(text);
+    const mir::Program program = select_instructions(parsed(text));  // as left by a pass that removed the break
+    mir::validate(program);
     const auto phi = std::ranges::find_if(program.body(), &mir::Instruction::is_phi);
     return phi == program.body().end() ? 0 : (*phi)->operands.size();
   };
