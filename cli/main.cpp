@@ -57,10 +57,6 @@ int dispatch(const std::vector<std::string>& words) {
 }  // namespace
 }  // namespace fossilstat::cli
 
-// jemalloc reads this. Reports and compilers touch much fresh memory, and huge pages save most of the page faults.
-extern "C" const char* const malloc_conf;
-const char* const malloc_conf = "thp:always";
-
 int main(int argc, char** argv) {
   try {
     return fossilstat::cli::dispatch({argv + 1, argv + argc});

@@ -8,7 +8,7 @@ namespace fossilstat {
 
 // Steps over the decimal digits at `at` and returns their value modulo 2^64. A report reads millions of short numbers,
 // whose lengths the processor cannot predict, so the first eight digits are read at once.
-inline uint64_t take_digits(const char*& at, const char* end) {
+[[gnu::always_inline]] inline uint64_t take_digits(const char*& at, const char* end) {
   uint64_t number = 0;
   if (std::endian::native == std::endian::little && end - at >= 8) {
     constexpr uint64_t each_byte = 0x0101010101010101;

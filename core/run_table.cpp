@@ -25,18 +25,25 @@ uint32_t StringPool::intern(std::string_view text) {
 }
 
 void Column::widen_for(ValueType type) {
-  if (cells_.empty()) type_ = type;
+  if (low_.empty()) type_ = type;
   if ((type == ValueType::Text) != (type_ == ValueType::Text)) {
     throw Error("the statistic '{}' is text for some shaders and a number for others", name_);
   }
   if (width_rank(type) <= width_rank(type_)) return;
-  if (type == ValueType::Signed && std::ranges::any_of(cells_, [](uint64_t cell) { return cell > INT64_MAX; })) {
+  if (type == ValueType::Signed && std::ranges::any_of(high_, [](uint32_t half) { return half > INT32_MAX; })) {
     type = ValueType::Real;
   }
   if (type == ValueType::Real) {
-    for (uint64_t& cell : cells_) cell = std::bit_cast<uint64_t>(as_real(cell, type_));
+    for (size_t row = 0; row < low_.size(); ++row) store(row, std::bit_cast<uint64_t>(as_real(bits(row), type_)));
   }
   type_ = type;
+}
+
+void Column::store(size_t row, uint64_t bits) {
+  low_[row] = static_cast<uint32_t>(bits);
+  if (high_.empty() && bits <= UINT32_MAX) return;
+  high_.resize(low_.size());
+  high_[row] = bits >> 32;
 }
 
 void Column::set(size_t row, const Value& value) {
@@ -53,18 +60,19 @@ void Column::set(size_t row, const Value& value) {
   if (type == ValueType::Unsigned && type_ == ValueType::Signed && bits > INT64_MAX) widen_for(ValueType::Real);
   if (type_ == ValueType::Real) bits = std::bit_cast<uint64_t>(as_real(bits, type));
 
-  if (row < cells_.size()) throw Error("the statistic '{}' is given twice for one shader", name_);
-  if (row > cells_.size() || !absent_.empty()) {
-    absent_.resize(cells_.size(), false);
+  if (row < low_.size()) throw Error("the statistic '{}' is given twice for one shader", name_);
+  if (row > low_.size() || !absent_.empty()) {
+    absent_.resize(low_.size(), false);
     absent_.resize(row, true);
     absent_.push_back(false);
-    cells_.resize(row);
   }
-  cells_.push_back(bits);
+  low_.resize(row + 1);
+  store(row, bits);
+  is_plain_ = type_ == ValueType::Unsigned && high_.empty() && absent_.empty();
 }
 
 Value Column::value(size_t row) const {
-  const uint64_t cell = cells_[row];
+  const uint64_t cell = bits(row);
   switch (type_) {
     case ValueType::Signed: return static_cast<int64_t>(cell);
     case ValueType::Real: return std::bit_cast<double>(cell);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -41,27 +42,32 @@ class Column {
   // boolean through unsigned and signed to real. Throws Error when text meets a number.
   void set(size_t row, const Value& value);
   void set_unsigned(size_t row, uint64_t value) {
-    if (type_ == ValueType::Unsigned && row == cells_.size() && absent_.empty()) [[likely]] {
-      cells_.push_back(value);
+    if (is_plain_ && row == low_.size() && value <= UINT32_MAX) [[likely]] {
+      low_.push_back(static_cast<uint32_t>(value));
     } else {
       set(row, value);
     }
   }
-  void reserve(size_t rows) { cells_.reserve(rows); }
+  void reserve(size_t rows) { low_.reserve(rows); }
 
-  bool has(size_t row) const { return row < cells_.size() && (absent_.empty() || !absent_[row]); }
+  bool has(size_t row) const { return row < low_.size() && (absent_.empty() || !absent_[row]); }
   Value value(size_t row) const;
   // The value's bits, to be read by type(): two's complement, IEEE double, 0 or 1, or a number for text(...).
-  uint64_t bits(size_t row) const { return cells_[row]; }
-  const std::string& text(size_t row) const { return texts_[cells_[row]]; }
+  uint64_t bits(size_t row) const { return high_.empty() ? low_[row] : uint64_t{high_[row]} << 32 | low_[row]; }
+  const std::string& text(size_t row) const { return texts_[low_[row]]; }
+  // Every value, in the usual case that they are unsigned, fit and have no gaps between them. Otherwise empty.
+  std::span<const uint32_t> plain_values() const { return is_plain_ ? low_ : std::span<const uint32_t>(); }
 
  private:
   void widen_for(ValueType type);
+  void store(size_t row, uint64_t bits);
 
   std::string name_;
   ValueType type_ = ValueType::Unsigned;
-  std::vector<uint64_t> cells_;
-  std::vector<bool> absent_;  // empty while every cell has a value
+  bool is_plain_ = true;
+  std::vector<uint32_t> low_;
+  std::vector<uint32_t> high_;  // the upper halves; empty while all are 0
+  std::vector<bool> absent_;    // empty while every cell has a value
   StringPool texts_;
 };
 

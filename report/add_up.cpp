@@ -29,26 +29,34 @@ RowPairs pairs_in_row_order(const Comparison& comparison) {
   return pairs;
 }
 
-// Calls visit(index, change) for each pair that has a number on both sides.
-template <class Visit>
+// Whether both sides have a small whole number for every shader, so that 64 bits hold any sum.
+bool is_plain(const Comparison& comparison, const Compared& statistic) {
+  return std::ranges::all_of(both_sides, [&](Side side) {
+    return statistic.column[side]->plain_values().size() == comparison.runs[side]->shaders.size();
+  });
+}
+
+// Calls visit(index, before, after) for each pair that has a number on both sides. An Amount is a Number, or an int64_t
+// for a plain statistic.
+template <class Amount, class Visit>
 void for_each_change(const Compared& statistic, const RowPairs& pairs, Visit visit) {
   const Column& before = *statistic.column.before;
   const Column& after = *statistic.column.after;
-  if (before.type() == ValueType::Unsigned && after.type() == ValueType::Unsigned) {
-    for (size_t i = 0; const RowPair& pair : pairs) {
-      if (before.has(pair.before) && after.has(pair.after)) {
-        visit(i, Change{Number::from_integer(before.bits(pair.before)), Number::from_integer(after.bits(pair.after))});
-      }
-      ++i;
+  if constexpr (std::is_same_v<Amount, int64_t>) {
+    const uint32_t* const old_values = before.plain_values().data();
+    const uint32_t* const new_values = after.plain_values().data();
+    for (size_t i = 0; const RowPair& pair : pairs) visit(i++, old_values[pair.before], new_values[pair.after]);
+  } else {
+    for (size_t i = 0; i < pairs.size(); ++i) {
+      const std::optional<Number> old_value = number_at(before, pairs[i].before);
+      const std::optional<Number> new_value = number_at(after, pairs[i].after);
+      if (old_value && new_value) visit(i, *old_value, *new_value);
     }
-    return;
-  }
-  for (size_t i = 0; i < pairs.size(); ++i) {
-    const std::optional<Number> old_value = number_at(before, pairs[i].before);
-    const std::optional<Number> new_value = number_at(after, pairs[i].after);
-    if (old_value && new_value) visit(i, Change{*old_value, *new_value});
   }
 }
+
+Number as_number(int64_t amount) { return Number::from_integer(amount); }
+Number as_number(Number amount) { return amount; }
 
 // Calls work(index, half) for each index below `count`. The two halves run at once.
 template <class Work>
@@ -61,13 +69,14 @@ void on_two_threads(const RowPairs& pairs, size_t count, Work work) {
   second.get();
 }
 
-void mark_changes(const Compared& statistic, const RowPairs& pairs, Marks& marks) {
+void mark_changes(const Comparison& comparison, const Compared& statistic, const RowPairs& pairs, Marks& marks) {
   const Column& before = *statistic.column.before;
   const Column& after = *statistic.column.after;
-  if (before.type() != ValueType::Text) {
-    for_each_change(statistic, pairs, [&](size_t i, const Change& change) { marks[i] |= change.changed(); });
-    return;
-  }
+  const auto mark = [marks = marks.data()](size_t i, auto old_value, auto new_value) {
+    marks[i] |= old_value != new_value;
+  };
+  if (is_plain(comparison, statistic)) return for_each_change<int64_t>(statistic, pairs, mark);
+  if (before.type() != ValueType::Text) return for_each_change<Number>(statistic, pairs, mark);
   for (size_t i = 0; i < pairs.size(); ++i) {
     const RowPair& pair = pairs[i];
     marks[i] |= before.has(pair.before) && after.has(pair.after) && before.text(pair.before) != after.text(pair.after);
@@ -80,9 +89,9 @@ Marks mark_affected(Comparison& comparison, const RowPairs& pairs) {
   on_two_threads(pairs, comparison.paired.size(), [&](size_t i, size_t half) {
     const Compared& statistic = comparison.paired[i];
     if (statistic.info.direction == Direction::Hash) {
-      mark_changes(statistic, pairs, new_code[half]);
+      mark_changes(comparison, statistic, pairs, new_code[half]);
     } else if (statistic.info.direction != Direction::Identifier && is_selected(comparison.selection, statistic)) {
-      mark_changes(statistic, pairs, new_value[half]);
+      mark_changes(comparison, statistic, pairs, new_value[half]);
     }
   });
   const bool code_counts = std::ranges::any_of(comparison.paired, [&](const Compared& statistic) {
@@ -107,19 +116,31 @@ Marks mark_affected(Comparison& comparison, const RowPairs& pairs) {
   return affected;
 }
 
+template <class Amount>
 void sum_statistic(Comparison& comparison, size_t index, const RowPairs& pairs, const Marks& affected) {
   Compared& statistic = comparison.statistics[index];
   std::vector<App>& apps = comparison.apps;
-  std::vector<std::array<Change, 2>> sums(apps.size());  // of unaffected and of affected shaders
+  std::vector<std::array<Both<Amount>, 2>> sums(apps.size());  // of unaffected and of affected shaders
   size_t summed = 0;
-  for_each_change(statistic, pairs, [&](size_t i, const Change& change) {
+  uint64_t rises = 0;
+  uint64_t falls = 0;
+  Amount risen{};
+  Amount fallen{};
+  for_each_change<Amount>(statistic, pairs, [&](size_t i, Amount before, Amount after) {
     ++summed;
-    sums[pairs[i].app][affected[i]] += change;
-    if (!change.changed()) return;
-    const bool better = statistic.is_better(change);
-    ++(better ? statistic.helped : statistic.hurt);
-    (better ? statistic.helped_delta : statistic.hurt_delta) += change.delta();
+    Both<Amount>& sum = sums[pairs[i].app][affected[i]];
+    sum.before += before;
+    sum.after += after;
+    rises += after > before;
+    falls += after < before;
+    risen += std::max(after - before, Amount{});
+    fallen += std::min(after - before, Amount{});
   });
+  const bool more_is_better = statistic.info.direction == Direction::More;
+  statistic.helped = more_is_better ? rises : falls;
+  statistic.hurt = more_is_better ? falls : rises;
+  statistic.helped_delta = as_number(more_is_better ? risen : fallen);
+  statistic.hurt_delta = as_number(more_is_better ? fallen : risen);
   if (summed < pairs.size()) {
     statistic.one_sided = std::ranges::count_if(pairs, [&](const RowPair& pair) {
       return number_at(*statistic.column.before, pair.before).has_value() !=
@@ -127,8 +148,8 @@ void sum_statistic(Comparison& comparison, size_t index, const RowPairs& pairs, 
     });
   }
   for (size_t app = 0; app < apps.size(); ++app) {
-    statistic.affected += sums[app][1];
-    apps[app].totals[index] = sums[app][0] += sums[app][1];
+    for (const Both<Amount>& sum : sums[app]) apps[app].totals[index] += {as_number(sum.before), as_number(sum.after)};
+    statistic.affected += {as_number(sums[app][1].before), as_number(sums[app][1].after)};
     statistic.total += apps[app].totals[index];
   }
 }
@@ -168,8 +189,10 @@ void add_up(Comparison& comparison) {
   const RowPairs pairs = pairs_in_row_order(comparison);
   const Marks affected = mark_affected(comparison, pairs);
   for (App& app : comparison.apps) app.totals.resize(comparison.statistics.size());
-  on_two_threads(pairs, comparison.statistics.size(),
-                 [&](size_t i, size_t /*half*/) { sum_statistic(comparison, i, pairs, affected); });
+  on_two_threads(pairs, comparison.statistics.size(), [&](size_t i, size_t /*half*/) {
+    const auto sum = is_plain(comparison, comparison.statistics[i]) ? sum_statistic<int64_t> : sum_statistic<Number>;
+    sum(comparison, i, pairs, affected);
+  });
 }
 
 }  // namespace fossilstat::comparing

@@ -69,7 +69,7 @@ class TableFiller {
     bool all_unsigned = true;
   };
 
-  const Place& place_of(int64_t shape_id) {
+  [[gnu::noinline]] const Place& place_of(int64_t shape_id) {
     Place& place = places_[shape_id];
     if (place.shape != nullptr) return place;
     place.shape = &codec_.shape(shape_id);
@@ -82,7 +82,7 @@ class TableFiller {
     return place;
   }
 
-  void add_shader(uint32_t pipeline, NumberCursor& cursor) {
+  [[gnu::flatten]] void add_shader(uint32_t pipeline, NumberCursor& cursor) {
     const Place& place = place_of(static_cast<int64_t>(cursor.integer()));
     const size_t row = table_.shaders.size();
     if (place.all_unsigned) {
