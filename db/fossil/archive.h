@@ -30,8 +30,8 @@ struct Resolution {
   std::vector<size_t> libraries;  // the pipelines it links, nested ones too, as indices into pipelines()
 };
 
-// A .foz file, a .foz.zst file or a folder of TAG.HASH.json files. It keeps an index in memory and no open file
-// between calls. One thread at a time may use an Archive.
+// A .foz file, a .foz.zst file or a folder of TAG.HASH.json files. It keeps only an index in memory, and any number
+// can be open at once. One thread at a time may use an Archive.
 class Archive {
  public:
   // Throws Error, naming the file and the cause, when nothing of it can be read: it is missing, empty or no archive.

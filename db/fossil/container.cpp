@@ -16,6 +16,9 @@ constexpr std::string_view zstd_magic = "\x28\xb5\x2f\xfd";
 // pzstd starts its files with a frame that decoders skip.
 constexpr std::string_view zstd_skippable_magic = "\x50\x2a\x4d\x18";
 
+// A corpus may have more archives than a process may have open files. A new descriptor is the lowest free number.
+constexpr int spare_descriptors = 128;
+
 }  // namespace
 
 std::optional<EntryKey> key_of_file_name(std::string_view name) {
@@ -143,12 +146,14 @@ Container::Container(const Path& path) : path_(path) {
   } else {
     std::string start(archive_header_size, '\0');
     const bool regular = std::filesystem::is_regular_file(status);
-    if (regular) start.resize(read_up_to(open_for_reading(path).get(), start.data(), start.size(), path.string()));
+    FileDescriptor file = regular ? open_for_reading(path) : FileDescriptor();
+    if (regular) start.resize(read_up_to(file.get(), start.data(), start.size(), path.string()));
     if (!regular || start.starts_with(zstd_magic) || start.starts_with(zstd_skippable_magic)) {
       spool();
     } else {
       check_start(start);
       size_ = std::filesystem::file_size(path);
+      if (file.get() < spare_descriptors) file_ = std::move(file);
     }
     Scanner(*this).run();
   }
@@ -278,8 +283,9 @@ void Container::add_problem(std::string_view cause) {
 std::string Container::Reader::bytes_at(uint64_t offset, size_t size) {
   size = std::min<uint64_t>(size, container_.size_ - offset);
   if (container_.spool_) return container_.spool_->read(offset, size);
-  if (file_.get() < 0) file_ = open_for_reading(container_.absolute_path_);
-  return fossil::read_at(file_, offset, size, container_.path_.native());
+  const bool is_kept = container_.file_.get() >= 0;
+  if (!is_kept && file_.get() < 0) file_ = open_for_reading(container_.absolute_path_);
+  return fossil::read_at(is_kept ? container_.file_ : file_, offset, size, container_.path_.native());
 }
 
 std::string Container::Reader::stored_bytes(const Entry& entry) {

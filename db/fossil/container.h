@@ -64,6 +64,7 @@ class Container {
   Path path_;
   Path absolute_path_;
   uint64_t size_ = 0;
+  FileDescriptor file_;  // open only while the process has descriptors to spare
   std::optional<fossil::Spool> spool_;
   std::vector<std::string> file_names_;  // of a folder
   std::vector<Entry> entries_;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 #include <set>
 
 #include "core/compression.h"
@@ -124,7 +125,7 @@ TEST_F(Archives, ABundleIsAnArchiveOfWhatOnePipelineNeeds) {
 TEST_F(Archives, BytesThatChangeAfterResolvingAreNotUsed) {
   Archive archive = open(basics({compute(1, 5), module(5, 1)}));
   archive.resolve(0);
-  open(basics({compute(1, 5), module(5, 2)}));
+  std::ofstream(archive.path(), std::ios::binary) << archive_of(basics({compute(1, 5), module(5, 2)}));
   EXPECT_EQ(error_of([&] { archive.bundle(0); }), "the archive changed while it was being read");
 }
 
@@ -134,13 +135,15 @@ TEST_F(Archives, ALargeCompressedArchiveIsReadFromDisk) {
   EXPECT_EQ(synthetic_number(load_pipeline(archive.bundle(5))), 6u);
 }
 
-TEST_F(Archives, OpenArchivesHoldNoDescriptors) {
+TEST_F(Archives, ManyArchivesHoldFewDescriptors) {
   const auto descriptors = [] { return std::distance(fs::directory_iterator("/proc/self/fd"), {}); };
-  const auto before = descriptors();
-  Archive plain = open(basics({compute(1)}));
-  Archive compressed = open(zstd_compress(archive_of(basics({compute(1)}))), "a.foz.zst");
-  EXPECT_EQ(plain.bundle(0), compressed.bundle(0));
-  EXPECT_EQ(descriptors(), before);
+  std::vector<Archive> archives;
+  for (int i = 0; i < 200; ++i) {
+    archives.push_back(open(basics({compute(1)})));
+    archives.push_back(open(zstd_compress(archive_of(basics({compute(1)}))), "a.foz.zst"));
+  }
+  for (Archive& archive : archives) EXPECT_EQ(archive.bundle(0), archives.front().bundle(0));
+  EXPECT_LT(descriptors(), 140);
 }
 
 class Search : public OnDisk {
