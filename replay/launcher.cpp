@@ -85,6 +85,11 @@ Launcher::Launched Launcher::launch() {
   return spare;
 }
 
+void Launcher::retire(std::unique_ptr<WorkerProcess> worker) {
+  worker->kill();
+  retired_.push_back(std::move(worker));
+}
+
 void Launcher::check_greeting(std::string_view message, const WorkerProcess& worker) const {
   if (identity_of(compiler_in_greeting(message, worker)) != identity_of(without_variables(*compiler_))) {
     throw Error("the compiler changed while the run was going; was it rebuilt? Start the run again with --force");

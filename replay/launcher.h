@@ -24,6 +24,8 @@ class Launcher {
     bool greeted = false;  // if not, its first message goes to check_greeting
   };
   Launched launch();
+  // Ends a worker that has no more to do, without waiting for the system to free its memory.
+  void retire(std::unique_ptr<WorkerProcess> worker);
   // Throws Error when the worker has no compiler, or another one than the first had.
   void check_greeting(std::string_view message, const WorkerProcess& worker) const;
   // For a worker that ended or hung before it greeted us.
@@ -40,6 +42,7 @@ class Launcher {
   double patience_seconds_;
   std::unique_ptr<WorkerProcess> first_;
   std::vector<std::unique_ptr<WorkerProcess>> spares_;
+  std::vector<std::unique_ptr<WorkerProcess>> retired_;
   std::optional<CompilerInfo> compiler_;
 };
 

@@ -59,7 +59,10 @@ class Pool {
       }
       send_next(seat);
     }
-    if (seat.process) seat.process->transmit();
+    if (!seat.process) return;
+    if (!seat.tasks.empty()) return seat.process->transmit();
+    launcher_.retire(std::move(seat.process));
+    dismiss(seat);
   }
 
   void send_next(Seat& seat) {

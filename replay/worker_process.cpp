@@ -112,11 +112,16 @@ uint64_t WorkerProcess::memory_bytes() const {
   return resident_pages * sysconf(_SC_PAGESIZE) + output.st_size;
 }
 
+void WorkerProcess::kill() const {
+  if (pid_ == 0) return;
+  ::kill(-pid_, SIGKILL);
+  ::kill(pid_, SIGKILL);  // in case it has no group yet
+}
+
 std::string WorkerProcess::end() {
+  kill();
   const pid_t pid = std::exchange(pid_, 0);
   if (pid == 0) return "";
-  kill(-pid, SIGKILL);
-  kill(pid, SIGKILL);  // in case it has no group yet
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
   if (WIFEXITED(status)) return fmt::format("exit status {}", WEXITSTATUS(status));

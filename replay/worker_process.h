@@ -37,7 +37,9 @@ class WorkerProcess {
   uint64_t memory_bytes() const;
   std::string output() const { return protocol::output_tail(output_.get()); }
 
-  // Kills it with all that it started, and tells how it ended: "SIGSEGV (Segmentation fault)", "exit status 3".
+  // With all that it started.
+  void kill() const;
+  // Kills it, waits, and tells how it ended: "SIGSEGV (Segmentation fault)", "exit status 3".
   std::string end();
 
  private:
