@@ -23,7 +23,9 @@ class TableFiller {
         codec_(database),
         read_reason_(database, "SELECT reason FROM result WHERE id = ?") {}
 
-  void add(const Statement& row) {
+  void add(const Statement& row) { add(row, row.integer(2)); }
+
+  void add(const Statement& row, int64_t kind) {
     const auto pipeline = static_cast<uint32_t>(table_.pipelines.size());
     const auto first_shader = static_cast<uint32_t>(table_.shaders.size());
     for (NumberCursor cursor(database_, row.bytes(3)); cursor.more();) add_shader(pipeline, cursor);
@@ -32,7 +34,6 @@ class TableFiller {
                       .archive = archive_index(row.integer(0)),
                       .first_shader = first_shader,
                       .shader_count = static_cast<uint32_t>(table_.shaders.size()) - first_shader};
-    const int64_t kind = row.integer(2);
     added.type = static_cast<PipelineType>(kind & 7);
     added.status = static_cast<Status>(kind >> 3 & 7);
     if (added.type > PipelineType::RayTracing || added.status > Status::TimedOut)
@@ -86,12 +87,8 @@ class TableFiller {
     const Place& place = place_of(static_cast<int64_t>(cursor.integer()));
     const size_t row = table_.shaders.size();
     if (place.all_unsigned) {
-      numbers_.resize(place.columns.size());
-      cursor.integers(numbers_);
       Column* const columns = table_.columns.data();
-      for (const uint64_t* number = numbers_.data(); const size_t column : place.columns) {
-        columns[column].set_unsigned(row, *number++);
-      }
+      cursor.integers(place.columns, [=](size_t column, uint64_t value) { columns[column].set_unsigned(row, value); });
     } else {
       for (size_t i = 0; i < place.columns.size(); ++i) {
         table_.columns[place.columns[i]].set(row, codec_.read_value(cursor, place.shape->fields[i].type));
@@ -112,7 +109,6 @@ class TableFiller {
   ShaderCodec codec_;
   Statement read_reason_;
   std::map<int64_t, Place> places_;
-  std::vector<uint64_t> numbers_;
   std::pair<int64_t, uint32_t> last_archive_{-1, 0};  // its id, and its index in the table
 };
 
@@ -163,11 +159,12 @@ RunTable load_run(Database& database, const RunRecord& record, bool with_duratio
   std::vector<std::pair<int64_t, int64_t>> repeats;
   Statement rows(database, select + "member CROSS JOIN result ON result.id BETWEEN last - span AND last WHERE run = ?");
   for (rows.with(record.id); rows.next();) {
-    if (const int64_t repeat = rows.integer(2) >> 6; repeat != 0) {
+    const int64_t kind = rows.integer(2);
+    if (const int64_t repeat = kind >> 6; repeat != 0) {
       repeats.emplace_back(repeat, rows.integer(4));
       continue;
     }
-    filler.add(rows);
+    filler.add(rows, kind);
     if (with_durations) ids.push_back(rows.integer(4));
   }
   // A repeat may have been stored before what it repeats, by another run.

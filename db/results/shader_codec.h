@@ -47,15 +47,16 @@ class NumberCursor {
     at_ = last;
     return negative ? -number : number;
   }
-  // integer() for each of `numbers`, and quicker.
-  void integers(std::span<uint64_t> numbers) {
+  // take(place, integer()) for each of `places`, and quicker.
+  void integers(std::span<const size_t> places, auto take) {
     const char* at = at_;
-    for (uint64_t& number : numbers) {
-      if (end_ - at >= 2 && at[0] == ',' && at[1] >= '0' && at[1] <= '9') [[likely]] {
-        number = take_digits(++at, end_);
+    const char* const end = end_;
+    for (const size_t place : places) {
+      if (end - at >= 2 && at[0] == ',' && at[1] >= '0' && at[1] <= '9') [[likely]] {
+        take(place, take_digits(++at, end));
       } else {
         at_ = at;
-        number = integer();
+        take(place, integer());
         at = at_;
       }
     }
