@@ -1,10 +1,11 @@
 """How the embedded compiler's time grows with the length of a shader, for several shapes of shader."""
+import functools
 from collections.abc import Callable
 
 from harness import Bench, row
 
-STEPS = 400  # of the short shader
-COPIES = 30  # of it, against three of the long one, so that both sides take long enough to time
+LENGTHS = (40, 400, 4000)  # in steps
+ALL_STEPS = 12_000  # shorter shaders come in more copies, so that each length takes long enough to time
 
 FRAME = """#version 450
 layout(local_size_x = 64) in;
@@ -70,16 +71,14 @@ def pack(bench: Bench, name: str, body: str, copies: int) -> None:
 
 
 def shader_length(bench: Bench) -> None:
-    def replay(name: str) -> list[str]:
-        return ["run", name, f"{name}.foz", "--compiler", "builtin", "-j", "1"]
-
-    pack(bench, "empty", "", 1)
+    sides = [functools.partial(bench.ours_afresh, "run", "run", f"{steps}.foz", "--compiler", "builtin", "-j", "1")
+             for steps in (0, *LENGTHS)]
+    pack(bench, "0", "", 1)
     for shape, body in SHAPES.items():
-        pack(bench, "short", body(STEPS), COPIES)
-        pack(bench, "long", body(10 * STEPS), COPIES // 10)
-        empty, short, long = bench.in_turn(lambda: bench.ours_afresh(*replay("empty")),
-                                           lambda: bench.ours_afresh(*replay("short")),
-                                           lambda: bench.ours_afresh(*replay("long")))
-        short_ms, long_ms = 1000 * (short.cpu - empty.cpu) / COPIES, 10_000 * (long.cpu - empty.cpu) / COPIES
-        row(f"Compile {10 * STEPS:,} steps: {shape}", f"{long_ms:.0f} ms of CPU", f"a tenth of them: {short_ms:.1f} ms",
-            f"{long_ms / short_ms:.1f} times as long")
+        for steps in LENGTHS:
+            pack(bench, str(steps), body(steps), ALL_STEPS // steps)
+        empty, *costs = bench.in_turn(*sides)
+        times = [1000 * (cost.cpu - empty.cpu) * steps / ALL_STEPS for cost, steps in zip(costs, LENGTHS)]
+        row(f"Compile {', '.join(map(str, LENGTHS))} steps: {shape}",
+            ", ".join(f"{each:.3g}" for each in times) + " ms", "",
+            " and ".join(f"{long / short:.1f}" for short, long in zip(times, times[1:])) + " times as long")
