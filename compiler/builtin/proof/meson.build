@@ -28,6 +28,8 @@ builtin_proof_lib = static_library(
   'reduce.cpp',
   'scene.cpp',
   'trial.cpp',
+  # glslang is built without the type information that this check links against.
+  cpp_args: '-fno-sanitize=vptr',
   dependencies: builtin_proof_deps,
   build_by_default: false,
 )
