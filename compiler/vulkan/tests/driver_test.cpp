@@ -118,8 +118,9 @@ TEST_F(Driver, OnlyItsWorkersNeedTheLoader) {
 }
 
 TEST_F(Driver, APreloadThatAllocatesInItsWrappersStartsBesideOurAllocator) {
-  EXPECT_EQ(
-      run("shimmed", {capture(), "--preload", build_folder() / "compiler/vulkan/tests/libstand-in-shim.so"}).status, 0);
+  const Path shim = build_folder() / "compiler/vulkan/tests/libstand-in-shim.so";
+  const auto result = run("shimmed", {capture(), "--preload", shim, "--env", "ASAN_OPTIONS=verify_asan_link_order=0"});
+  EXPECT_EQ(result.status, 0) << result.err;
 }
 
 TEST_F(Driver, TheCacheMissesWhenAnythingThatReachesItChanges) {

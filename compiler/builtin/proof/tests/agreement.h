@@ -11,7 +11,8 @@
 namespace fossilstat::builtin::proof {
 
 inline const Lavapipe& lavapipe() {
-  static const Lavapipe driver;
+  // Never destroyed: once the driver is unloaded, LeakSanitizer takes what its own variables held for leaks.
+  static const Lavapipe& driver = *new Lavapipe;
   return driver;
 }
 
