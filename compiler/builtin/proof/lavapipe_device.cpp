@@ -57,3 +57,6 @@ VkFormatProperties Lavapipe::properties_of(VkFormat format) const {
 }
 
 }  // namespace fossilstat::builtin::proof
+
+// LeakSanitizer reads this. Lavapipe loses a few bytes of its own.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libvulkan_lvp.so"; }
