@@ -168,7 +168,7 @@ class SectionWriter {
           "<pre>$ fossilstat report {}</pre></article>\n",
           anchor_, run, run_name(to), day_of(to), run_name(from), commits(from, to),
           escape_html(trim(report != section_.reports.end() ? report->second : changed_totals(run))),
-          escape_html(shell_quote(from.name) + " " + shell_quote(to.name)));
+          escape_html(shell_quote(from.name) + " " + shell_quote(to.name) + database_flag(to.database)));
     }
     return html.empty() ? "" : "<h3>Reports of the steps</h3>\n" + html;
   }

@@ -6,6 +6,7 @@
 #include "ci/config.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "db/results/store.h"
 
 namespace fossilstat::cli {
 
@@ -58,7 +59,8 @@ std::vector<Option> database_options() {
 Path database_path(const Arguments& arguments) {
   if (const std::optional<std::string> typed = arguments.text("db")) {
     if (typed->empty()) throw Error("--db names no file");
-    return *typed;
+    // Spelt so, it is repeated in the commands that we print, where the default may be another file.
+    return *typed == default_database ? "./" + *typed : *typed;
   }
   if (const char* variable = std::getenv("FOSSILSTAT_DB"); variable != nullptr && *variable != '\0') return variable;
   const Path configured = ci::find_config().database;

@@ -70,6 +70,8 @@ struct RunInfo {
   std::array<uint64_t, all_statuses.size()> counts{};  // pipelines so far, by Status
   uint64_t shader_count = 0;
   double cpu_seconds = 0;  // what a log says its threads took; for a replay, the sum of the compiler's calls
+
+  std::string database;  // the store that holds it, as this command names that; not stored, and empty for a file
 };
 
 }  // namespace fossilstat

@@ -111,8 +111,8 @@ std::vector<PipelineAssembly> assembly_of(const Store& store, const RunInfo& run
   } catch (const Error& error) {
     throw Error(
         "the run '{}' kept no assembly, and it cannot be made now: {}\nWith that compiler and corpus in place, run:\n  "
-        "{} --keep-asm --db {}",
-        run.name, error.what(), run_command_line(run), shell_quote(store.path().native()));
+        "{} --keep-asm",
+        run.name, error.what(), run_command_line(run));
   }
 }
 

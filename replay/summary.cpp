@@ -23,8 +23,8 @@ std::string describe_reasons(const ReplaySummary& summary) {
   std::string text;
   for (size_t i = 0; i < std::min(groups.size(), most_listed); ++i) text += describe(groups[i]) + "\n";
   if (groups.size() > most_listed) {
-    text += fmt::format("and {}: fossilstat failures {}\n", counted(groups.size() - most_listed, "other reason"),
-                        printable(shell_quote(summary.run.name)));
+    text += fmt::format("and {}: {}\n", counted(groups.size() - most_listed, "other reason"),
+                        failures_command_line(summary.run));
   }
   return text;
 }
@@ -39,9 +39,9 @@ std::string describe_crashes(const ReplaySummary& summary) {
         printable(extract_command_line(summary.archive_paths.at(pipeline.key.archive), pipeline.key.hash)));
   }
   if (count == 0) return text;
-  return text + fmt::format("For {} with the compiler's last output: fossilstat failures {}\n",
+  return text + fmt::format("For {} with the compiler's last output: {}\n",
                             count > most_listed ? fmt::format("all {}", count) : "each",
-                            printable(shell_quote(summary.run.name)));
+                            failures_command_line(summary.run));
 }
 
 std::string describe_verification(const ReplaySummary& summary) {
@@ -80,7 +80,7 @@ bool has_compiler_faults(const RunInfo& run) {
 
 void refuse_if_nothing_compiled(const RunInfo& run) {
   if (run.counts[static_cast<size_t>(Status::Compiled)] != 0) return;
-  throw Error("no pipeline compiled; 'fossilstat failures {}' says why", shell_quote(run.name));
+  throw Error("no pipeline compiled; '{}' says why", failures_command_line(run));
 }
 
 std::vector<FailureGroup> group_failures(std::span<const StoredPipeline> failures) {
@@ -109,6 +109,10 @@ std::string extract_command_line(const Path& archive, uint64_t hash) {
   return fmt::format("fossilstat extract {0} {1:016x} -o {1:016x}.foz", shell_quote(safe.native()), hash);
 }
 
+std::string failures_command_line(const RunInfo& run) {
+  return printable("fossilstat failures " + shell_quote(run.name) + database_flag(run.database));
+}
+
 std::string run_command_line(const RunInfo& run) {
   std::string line = "fossilstat run " + shell_quote(run.name);
   for (const std::string& path : run.corpus) line += " " + shell_quote(path);
@@ -124,7 +128,7 @@ std::string run_command_line(const RunInfo& run) {
   for (const auto& [name, value] : settings.environment) option("env", name + "=" + value);
   for (const std::string& pass : settings.disabled_passes) option("disable", pass);
   if (run.shard.count > 1) option("shard", fmt::format("{}/{}", run.shard.index, run.shard.count));
-  return line;
+  return line + database_flag(run.database);
 }
 
 std::string describe(const ReplaySummary& summary) {

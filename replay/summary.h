@@ -30,6 +30,8 @@ std::string describe(const FailureGroup& group);
 
 // The command that writes the pipeline as an archive of its own.
 std::string extract_command_line(const Path& archive, uint64_t hash);
+// The command that says why pipelines did not compile.
+std::string failures_command_line(const RunInfo& run);
 // The command that would make this run again.
 std::string run_command_line(const RunInfo& run);
 

@@ -4,6 +4,7 @@
 
 #include "core/terminal.h"
 #include "core/text.h"
+#include "db/results/store.h"
 #include "report/render.h"
 
 namespace fossilstat {
@@ -90,8 +91,9 @@ void note_unread_files(const Comparison& comparison, std::vector<Note>& notes) {
     const RunInfo& run = comparison.runs[side]->info;
     if (run.problems.empty() || (side == Side::Before && run.problems == comparison.runs.after->info.problems))
       continue;
-    notes.push_back({false, fmt::format("{} in the corpus's files may hide pipelines; see 'fossilstat failures {}'",
-                                        counted(run.problems.size(), "problem"), shell_quote(run.name))});
+    notes.push_back({false, fmt::format("{} in the corpus's files may hide pipelines; see 'fossilstat failures {}{}'",
+                                        counted(run.problems.size(), "problem"), shell_quote(run.name),
+                                        database_flag(run.database))});
   }
 }
 

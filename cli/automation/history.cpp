@@ -17,8 +17,8 @@ std::vector<std::vector<RunInfo>> select_histories(const Store& store, const Arg
   const std::vector<RunInfo> runs = store.runs();
   std::vector<std::vector<RunInfo>> groups = ci::group_runs(runs, filter);
   if (groups.empty()) {
-    throw Error("{} has no whole run{}; 'fossilstat runs' lists what it has", store.path().string(),
-                ci::group_runs(runs, {}).empty() ? "" : " of that branch, GPU and label");
+    throw Error("{} has no whole run{}; 'fossilstat runs{}' lists what it has", store.path().string(),
+                ci::group_runs(runs, {}).empty() ? "" : " of that branch, GPU and label", database_flag(store.path()));
   }
   const size_t last = arguments.integer("last", 1).value_or(SIZE_MAX);
   for (std::vector<RunInfo>& group : groups) group.erase(group.begin(), group.end() - std::min(last, group.size()));

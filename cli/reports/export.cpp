@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "db/results/store.h"
 #include "db/tables/tables.h"
+#include "replay/summary.h"
 
 namespace fossilstat::cli {
 namespace {
@@ -24,8 +25,8 @@ int run_export(const Arguments& arguments) {
   }
   const uint64_t left_out = table.pipelines.size() - table.info.counts[static_cast<size_t>(Status::Compiled)];
   if (left_out > 0) {
-    print_note(fmt::format("note: no rows for {} that did not compile; see 'fossilstat failures {}'",
-                           counted(left_out, "pipeline"), shell_quote(name)));
+    print_note(fmt::format("note: no rows for {} that did not compile; see '{}'", counted(left_out, "pipeline"),
+                           failures_command_line(table.info)));
   }
   return exit_done;
 }

@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "db/results/store.h"
 
 namespace fossilstat {
 
@@ -64,6 +65,7 @@ RunRecord record_from(Database& database, const Statement& row) {
   RunRecord record{.id = row.integer(0), .shader_set = row.text(8)};
   RunInfo& info = record.info;
   info.name = row.text(1);
+  info.database = database.path();
   info.finished = row.integer(2) != 0;
   if (!row.is_null(3)) info.passed_gate = row.integer(3) != 0;
   info.tags.date = row.integer(4);
@@ -102,7 +104,7 @@ RunRecord get_run_record(Database& database, const std::string& name) {
   for (Statement rows(database, "SELECT name FROM run_record"); rows.next();) names.push_back(rows.text(0));
   const std::string hint = suggestion(name, names);
   throw Error("{} has no run named '{}'{}", database.path().native(), name,
-              hint.empty() ? "; 'fossilstat runs' lists them" : hint);
+              hint.empty() ? fmt::format("; 'fossilstat runs{}' lists them", database_flag(database.path())) : hint);
 }
 
 RunRecord get_finished_run_record(Database& database, const std::string& name) {
@@ -118,6 +120,7 @@ RunRecord get_finished_run_record(Database& database, const std::string& name) {
 
 void insert_run_record(Database& database, RunRecord& record) {
   RunInfo& info = record.info;
+  info.database = database.path();
   if (trim(info.name).empty()) throw Error("a run needs a name");
   if (info.name.starts_with("passed:") || info.name.starts_with("latest:")) {
     throw Error("a run cannot be named '{}': names that begin so stand for a branch's baseline", info.name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "db/results/import.h"
 #include "db/results/load.h"
 #include "db/results/removal.h"
@@ -11,6 +12,10 @@
 #include "db/results/seal.h"
 
 namespace fossilstat {
+
+std::string database_flag(const Path& database) {
+  return database.empty() || database == default_database ? "" : " --db " + shell_quote(database.native());
+}
 
 Store::Store(const Path& path, Access access) {
   if (access != Access::Create && !std::filesystem::exists(path)) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/digest.h"
@@ -15,6 +16,12 @@
 namespace fossilstat {
 
 class Database;
+
+inline constexpr std::string_view default_database = "fossilstat.db";
+
+// " --db FILE" for a command that we print, which could else meet another store's run of the same name. Nothing for the
+// default, or for no file.
+std::string database_flag(const Path& database);
 
 // A pipeline's name within a run.
 struct PipelineKey {

@@ -248,7 +248,7 @@ TEST_F(ReplayTest, AssemblyIsMadeAgainOnlyByTheVerySameCompilerFromTheSameCaptur
   install_driver(2);
   const std::string error = error_of([&] { assembly(plain); });
   EXPECT_CONTAINS(error, "library driver.so");
-  EXPECT_CONTAINS(error, "--keep-asm --db /");
+  EXPECT_CONTAINS(error, "--db " + store_.path().native() + " --keep-asm");
   write_synthetic_archive(folder_ / "a.foz", {{.hash = 7, .number = 8}});
   EXPECT_CONTAINS(error_of([&] { assembly(plain); }), "has changed since");
   EXPECT_EQ(assembly(kept), "s_mov_b32 s0, 7\n");

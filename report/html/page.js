@@ -187,7 +187,7 @@ function showShader(event) {
   if (!name) return;
   const chosen = byId("chosen");
   const [command, link] = chosen.children;
-  command.textContent = `fossilstat diff ${[...data.runs, name].map(shellWord).join(" ")}`;
+  command.textContent = `fossilstat diff ${[...data.runs, name].map(shellWord).join(" ")}${data.databaseFlag}`;
   const diff = [...byId("assembly").querySelectorAll("details")].find((each) => each.querySelector("code").textContent === name);
   link.hidden = !diff;
   link.onclick = (click) => {

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/text.h"
+#include "db/results/store.h"
 #include "report/escape.h"
 #include "report/html/parts.h"
 #include "report/ranking.h"
@@ -89,11 +90,12 @@ std::string html_shader_data(const Comparison& comparison, size_t limit, size_t 
     pipelines.push_back(std::move(shader.pipeline));
     numbers += shader.numbers;
   }
-  return fmt::format(R"({{"runs":[{},{}],"affected":{},"statistics":[{}],"apps":[{}],"stages":[{}],"pipelines":[{}],)"
+  return fmt::format(R"({{"runs":[{},{}],"databaseFlag":{},)"
+                     R"("affected":{},"statistics":[{}],"apps":[{}],"stages":[{}],"pipelines":[{}],)"
                      R"("numbers":"{}"}})",
                      json_string(comparison.runs.before->info.name), json_string(comparison.runs.after->info.name),
-                     comparison.affected, join(statistics, ","), join(apps, ","), join(stages, ","),
-                     join(pipelines, ","), numbers);
+                     json_string(database_flag(comparison.runs.after->info.database)), comparison.affected,
+                     join(statistics, ","), join(apps, ","), join(stages, ","), join(pipelines, ","), numbers);
 }
 
 }  // namespace fossilstat::rendering

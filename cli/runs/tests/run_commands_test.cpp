@@ -114,6 +114,27 @@ TEST_F(RunCommands, TheExitStatusTellsGoodNewsFromBadAndFromNoJob) {
   EXPECT_EQ(call(run_words("empty shard") + Words{"--shard", "2/2"}).status, 0);
 }
 
+TEST_F(RunCommands, PrintedCommandsNameTheStore) {
+  const Words crashing = run_words("bad") + Words{"--env", "TEST_FAULTS=crash=3", "empty.foz"};
+  write_file(folder_ / "empty.foz", "");
+  EXPECT_CONTAINS(call(crashing).out, "fossilstat failures bad\n");
+  EXPECT_CONTAINS(call(crashing + Words{"--db", "fossilstat.db"}).out,
+                  "fossilstat failures bad --db ./fossilstat.db\n");
+  const std::vector<std::pair<Words, std::string>> cases = {
+      {crashing, "fossilstat failures bad"},
+      {{"export", "bad"}, "fossilstat failures bad"},
+      {{"report", "bad", "bad"}, "fossilstat failures bad"},
+      {{"report", "bad", "bad", "--format", "html"}, "\"databaseFlag\":\""},
+      {{"runs", "bad"}, "--env TEST_FAULTS=crash=3"},
+      {{"failures", "unheard-of"}, "fossilstat runs"},
+      {{"history", "--branch", "none"}, "fossilstat runs"},
+  };
+  for (const auto& [words, command] : cases) {
+    const CommandResult result = call(words + Words{"--db", "other.db"});
+    EXPECT_CONTAINS(result.out + result.err, command + " --db other.db");
+  }
+}
+
 TEST_F(RunCommands, BadUsageNamesItsCause) {
   const std::vector<std::pair<Words, std::string>> cases = {
       {{"rnu"}, "did you mean 'run'"},
