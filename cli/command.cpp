@@ -53,7 +53,8 @@ std::vector<Option> operator+(std::vector<Option> options, const std::vector<Opt
 }
 
 std::vector<Option> database_options() {
-  return {{"db", Takes::One, "FILE", "the results database (default: $FOSSILSTAT_DB, else fossilstat.db)"}};
+  return {{"db", Takes::One, "FILE",
+           "the results database (default: $FOSSILSTAT_DB, else fossilstat.toml's, else fossilstat.db)"}};
 }
 
 Path database_path(const Arguments& arguments) {
@@ -63,8 +64,10 @@ Path database_path(const Arguments& arguments) {
     return *typed == default_database ? "./" + *typed : *typed;
   }
   if (const char* variable = std::getenv("FOSSILSTAT_DB"); variable != nullptr && *variable != '\0') return variable;
-  const Path configured = ci::find_config().database;
-  return configured.empty() ? "fossilstat.db" : configured;
+  const ci::Config config = ci::find_config();
+  if (!config.database.empty()) return config.database;
+  if (config.file.empty()) return default_database;
+  return (config.file.parent_path() / default_database).lexically_proximate(std::filesystem::current_path());
 }
 
 }  // namespace fossilstat::cli

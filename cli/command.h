@@ -78,7 +78,7 @@ struct Subcommand {
 // `options` followed by `more`.
 std::vector<Option> operator+(std::vector<Option> options, const std::vector<Option>& more);
 
-// --db, and the file that it, $FOSSILSTAT_DB or the default names.
+// --db, and the file that it, $FOSSILSTAT_DB, fossilstat.toml or the default names.
 std::vector<Option> database_options();
 Path database_path(const Arguments& arguments);
 

@@ -37,8 +37,21 @@ The job could not be done.
 .B FOSSILSTAT_DB
 The database when there is no
 .BR \-\-db .
-The default is
-.IR fossilstat.db .
+Without it, that is the one that
+.I fossilstat.toml
+names, or else
+.I fossilstat.db
+beside that file or in the working folder.
+.TP
+.B FOSSILSTAT_CONFIG
+Another file to read in place of
+.IR fossilstat.toml ,
+or
+.BR none .
+.TP
+.B FOSSILSTAT_CATALOGUE
+The table of statistics when there is no
+.BR \-\-catalogue .
 .TP
 .B NO_COLOR
 Switches colour off.

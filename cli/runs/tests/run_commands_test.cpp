@@ -135,6 +135,14 @@ TEST_F(RunCommands, PrintedCommandsNameTheStore) {
   }
 }
 
+TEST_F(RunCommands, TheDefaultStoreLiesBesideTheConfiguration) {
+  write_file(folder_ / "fossilstat.toml", "jobs = 1\n");
+  std::filesystem::create_directories(folder_ / "src/amd");
+  EXPECT_EQ(run_fossilstat(folder_ / "src/amd", run_words("below"), {{"FOSSILSTAT_CONFIG", ""}}).status, 0);
+  EXPECT_EQ(query(open(), "SELECT name FROM runs"), "below\n");
+  EXPECT_TRUE(std::filesystem::is_empty(folder_ / "src/amd"));
+}
+
 TEST_F(RunCommands, BadUsageNamesItsCause) {
   const std::vector<std::pair<Words, std::string>> cases = {
       {{"rnu"}, "did you mean 'run'"},
