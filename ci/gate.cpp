@@ -72,6 +72,7 @@ class Judge {
 
   Judgement run() && {
     check_pipelines();
+    check_lost_shaders();
     check_spills();
     for (size_t index = 0; index < comparison_.statistics.size(); ++index) check_statistic(index);
     note_idle_rules();
@@ -99,6 +100,18 @@ class Judge {
     const std::string message = counted(lost.size(), "pipeline") + " stopped compiling or went missing";
     judgement_.checks.push_back(
         count_offenders({.group = "pipelines", .name = "lost", .message = message}, lost, *policy_.lost_pipelines));
+  }
+
+  // Drivers merge stages and drop SIMD widths on purpose, so this fails only where a policy asks.
+  void check_lost_shaders() {
+    std::vector<Offender> lost;
+    for (const Shader* shader : comparison_.stray_shaders(Side::Before)) lost.push_back({comparison_.name(*shader)});
+    if (lost.empty() && !policy_.lost_shaders) return;
+    const std::string message = counted(lost.size(), "shader") + " went missing from pipelines that still compile";
+    Check check = count_offenders({.group = "shaders", .name = "lost", .message = message}, lost,
+                                  policy_.lost_shaders.value_or(0));
+    if (!policy_.lost_shaders) check.result = Result::Warned;
+    judgement_.checks.push_back(std::move(check));
   }
 
   void check_spills() {

@@ -171,10 +171,11 @@ Policy default_policy() {
 
 Policy read_policy(const Path& file) {
   const TomlTable table = TomlTable::read(file);
-  table.allow_only({"lost-pipelines", "new-spills", "total", "each-application", "each-shader", "application", "shader",
-                    "drift", "accept"});
+  table.allow_only({"lost-pipelines", "lost-shaders", "new-spills", "total", "each-application", "each-shader",
+                    "application", "shader", "drift", "accept"});
   Policy policy = default_policy();
   policy.lost_pipelines = read_allowance(table, "lost-pipelines", policy.lost_pipelines);
+  policy.lost_shaders = read_allowance(table, "lost-shaders", policy.lost_shaders);
   policy.new_spills = read_allowance(table, "new-spills", policy.new_spills);
   read_limits(table.table("total"), Scope::Total, "", policy);
   read_limits(table.table("each-application"), Scope::Application, "", policy);

@@ -48,6 +48,7 @@ struct Policy {
   std::vector<Acceptance> acceptances;
   std::optional<uint64_t> lost_pipelines = 0;  // how many may be; nothing for any number
   std::optional<uint64_t> new_spills = 0;
+  std::optional<uint64_t> lost_shaders;  // of pipelines that still compile
   bool drift_fails = false;
   size_t drift_runs = 30;  // how far back drift is summed
 

@@ -71,6 +71,15 @@ const Compared* Comparison::find_paired(std::string_view key) const {
   return found == paired.end() ? nullptr : &*found;
 }
 
+std::vector<const Shader*> Comparison::stray_shaders(Side side) const {
+  const auto key_of = [](const auto& each) { return std::pair(each.archive, each.hash); };
+  std::vector<const Shader*> strays;
+  for (const Shader& shader : only_in[side]) {
+    if (!std::ranges::binary_search(pipelines, key_of(shader), {}, key_of)) strays.push_back(&shader);
+  }
+  return strays;
+}
+
 uint64_t Comparison::count(Fate fate) const { return std::ranges::count(pipelines, fate, &PipelineChange::fate); }
 
 std::string Comparison::name(const Shader& shader) const {

@@ -139,6 +139,8 @@ struct Comparison {
   const Compared& statistic(std::string_view name) const;
   const Compared* find_paired(std::string_view key) const;  // or null
   uint64_t count(Fate fate) const;
+  // Of only_in[side], those whose pipeline compiled in both runs.
+  std::vector<const Shader*> stray_shaders(Side side) const;
 
   const App& app_of(const Shader& shader) const { return apps[archives[shader.archive].app]; }
   std::string name(const Shader& shader) const;            // "apps/blender/04abc4daaa217f04/fs", with "#2" for a repeat

@@ -56,13 +56,9 @@ void note_fates(const Comparison& comparison, size_t limit, std::vector<Note>& n
 
 // Shaders that came or went while their pipeline compiled in both runs.
 void note_stray_shaders(const Comparison& comparison, size_t limit, std::vector<Note>& notes) {
-  const auto key_of = [](const auto& each) { return std::pair(each.archive, each.hash); };
   for (const Side side : both_sides) {
     ItemList list(limit);
-    for (const Shader& shader : comparison.only_in[side]) {
-      if (std::ranges::binary_search(comparison.pipelines, key_of(shader), {}, key_of)) continue;
-      list.add([&] { return comparison.name(shader); });
-    }
+    for (const Shader* shader : comparison.stray_shaders(side)) list.add([&] { return comparison.name(*shader); });
     if (list.count() == 0) continue;
     const bool lost = side == Side::Before;
     notes.push_back({lost,

@@ -99,6 +99,31 @@ TEST(Gate, FailsOnAMissingPipelineButNotOnANewOne) {
   EXPECT_TRUE(judge(compare(one, two, catalogue), default_policy(), catalogue).passed());
 }
 
+TEST(Gate, NamesAShaderThatLeftItsPipelineAndFailsIfThePolicyAsks) {
+  const auto run_of = [](const std::vector<std::string>& stages) {
+    Outcome outcome{.status = Status::Compiled};
+    for (const std::string& stage : stages) outcome.shaders.push_back({stage, 64, {{"Instructions", uint64_t{9}}}});
+    auto run = std::make_shared<RunTable>();
+    run->add("game.foz", 1, PipelineType::Graphics, outcome);
+    return run;
+  };
+  const Catalogue catalogue = Catalogue::load();
+  const Comparison losing = compare(run_of({"vertex", "fragment"}), run_of({"vertex"}), catalogue);
+  const Judgement by_default = judge(losing, default_policy(), catalogue);
+  EXPECT_TRUE(by_default.passed());
+  EXPECT_CONTAINS(gate_text(by_default),
+                  "warning  shaders, lost: 1 shader went missing from pipelines that still compile\n"
+                  "           game/0000000000000001/fs\n");
+
+  const TemporaryFolder folder;
+  write_file(folder / "policy.toml", "lost-shaders = 0");
+  const Policy strict = read_policy(folder / "policy.toml");
+  EXPECT_EQ(checks_with(judge(losing, strict, catalogue), Check::Result::Failed), "shaders lost");
+  EXPECT_TRUE(judge(compare(losing.runs.after, losing.runs.before, catalogue), strict, catalogue).passed());
+  EXPECT_EQ(checks_with(judge_change("lost-shaders = 0", {.status = Status::Crashed}), Check::Result::Failed),
+            "pipelines lost");
+}
+
 TEST(Gate, IgnoresNothingInAPolicy) {
   const std::pair<std::string, std::string> cases[] = {
       {"[totl]", ":1: unknown key 'totl'; did you mean 'total'?"},
