@@ -51,6 +51,7 @@ constexpr uint8_t no_wrap = 1 << 1;      // An IAdd whose unsigned sum fits.
 constexpr uint8_t reorder = 1 << 2;      // A load from memory that nothing writes while the shader runs.
 constexpr uint8_t coherent = 1 << 3;     // An access that other workgroups must see, or a volatile one.
 constexpr uint8_t non_uniform = 1 << 4;  // The descriptor may differ between the lanes.
+constexpr uint8_t speculated = 1 << 5;   // A load whose offset may be negative where its neighbours' are not.
 }  // namespace flag
 
 enum class BranchHint : uint8_t { None, Flatten, DontFlatten };

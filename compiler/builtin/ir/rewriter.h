@@ -38,6 +38,7 @@ class Rewriter {
   Value copy(Value old);
 
   Value mapped(Value old) { return map_[old] != no_value ? map_[old] : map_leaf(old); }
+  bool is_mapped(Value old) const { return map_[old] != no_value; }
   void map(Value old, Value now) { map_[old] = now; }
   Value operand(Value old, unsigned index) { return mapped(in.operand(old, index)); }
   // The new values that a marker or jump passes to the kept phis after `merge`.

@@ -11,11 +11,9 @@
 namespace fossilstat::builtin::ir {
 namespace {
 
-constexpr std::pair<uint8_t, std::string_view> flag_names[] = {{flag::exact, "exact"},
-                                                               {flag::no_wrap, "no_wrap"},
-                                                               {flag::reorder, "reorder"},
-                                                               {flag::coherent, "coherent"},
-                                                               {flag::non_uniform, "non_uniform"}};
+constexpr std::pair<uint8_t, std::string_view> flag_names[] = {
+    {flag::exact, "exact"},       {flag::no_wrap, "no_wrap"},         {flag::reorder, "reorder"},
+    {flag::coherent, "coherent"}, {flag::non_uniform, "non_uniform"}, {flag::speculated, "speculated"}};
 
 std::string type_text(Type type) {
   return type.is_tuple() ? fmt::format("32x{}", type.count) : fmt::format("{}", type.bits);

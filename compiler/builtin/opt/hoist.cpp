@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <map>
 #include <unordered_map>
 #include <utility>
 
@@ -49,7 +50,50 @@ class Hoister : public LiveRewriter {
     }
   }
 
+  ir::Shader run_and_mark() {
+    rewrite_range(0, in.size());
+    mark_speculated_loads();
+    return std::move(out);
+  }
+
  private:
+  // A load from a buffer, at a computed offset plus `constant`.
+  struct Neighbour {
+    Value old;
+    uint32_t block;
+    int64_t constant;
+  };
+
+  //   x = a[i]; if (i > 0) y = a[i - 1]
+  //
+  // Moved up and merged, these would be one load that starts below the buffer, and is out of bounds as a whole.
+  void mark_speculated_loads() {
+    std::map<std::pair<Value, Value>, std::vector<Neighbour>> groups;  // By descriptor and computed offset.
+    uint32_t block = 0;
+    for (Value old = 0; old < in.size(); ++old) {
+      if (has_trait(in[old].op, ir::trait::control)) ++block;
+      if (in[old].op != Op::LoadBuffer || !is_mapped(old) || out[mapped(old)].op != Op::LoadBuffer) continue;
+      const ir::Values operands = out.operands(mapped(old));
+      const Sum sum = split_sum(out, operands[1]);
+      if (sum.base != no_value) groups[{operands[0], sum.base}].push_back({old, block, sum.constant});
+    }
+    for (const auto& [key, group] : groups) mark_speculated(group);
+  }
+
+  void mark_speculated(const std::vector<Neighbour>& group) {
+    // The highest leads no other astray, and nor does one at or above what is loaded whenever any of the group is.
+    int64_t safe_from = std::ranges::max(group, {}, &Neighbour::constant).constant;
+    const Value scope = structure.scope(group.front().old);
+    const bool first_block_leads = scope == no_value || group.back().old < in[scope].imm;
+    for (const Neighbour& load : group) {
+      if (first_block_leads && load.block == group.front().block) safe_from = std::min(safe_from, load.constant);
+    }
+    for (const Neighbour& load : group) {
+      if (places_[load.old] != load.old && load.constant < safe_from)
+        out.instrs[mapped(load.old)].flags |= ir::flag::speculated;
+    }
+  }
+
   bool is_leaf(Value value) const { return in[value].op == Op::Const || in[value].op == Op::Undef; }
 
   bool may_move(Value value) const {
@@ -196,7 +240,7 @@ class Hoister : public LiveRewriter {
 }  // namespace
 
 void hoist(ir::Shader& shader) {
-  if (contains(shader, Op::If) || contains(shader, Op::Loop)) shader = Hoister(shader).run();
+  if (contains(shader, Op::If) || contains(shader, Op::Loop)) shader = Hoister(shader).run_and_mark();
 }
 
 }  // namespace fossilstat::builtin::opt

@@ -16,6 +16,7 @@ using ir::Value;
 constexpr Value merge_reach = 320;
 constexpr Value vector_gap = 4;
 constexpr int64_t max_scalar_gap = 3;  // Dwords that a scalar load may read for nothing, between two that it needs.
+constexpr uint8_t solitary_flags = ir::flag::coherent | ir::flag::non_uniform | ir::flag::speculated;
 
 struct AccessKind {
   Op op;
@@ -107,7 +108,7 @@ class AccessMerger : public LiveRewriter {
                   sum.base, 0,        sum.constant + imm, value,
                   0};
       const ir::Type type = kind->stores ? in[in.operands(value).back()].type : instr.type;
-      const bool is_mergeable = type.bits == 32 && (instr.flags & (ir::flag::coherent | ir::flag::non_uniform)) == 0 &&
+      const bool is_mergeable = type.bits == 32 && (instr.flags & solitary_flags) == 0 &&
                                 (kind->stores || !type.is_tuple() || read_[value] != read_whole);
       Piece& last_store = last_stores[space_of(instr.op)];
       if (kind->stores) {

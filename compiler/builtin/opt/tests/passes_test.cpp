@@ -319,6 +319,31 @@ TEST(Hoist, TakesFromAnIfWhatBothArmsComputeAndScalarLoads) {
     endif)");
 }
 
+TEST(Hoist, MarksALoadThatMayLieBelowItsNeighbour) {
+  const auto is_marked = [](std::string_view before, std::string_view within) {
+    const std::string text = fmt::format(R"(
+      %set:32 = arg descriptor_set.0
+      %pointer:64 = pack64 %set, 0
+      %buffer:32x4 = load_constant %pointer, 0
+      %i:32 = arg workgroup_id.0
+      %c:1 = ine %i, 0
+      {}
+      if %c
+        %below:32 = iadd %i, 0xfffffffc
+        %y:32 = load_buffer %buffer, %below reorder
+        store_output %y
+        {}
+      else
+      endif)",
+                                         before, within);
+    return ir::after_pass(hoist, text).find("speculated") != std::string::npos;
+  };
+  const std::string_view neighbour = "%x:32 = load_buffer %buffer, %i reorder\nstore_output %x";
+  EXPECT_TRUE(is_marked(neighbour, ""));
+  EXPECT_FALSE(is_marked("", neighbour));
+  EXPECT_FALSE(is_marked("", ""));
+}
+
 TEST(ReloadUniforms, OnlyWhereSgprsRunShort) {
   const auto read_twice = [](int uniforms) {
     std::string text;
