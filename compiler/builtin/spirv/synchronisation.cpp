@@ -88,7 +88,10 @@ Value add_by_swapping(Context& c, const Pointer& pointer, Value term) {
   const Value expected = c.b.get(guess);
   const Value found = emit_atomic(c, pointer, AtomicOp::CompareSwap, {c.add(expected, term), expected});
   c.b.set(guess, found);
-  c.b.begin_if(c.op(Op::IEq, found, expected));
+  Value is_done = c.op(Op::IEq, found, expected);
+  // A helper lane makes no swap, and would wait for ever.
+  if (c.info.stage == Stage::Fragment) is_done = c.op(Op::Or, is_done, c.b.emit(Op::IsHelper, ir::b1, {}));
+  c.b.begin_if(is_done);
   c.b.break_loop();
   c.b.end_if();
   c.b.end_loop();

@@ -1,7 +1,7 @@
 #version 460
 // Helpers, from the start or demoted, feed derivatives but never store, count or draw.
 layout(location = 0) in vec2 uv;
-layout(binding = 0) buffer Results { uint visits[128], late_visits[128], total, helpers; };
+layout(binding = 0) buffer Results { uint visits[128], late_visits[128], total, helpers; float weights[128]; };
 layout(binding = 1, r32ui) uniform uimage2D marks;
 layout(location = 0) out vec4 colour;
 
@@ -11,6 +11,7 @@ void main() {
   float value = uv.x * uv.y;
   visits[id] = gl_FrontFacing ? 1 : 2;
   atomicAdd(total, 1);
+  atomicAdd(weights[id], 0.5);
   colour.x = dFdxFine(value);
   colour.y = dFdxFine(float(helperInvocationEXT()));
   if (id % 5 == 0 || pixel.x / 2 == 3) demote;
