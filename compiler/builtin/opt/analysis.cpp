@@ -70,9 +70,14 @@ std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& struct
     if (live[value] == 0) pending.push_back(value);
     live[value] = 1;
   };
+  std::vector<Value> loops;
   for (Value value = 0; value < shader.size(); ++value) {
     const ir::Instr& instr = shader[value];
     if (has_trait(instr.op, ir::trait::effect)) need(value);
+    if (instr.op == Op::Loop) loops.push_back(value);
+    if (instr.op == Op::EndLoop) loops.pop_back();
+    // It may be waiting for another invocation's store.
+    if ((instr.flags & ir::flag::coherent) != 0 && !loops.empty()) need(loops.back());
     // Nothing follows a loop without a Break, so it cannot be taken to end.
     if (instr.op == Op::EndLoop && instr.aux != 0) need(instr.imm);
   }

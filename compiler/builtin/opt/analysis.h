@@ -60,7 +60,8 @@ ir::Value last_before(const ir::Shader& shader, ir::Value end);
 // The first "if (c) { ...; jump }" that lies directly in [begin, end), or `end`.
 ir::Value find_exit(const ir::Shader& shader, ir::Value begin, ir::Value end, ir::Op jump);
 
-// Which values, ifs and loops the shader's effects depend on. Loops are taken to end.
+// Which values, ifs and loops the shader's effects depend on. Loops are taken to end, and to do nothing by taking
+// time unless they read coherent memory.
 std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& structure);
 
 // Whether it is harmless to compute the value in lanes and iterations that would not have.

@@ -20,8 +20,9 @@ unsigned changed_spaces(const ir::Instr& instr) {
            ((instr.imm & ir::BarrierShared) != 0 ? 1 << SharedSpace : 0);
   }
   if (instr.op < Op::LoadConstant || instr.op > Op::ImageAtomic) return 0;
-  if ((instr.flags & ir::flag::coherent) != 0) return global | 1 << space_of(instr.op);
-  return has_trait(instr.op, ir::trait::effect) ? 1 << space_of(instr.op) : 0;
+  if ((instr.flags & ir::flag::coherent) != 0 && space_of(instr.op) != SharedSpace) return global;
+  return has_trait(instr.op, ir::trait::effect) || (instr.flags & ir::flag::coherent) != 0 ? 1 << space_of(instr.op)
+                                                                                           : 0;
 }
 
 // For each Loop the spaces that change within it, and last those that change anywhere.

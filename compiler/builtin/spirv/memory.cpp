@@ -40,7 +40,7 @@ LeafRun next_run(const Pointer& pointer, std::span<const Leaf> leaves, uint32_t 
 
   uint8_t flags = pointer.flags;
   if ((flags & ir::flag::coherent) != 0) flags &= ~ir::flag::reorder;
-  if (pointer.space == Space::Shared) flags = 0;
+  if (pointer.space == Space::Shared) flags &= ir::flag::coherent;
   return {count,
           count * size < 4 ? first.type : ir::dwords(count * size / 4),
           {pointer.offset + first.offset, alignment, flags}};
@@ -118,9 +118,9 @@ uint32_t read_memory_operands(Instruction in, uint32_t& word, Pointer& pointer) 
   const uint32_t mask = in[word++];
   constexpr uint32_t scoped =
       uint32_t{spv::MemoryAccessMakePointerAvailableMask} | spv::MemoryAccessMakePointerVisibleMask;
-  if ((mask & (scoped | spv::MemoryAccessVolatileMask | spv::MemoryAccessNonPrivatePointerMask)) != 0) {
-    pointer.flags |= ir::flag::coherent;
-  }
+  // Shared memory has no cache to bypass, and its barriers order all of it.
+  const uint32_t seen_by_others = pointer.space == Space::Shared ? 0 : scoped | spv::MemoryAccessNonPrivatePointerMask;
+  if ((mask & (seen_by_others | spv::MemoryAccessVolatileMask)) != 0) pointer.flags |= ir::flag::coherent;
   const uint32_t alignment = (mask & spv::MemoryAccessAlignedMask) != 0 ? in[word++] : 0;
   word += std::popcount(mask & scoped);
   return alignment;

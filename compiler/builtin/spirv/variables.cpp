@@ -27,6 +27,7 @@ void place_input(Context& c, Id variable, Pointer& pointer) {
 void declare_shared(Context& c, Instruction in, Pointer& pointer) {
   pointer.space = Space::Shared;
   pointer.is_unplaced = true;
+  if (c.module.decorations(in[2]).has(spv::DecorationVolatile)) pointer.flags = ir::flag::coherent;
   if (in.size() <= 4 || c.info.stage != Stage::Compute) return;
   place_shared(c, pointer);
   c.interface.zeroes_shared = true;

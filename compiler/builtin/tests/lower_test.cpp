@@ -43,6 +43,24 @@ TEST(SharedMemory, OnlyVariablesInReachedCodeTakeRoom) {
   EXPECT_EQ(compile_program(program)[0].info.shared_bytes, 448);
 }
 
+TEST(Waiting, ALoopThatPollsMemoryStaysAndReadsItEachTime) {
+  const auto loop_of = [](const std::string& body) {
+    const Spirv spirv = glsl(Stage::Compute, version + R"(
+      layout(binding = 0) buffer Block { uint plain; coherent uint flag; };
+      shared uint ready;
+      spirv_decorate(21) shared uint watched;  // Volatile
+      #define poll(word) atomicLoad(word, gl_ScopeWorkgroup, 0, 0)
+      void main() { )" + body + " memoryBarrier(); }");
+    const std::string text = ir_after(any_pipeline(Stage::Compute, spirv), "sink");
+    return text.substr(std::min(text.find("loop"), text.size()));
+  };
+  EXPECT_CONTAINS(loop_of("while (flag == 0);"), "load_buffer");
+  EXPECT_CONTAINS(loop_of("while (poll(plain) == 0);"), "load_buffer");
+  EXPECT_CONTAINS(loop_of("uint seen = poll(ready); while (seen == 0) seen = poll(ready);"), "load_shared");
+  EXPECT_CONTAINS(loop_of("watched = 0; while (watched == 0);"), "load_shared");
+  EXPECT_EQ(loop_of("while (plain == 0);"), "");
+}
+
 class Varyings : public testing::Test {
  protected:
   Varyings() { program.stages.push_back({Stage::Fragment, fragment}); }
