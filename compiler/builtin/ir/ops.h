@@ -52,6 +52,7 @@ constexpr uint8_t reorder = 1 << 2;      // A load from memory that nothing writ
 constexpr uint8_t coherent = 1 << 3;     // An access that other workgroups must see, or a volatile one.
 constexpr uint8_t non_uniform = 1 << 4;  // The descriptor may differ between the lanes.
 constexpr uint8_t speculated = 1 << 5;   // A load whose offset may be negative where its neighbours' are not.
+constexpr uint8_t aliased = 1 << 6;      // An access to an image that may share its memory with a buffer.
 }  // namespace flag
 
 enum class BranchHint : uint8_t { None, Flatten, DontFlatten };

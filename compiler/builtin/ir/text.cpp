@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::pair<uint8_t, std::string_view> flag_names[] = {
     {flag::exact, "exact"},       {flag::no_wrap, "no_wrap"},         {flag::reorder, "reorder"},
-    {flag::coherent, "coherent"}, {flag::non_uniform, "non_uniform"}, {flag::speculated, "speculated"}};
+    {flag::coherent, "coherent"}, {flag::non_uniform, "non_uniform"}, {flag::speculated, "speculated"},
+    {flag::aliased, "aliased"}};
 
 std::string type_text(Type type) {
   return type.is_tuple() ? fmt::format("32x{}", type.count) : fmt::format("{}", type.bits);

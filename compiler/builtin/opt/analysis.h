@@ -77,7 +77,7 @@ enum class Spread : uint8_t {
 std::vector<Spread> find_spread(const ir::Shader& shader);
 
 // Where a write is seen. SPIR-V lets any two declarations be taken not to alias; here only those of different spaces
-// are.
+// are, short of flag::aliased.
 enum Space : uint8_t { BufferSpace, ImageSpace, SharedSpace, ScratchSpace, SpaceCount };
 
 Space space_of(ir::Op access);

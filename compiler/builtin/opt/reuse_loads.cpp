@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <map>
 #include <tuple>
@@ -13,27 +14,28 @@ using ir::Op;
 using ir::Value;
 
 // A bit for each space in which a load after the instruction may see what one before it did not.
-unsigned changed_spaces(const ir::Instr& instr) {
+unsigned changed_spaces(const ir::Instr& instr, bool images_alias) {
   constexpr unsigned global = 1 << BufferSpace | 1 << ImageSpace;
   if (instr.op == Op::Barrier) {
     return ((instr.imm & ir::BarrierGlobal) != 0 ? global : 0) |
            ((instr.imm & ir::BarrierShared) != 0 ? 1 << SharedSpace : 0);
   }
   if (instr.op < Op::LoadConstant || instr.op > Op::ImageAtomic) return 0;
-  if ((instr.flags & ir::flag::coherent) != 0 && space_of(instr.op) != SharedSpace) return global;
-  return has_trait(instr.op, ir::trait::effect) || (instr.flags & ir::flag::coherent) != 0 ? 1 << space_of(instr.op)
-                                                                                           : 0;
+  const bool is_coherent = (instr.flags & ir::flag::coherent) != 0;
+  if (!is_coherent && !has_trait(instr.op, ir::trait::effect)) return 0;
+  const Space space = space_of(instr.op);
+  return space <= ImageSpace && (is_coherent || images_alias) ? global : 1 << space;
 }
 
 // For each Loop the spaces that change within it, and last those that change anywhere.
-std::vector<uint8_t> find_changed_spaces(const ir::Shader& shader) {
+std::vector<uint8_t> find_changed_spaces(const ir::Shader& shader, bool images_alias) {
   std::vector<uint8_t> changed(shader.size() + 1);
   std::vector<Value> open = {shader.size()};
   for (Value value = 0; value < shader.size(); ++value) {
     const ir::Instr& instr = shader[value];
     if (instr.op == Op::Loop) open.push_back(value);
     if (instr.op == Op::EndLoop) open.pop_back();
-    changed[open.back()] |= instr.op == Op::EndLoop ? changed[instr.imm] : changed_spaces(instr);
+    changed[open.back()] |= instr.op == Op::EndLoop ? changed[instr.imm] : changed_spaces(instr, images_alias);
   }
   return changed;
 }
@@ -41,11 +43,11 @@ std::vector<uint8_t> find_changed_spaces(const ir::Shader& shader) {
 // Finds for each load an earlier value that it must equal.
 class LoadMatcher {
  public:
-  LoadMatcher(const ir::Shader& shader, const std::vector<uint8_t>& changed_in)
+  LoadMatcher(const ir::Shader& shader, const std::vector<uint8_t>& changed_in, bool images_alias)
       : shader_(shader), scope_ends_(find_scope_ends(shader)) {
     for (Value value = 0; value < shader.size(); ++value) {
       const ir::Instr& instr = shader[value];
-      const unsigned changed = instr.op == Op::Loop ? changed_in[value] : changed_spaces(instr);
+      const unsigned changed = instr.op == Op::Loop ? changed_in[value] : changed_spaces(instr, images_alias);
       for (unsigned space = 0; changed >> space != 0; ++space) {
         if ((changed >> space & 1) != 0) known_[space].clear();
       }
@@ -103,7 +105,9 @@ class LoadForwarder : public ir::Rewriter {
 }  // namespace
 
 void reuse_loads(ir::Shader& shader) {
-  const std::vector<uint8_t> changed = find_changed_spaces(shader);
+  const bool images_alias =
+      std::ranges::any_of(shader.instrs, [](const ir::Instr& instr) { return (instr.flags & ir::flag::aliased) != 0; });
+  const std::vector<uint8_t> changed = find_changed_spaces(shader, images_alias);
   bool has_ordered_loads = false;
   for (ir::Instr& instr : shader.instrs) {
     if (!has_trait(instr.op, ir::trait::load)) continue;
@@ -112,7 +116,7 @@ void reuse_loads(ir::Shader& shader) {
     has_ordered_loads |= !instr.is_pure();
   }
   if (!has_ordered_loads) return;
-  const LoadMatcher matcher(shader, changed);
+  const LoadMatcher matcher(shader, changed, images_alias);
   if (!matcher.matches.empty()) shader = LoadForwarder(shader, matcher.matches).run();
 }
 

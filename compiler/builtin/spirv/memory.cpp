@@ -39,7 +39,7 @@ LeafRun next_run(const Pointer& pointer, std::span<const Leaf> leaves, uint32_t 
   if (count > 1) count = count * size / 4 * 4 / size;
 
   uint8_t flags = pointer.flags;
-  if ((flags & ir::flag::coherent) != 0) flags &= ~ir::flag::reorder;
+  if ((flags & (ir::flag::coherent | ir::flag::aliased)) != 0) flags &= ~(ir::flag::reorder | ir::flag::aliased);
   if (pointer.space == Space::Shared) flags &= ir::flag::coherent;
   return {count,
           count * size < 4 ? first.type : ir::dwords(count * size / 4),

@@ -104,8 +104,8 @@ void step_over(Context& c, Pointer& pointer, Value element, uint32_t stride) {
 
 uint8_t access_flags(DecorationSet decorations) {
   if (decorations.has(spv::DecorationCoherent) || decorations.has(spv::DecorationVolatile)) return ir::flag::coherent;
-  return decorations.has(spv::DecorationNonWritable) && !decorations.has(spv::DecorationAliased) ? ir::flag::reorder
-                                                                                                 : 0;
+  if (decorations.has(spv::DecorationAliased)) return ir::flag::aliased;
+  return decorations.has(spv::DecorationNonWritable) ? ir::flag::reorder : 0;
 }
 
 Pointer access_chain(Context& c, Instruction in) {

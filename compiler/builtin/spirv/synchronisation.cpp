@@ -64,7 +64,7 @@ Value image_atomic(Context& c, const Pointer& pointer, AtomicOp op, const Compon
   Components operands = {address.descriptor};
   operands.append(address.is_buffer ? address.coordinates : data);
   operands.append(address.is_buffer ? data : address.coordinates);
-  const uint8_t flags = (address.flags | pointer.flags) & ir::flag::non_uniform;
+  const uint8_t flags = (address.flags | pointer.flags) & (ir::flag::non_uniform | ir::flag::aliased);
   return c.b.emit(address.is_buffer ? Op::AtomicTexel : Op::ImageAtomic, c.b.type(data[0]), operands,
                   {address.is_buffer ? 0 : address.mode.pack(), static_cast<uint32_t>(op), flags});
 }

@@ -61,6 +61,27 @@ TEST(Waiting, ALoopThatPollsMemoryStaysAndReadsItEachTime) {
   EXPECT_EQ(loop_of("while (plain == 0);"), "");
 }
 
+TEST(Aliasing, AWriteIsSeenThroughEveryAliasedDeclaration) {
+  const auto loads = [](const std::string& qualifier, const std::string& write) {
+    const Spirv spirv = glsl(Stage::Compute, version + "#define QUALIFIER " + qualifier + R"(
+      layout(binding = 0) QUALIFIER readonly buffer Source { uint source; };
+      layout(binding = 1) QUALIFIER buffer Target { uint target; };
+      layout(binding = 2) QUALIFIER buffer Other { uint other; };
+      layout(binding = 3, r32ui) QUALIFIER uniform uimage2D picture;
+      shared uint kept;
+      #define texel imageLoad(picture, ivec2(0)).x
+      void main() { kept = )" + write + "; }");
+    const std::string text = ir_after(any_pipeline(Stage::Compute, spirv), "sink");
+    return occurrences(text, "load_buffer") + occurrences(text, "image_load");
+  };
+  for (const std::string write : {"source; target = 1; kept += source", "texel; target = 1; kept += texel",
+                                  "other; imageAtomicAdd(picture, ivec2(0), 1); kept += other",
+                                  "other; imageStore(picture, ivec2(0), uvec4(1)); kept += other"}) {
+    EXPECT_EQ(loads("spirv_decorate(20)", write), 2) << write;
+    EXPECT_EQ(loads("", write), 1) << write;
+  }
+}
+
 class Varyings : public testing::Test {
  protected:
   Varyings() { program.stages.push_back({Stage::Fragment, fragment}); }
