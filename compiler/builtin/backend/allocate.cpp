@@ -100,7 +100,7 @@ void apply_assignment(Program& program, const Assignment& assignment) {
           if (operand.is_vgpr()) vgprs = std::max(vgprs, operand.reg.index() + operand.dwords());
         }
   program.usage.vgprs = vgprs + program.usage.reduction_vgprs + program.usage.spill_vgprs;
-  if (program.usage.vgprs > allocatable_vgprs)
+  if (program.usage.vgprs > launchable_vgprs(program.info))
     throw Unsupported("a shader that needs more VGPRs than spilling can free");
   program.form = mir::Form::Allocated;
 }

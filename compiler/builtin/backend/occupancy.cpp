@@ -18,6 +18,12 @@ unsigned resident_waves(const ShaderInfo& info, unsigned vgprs) {
   return lds_per_wave == 0 ? waves : std::min(waves, round_up(lds_per_simd, lds_per_wave) / lds_per_wave);
 }
 
+unsigned launchable_vgprs(const ShaderInfo& info) {
+  constexpr unsigned lanes_of_four_waves = 4 * wave_size;
+  const unsigned waves = round_up(info.workgroup_invocations(), lanes_of_four_waves) / lanes_of_four_waves;
+  return std::min(vgprs_per_simd / waves / vgpr_granule * vgpr_granule, allocatable_vgprs);
+}
+
 unsigned vgprs_at_same_occupancy(const ShaderInfo& info, unsigned vgprs) {
   const unsigned share = vgprs_per_simd / std::max(resident_waves(info, vgprs), 1U);
   return std::min(share / vgpr_granule * vgpr_granule, allocatable_vgprs);

@@ -14,6 +14,9 @@ unsigned allocated_lds(const ShaderInfo& info);
 // How many waves of the shader a SIMD holds, if each has that many VGPRs.
 unsigned resident_waves(const ShaderInfo& info, unsigned vgprs);
 
+// The most VGPRs that a wave may have. A workgroup starts only when all its waves fit on four SIMDs at once.
+unsigned launchable_vgprs(const ShaderInfo& info);
+
 // The most VGPRs that cost no more waves than `vgprs` do.
 unsigned vgprs_at_same_occupancy(const ShaderInfo& info, unsigned vgprs);
 

@@ -4,6 +4,8 @@
 #include <queue>
 #include <utility>
 
+#include "compiler/builtin/backend/occupancy.h"
+
 // A spilled temp lives in its slot: every definition stores it there. Within a block it is also kept in a register
 // for as long as there is room, and the one that is needed latest makes way. So no value crosses a block's border
 // under a new name, and nothing has to be repaired afterwards.
@@ -243,7 +245,7 @@ Demand register_limits(const Program& program) {
   const mir::Usage& usage = program.usage;
   const auto lowered = [](int hardware, int option) { return option == 0 ? hardware : std::min(hardware, option); };
   return {lowered(allocatable_sgprs, usage.sgpr_limit),
-          lowered(allocatable_vgprs, usage.vgpr_limit) - usage.reduction_vgprs - usage.spill_vgprs};
+          lowered(launchable_vgprs(program.info), usage.vgpr_limit) - usage.reduction_vgprs - usage.spill_vgprs};
 }
 
 void spill_file(Program& program, bool vector_file, int limit) {

@@ -86,6 +86,16 @@ TEST(Spill, MoreVgprsThanTheHardwareHasGoToScratch) {
   EXPECT_EQ(execute(binary)[9], 16 + 9 * (799 * 800 / 2U));
 }
 
+TEST(Spill, AllTheWavesOfAWorkgroupFitAtOnce) {
+  const std::string body = many_live_values('v', 200);
+  EXPECT_EQ(statistic(compile(kernel(body, 512)), "Spilled VGPRs"), 0U);
+  EXPECT_LE(compile(kernel(body, 513)).vgpr_count, 168U);
+  const Binary largest = compile(kernel(body, 1024));
+  EXPECT_LE(largest.vgpr_count, 128U);
+  EXPECT_EQ(statistic(largest, "Subgroups per SIMD"), 8U);
+  EXPECT_EQ(execute(largest)[9], 16 + 9 * (199 * 200 / 2U));
+}
+
 TEST(Spill, MoreSgprsThanTheHardwareHasGoToLanes) {
   const std::string body = many_live_values('s', 200);
   const Binary binary = compile(kernel(body));
