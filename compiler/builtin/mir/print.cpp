@@ -35,6 +35,18 @@ std::string operand_text(const Operand& operand, bool is_definition) {
                      operand.reg.present() ? "@" + register_text(operand.reg, operand.dwords()) : "");
 }
 
+// Copies that needed no instruction are gone from final code, and with them the definitions of their temps.
+std::string text_on_registers(Instruction instruction) {
+  std::vector<Operand> defs(instruction.defs.begin(), instruction.defs.end());
+  std::vector<Operand> operands(instruction.operands.begin(), instruction.operands.end());
+  instruction.defs = defs;
+  instruction.operands = operands;
+  for (const auto list : {instruction.defs, instruction.operands})
+    for (Operand& operand : list)
+      if (operand.is_temp()) operand = physical(operand.reg, operand.dwords());
+  return to_text(instruction);
+}
+
 std::string block_list(std::string_view name, const std::vector<BlockId>& blocks) {
   std::string text;
   for (const BlockId block : blocks) text += (text.empty() ? fmt::format(" {}=", name) : ",") + std::to_string(block);
@@ -84,7 +96,8 @@ std::string to_text(const Program& program) {
     for (const Instruction* instruction : program.blocks[index].instructions) {
       const Pseudo marker = instruction->pseudo;
       if (depth > 0 && (marker == Pseudo::Else || marker == Pseudo::EndIf || marker == Pseudo::EndLoop)) --depth;
-      text += std::string(2 * depth, ' ') + to_text(*instruction) + '\n';
+      text += std::string(2 * depth, ' ');
+      text += (program.form == Form::Hardware ? text_on_registers(*instruction) : to_text(*instruction)) + '\n';
       if (marker == Pseudo::If || marker == Pseudo::Else || marker == Pseudo::Loop) ++depth;
     }
   }

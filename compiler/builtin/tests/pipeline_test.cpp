@@ -142,13 +142,11 @@ TEST(Passes, DumpsParseToThemselves) {
       kernel_model(
           "uint a[5]; for (y = 0; y < x; y += a[i]) { if (y == 9) break; a[y] = uint(sqrt(float(words[y]))) / x; }"));
   bool is_machine = false;
-  bool has_temps = true;
   size_t dumps = 0;
   const auto check = [&](Stage, std::string_view pass, std::string_view text) {
     ++dumps;
     is_machine |= pass == "select";
-    has_temps &= pass != "lower-pseudos";
-    if (!has_temps) return;
+    if (pass == "assemble") return;
     EXPECT_EQ(is_machine ? mir::to_text(mir::parse_program(text)) : ir::print(ir::parse(text)), text) << pass;
   };
   compile_program(any_pipeline(Stage::Compute, spirv), {.dump_after = {"all"}, .on_dump = check});
