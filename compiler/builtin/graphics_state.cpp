@@ -109,6 +109,10 @@ void read_multisampling(const VkGraphicsPipelineCreateInfo& info, ProgramInput& 
 }
 
 void read_fragment_output(const VkGraphicsPipelineCreateInfo& info, ProgramInput& program) {
+  if (info.pMultisampleState != nullptr && info.pMultisampleState->alphaToOneEnable != VK_FALSE &&
+      !is_dynamic(info, VK_DYNAMIC_STATE_ALPHA_TO_ONE_ENABLE_EXT)) {
+    throw Unsupported("alphaToOne");
+  }
   program.alpha_to_coverage =
       is_dynamic(info, VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT) ||
       (info.pMultisampleState != nullptr && info.pMultisampleState->alphaToCoverageEnable != VK_FALSE);
@@ -129,6 +133,21 @@ void read_fragment_output(const VkGraphicsPipelineCreateInfo& info, ProgramInput
                                     : reads_second_source(blend);
   }
   program.colour_attachments = by_location(info, std::move(attachments));
+}
+
+bool smooths_lines(const VkGraphicsPipelineCreateInfo& rasterisation, const VkGraphicsPipelineCreateInfo* input) {
+  const VkPipelineRasterizationStateCreateInfo* state = rasterisation.pRasterizationState;
+  if (state == nullptr || is_dynamic(rasterisation, VK_DYNAMIC_STATE_LINE_RASTERIZATION_MODE_EXT)) return false;
+  const auto* lines = find_in_chain<VkPipelineRasterizationLineStateCreateInfoEXT>(
+      state->pNext, VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT);
+  if (lines == nullptr || lines->lineRasterizationMode != VK_LINE_RASTERIZATION_MODE_RECTANGULAR_SMOOTH_EXT)
+    return false;
+  if (input == nullptr || input->pInputAssemblyState == nullptr) return true;
+  constexpr VkPrimitiveTopology of_lines[] = {VK_PRIMITIVE_TOPOLOGY_LINE_LIST, VK_PRIMITIVE_TOPOLOGY_LINE_STRIP,
+                                              VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY,
+                                              VK_PRIMITIVE_TOPOLOGY_LINE_STRIP_WITH_ADJACENCY};
+  return state->polygonMode == VK_POLYGON_MODE_LINE ||
+         std::ranges::count(of_lines, input->pInputAssemblyState->topology) != 0;
 }
 
 bool has_views(const VkGraphicsPipelineCreateInfo& info) {

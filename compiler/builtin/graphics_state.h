@@ -18,6 +18,8 @@ void read_vertex_input(const VkGraphicsPipelineCreateInfo& info, ProgramInput& p
 void read_rasterisation(const VkGraphicsPipelineCreateInfo& info, ProgramInput& program);
 void read_multisampling(const VkGraphicsPipelineCreateInfo& info, ProgramInput& program);
 void read_fragment_output(const VkGraphicsPipelineCreateInfo& info, ProgramInput& program);
+// Whether lines are drawn whose coverage the fragment shader would have to turn into alpha.
+bool smooths_lines(const VkGraphicsPipelineCreateInfo& rasterisation, const VkGraphicsPipelineCreateInfo* input);
 bool has_views(const VkGraphicsPipelineCreateInfo& info);
 
 }  // namespace fossilstat::builtin

@@ -150,6 +150,10 @@ std::vector<ProgramInput> graphics_programs(const Pipeline& pipeline) {
     }
   }
   const Parts parts = parts_of(pipeline.root().as<GraphicsInfo>(), libraries);
+  if (parts[VertexPart].info != nullptr && parts[FragmentPart].info != nullptr &&
+      smooths_lines(*parts[VertexPart].info, parts[VertexInputPart].info)) {
+    throw Unsupported("smooth lines");
+  }
   const GraphicsInfo* vertex_unit = parts[VertexPart].compiled_in;
   const GraphicsInfo* fragment_unit = parts[FragmentPart].compiled_in;
   std::vector<ProgramInput> programs;

@@ -32,6 +32,9 @@ class Libraries : public testing::Test {
                  .stageCount = 2,
                  .pStages = stages,
                  .pVertexInputState = &input_,
+                 .pInputAssemblyState = &assembly,
+                 .pRasterizationState = &rasterisation,
+                 .pMultisampleState = &multisampling,
                  .pDynamicState = &dynamic};
     made.object = {.kind = ObjectKind::GraphicsPipeline, .create_info = &made.info};
     pipeline.objects.push_back(&made.object);
@@ -48,6 +51,9 @@ class Libraries : public testing::Test {
   VkPipelineShaderStageCreateInfo stages[2] = {
       {.stage = VK_SHADER_STAGE_FRAGMENT_BIT, .module = handle_of<VkShaderModule>(module), .pName = "paint"},
       {.stage = VK_SHADER_STAGE_VERTEX_BIT, .module = handle_of<VkShaderModule>(module), .pName = "place"}};
+  VkPipelineInputAssemblyStateCreateInfo assembly{};
+  VkPipelineRasterizationStateCreateInfo rasterisation{};
+  VkPipelineMultisampleStateCreateInfo multisampling{};
   VkPipelineDynamicStateCreateInfo dynamic{};
   Pipeline pipeline;
 
@@ -112,6 +118,24 @@ TEST_F(Libraries, OtherStagesAndFalseLibrariesAreRefused) {
   stages[0].stage = VK_SHADER_STAGE_GEOMETRY_BIT;
   add(0, 0, add_four());
   EXPECT_EQ(error_of([&] { programs_of(pipeline); }), "geometry shaders");
+}
+
+TEST_F(Libraries, StateThatWouldChangeAlphaIsRefused) {
+  const auto refusal = [&] { return error_of([&] { programs_of(pipeline); }); };
+  const VkPipelineRasterizationLineStateCreateInfoEXT smooth{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT,
+      .lineRasterizationMode = VK_LINE_RASTERIZATION_MODE_RECTANGULAR_SMOOTH_EXT};
+  add(0, 0, add_four());
+  rasterisation.pNext = &smooth;
+  assembly.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+  EXPECT_EQ(refusal(), "no error");
+  assembly.topology = VK_PRIMITIVE_TOPOLOGY_LINE_STRIP;
+  EXPECT_EQ(refusal(), "smooth lines");
+
+  rasterisation.pNext = nullptr;
+  multisampling.alphaToOneEnable = VK_TRUE;
+  add(0xf, 0);
+  EXPECT_EQ(refusal(), "alphaToOne");
 }
 
 TEST(Layouts, AConvertingSamplerIsRefused) {
