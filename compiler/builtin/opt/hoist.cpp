@@ -71,7 +71,7 @@ class Hoister : public LiveRewriter {
     std::map<std::pair<Value, Value>, std::vector<Neighbour>> groups;  // By descriptor and computed offset.
     uint32_t block = 0;
     for (Value old = 0; old < in.size(); ++old) {
-      if (has_trait(in[old].op, ir::trait::control)) ++block;
+      if (has_trait(in[old].op, ir::trait::control) || in[old].op == Op::Terminate) ++block;
       if (in[old].op != Op::LoadBuffer || !is_mapped(old) || out[mapped(old)].op != Op::LoadBuffer) continue;
       const ir::Values operands = out.operands(mapped(old));
       const Sum sum = split_sum(out, operands[1]);

@@ -87,13 +87,15 @@ class AccessMerger : public LiveRewriter {
   void find_pieces() {
     uint32_t last_epoch = 0;
     uint32_t block = 0;
+    uint32_t stretch = 0;  // Ends at a discard too, which may be what keeps a computed offset within bounds.
     std::array<uint32_t, SpaceCount> load_epochs{};
     std::array<Piece, SpaceCount> last_stores{};  // An epoch of 0: none that a store could join.
     for (Value value = 0; value < in.size(); ++value) {
       const ir::Instr& instr = in[value];
       const AccessKind* kind = find_access_kind(instr.op);
       const bool is_marker = has_trait(instr.op, ir::trait::control);
-      if (is_marker) block = ++last_epoch;
+      if (is_marker || instr.op == Op::Terminate) stretch = ++last_epoch;
+      if (is_marker) block = stretch;
       if (live[value] == 0 && !is_marker) continue;
       if (kind == nullptr) {
         if (instr.is_pure() || (!is_marker && !has_trait(instr.op, ir::trait::effect | ir::trait::load))) continue;
@@ -119,6 +121,8 @@ class AccessMerger : public LiveRewriter {
       } else if (!instr.is_pure()) {
         last_store = {};
         piece.epoch = load_epochs[space_of(instr.op)];
+      } else if (sum.base != no_value) {
+        piece.epoch = stretch;
       }
       if (is_mergeable) add_pieces(piece, type.count, kind->stores ? read_whole : read_[value]);
     }
