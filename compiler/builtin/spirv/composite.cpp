@@ -101,9 +101,12 @@ void select_leaves(Context& c, Instruction in) {
 }
 
 void fill(Context& c, Instruction in) {
+  const Type& type = c.type(in[1]);
+  // In shared memory, zero is the first variable's address.
+  const uint64_t null = type.kind == Kind::Pointer && type.storage == spv::StorageClassWorkgroup ? UINT32_MAX : 0;
   std::vector<Value> values;
-  for (const Leaf& leaf : leaves_of(c, c.type(in[1]))) {
-    values.push_back(in.opcode() == spv::OpUndef ? c.b.undef(leaf.type) : c.b.constant(leaf.type, 0));
+  for (const Leaf& leaf : leaves_of(c, type)) {
+    values.push_back(in.opcode() == spv::OpUndef ? c.b.undef(leaf.type) : c.b.constant(leaf.type, null));
   }
   c.define(in, values);
 }

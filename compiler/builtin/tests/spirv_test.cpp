@@ -132,6 +132,18 @@ TEST(Pointers, AreChosenAtRunTime) {
                     "y = words[i + ((i & 1) != 0 ? 100 : 200)];"));
 }
 
+TEST(Pointers, NoSharedVariableIsNull) {
+  EXPECT_TRUE(means(kernel(low_bits + R"(
+    %chosen = OpSelect %to_shared %odd %first %null
+    !0x00050191 %bool %is_null %chosen %null  ; OpPtrEqual, which is newer than the assembler's target
+    %y = OpSelect %uint %is_null %u7 %x)",
+                           {.capabilities = "OpCapability VariablePointers", .globals = R"(
+    %to_shared = OpTypePointer Workgroup %uint
+    %null = OpConstantNull %to_shared
+    %first = OpVariable %to_shared Workgroup)"}),
+                    "y = (i & 1) != 0 ? x : 7;"));
+}
+
 TEST(Constants, AreSpecializedAndEvaluated) {
   const Spirv spirv = kernel("%y = OpIAdd %uint %x %chosen",
                              {.decorations = "OpDecorate %n SpecId 3  OpDecorate %flag SpecId 4", .globals = R"(
