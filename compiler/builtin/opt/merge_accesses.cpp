@@ -16,6 +16,7 @@ using ir::Value;
 constexpr Value merge_reach = 320;
 constexpr Value vector_gap = 4;
 constexpr int64_t max_scalar_gap = 3;  // Dwords that a scalar load may read for nothing, between two that it needs.
+constexpr uint8_t solitary_flags = ir::flag::coherent | ir::flag::non_uniform | ir::flag::speculated;
 
 struct AccessKind {
   Op op;
@@ -86,13 +87,15 @@ class AccessMerger : public LiveRewriter {
   void find_pieces() {
     uint32_t last_epoch = 0;
     uint32_t block = 0;
+    uint32_t stretch = 0;  // Ends at a discard too, which may be what keeps a computed offset within bounds.
     std::array<uint32_t, SpaceCount> load_epochs{};
     std::array<Piece, SpaceCount> last_stores{};  // An epoch of 0: none that a store could join.
     for (Value value = 0; value < in.size(); ++value) {
       const ir::Instr& instr = in[value];
       const AccessKind* kind = find_access_kind(instr.op);
       const bool is_marker = has_trait(instr.op, ir::trait::control);
-      if (is_marker) block = ++last_epoch;
+      if (is_marker || instr.op == Op::Terminate) stretch = ++last_epoch;
+      if (is_marker) block = stretch;
       if (live[value] == 0 && !is_marker) continue;
       if (kind == nullptr) {
         if (instr.is_pure() || (!is_marker && !has_trait(instr.op, ir::trait::effect | ir::trait::load))) continue;
@@ -107,7 +110,7 @@ class AccessMerger : public LiveRewriter {
                   sum.base, 0,        sum.constant + imm, value,
                   0};
       const ir::Type type = kind->stores ? in[in.operands(value).back()].type : instr.type;
-      const bool is_mergeable = type.bits == 32 && (instr.flags & (ir::flag::coherent | ir::flag::non_uniform)) == 0 &&
+      const bool is_mergeable = type.bits == 32 && (instr.flags & solitary_flags) == 0 &&
                                 (kind->stores || !type.is_tuple() || read_[value] != read_whole);
       Piece& last_store = last_stores[space_of(instr.op)];
       if (kind->stores) {
@@ -118,6 +121,8 @@ class AccessMerger : public LiveRewriter {
       } else if (!instr.is_pure()) {
         last_store = {};
         piece.epoch = load_epochs[space_of(instr.op)];
+      } else if (sum.base != no_value) {
+        piece.epoch = stretch;
       }
       if (is_mergeable) add_pieces(piece, type.count, kind->stores ? read_whole : read_[value]);
     }

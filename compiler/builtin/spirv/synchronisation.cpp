@@ -64,7 +64,7 @@ Value image_atomic(Context& c, const Pointer& pointer, AtomicOp op, const Compon
   Components operands = {address.descriptor};
   operands.append(address.is_buffer ? address.coordinates : data);
   operands.append(address.is_buffer ? data : address.coordinates);
-  const uint8_t flags = (address.flags | pointer.flags) & ir::flag::non_uniform;
+  const uint8_t flags = (address.flags | pointer.flags) & (ir::flag::non_uniform | ir::flag::aliased);
   return c.b.emit(address.is_buffer ? Op::AtomicTexel : Op::ImageAtomic, c.b.type(data[0]), operands,
                   {address.is_buffer ? 0 : address.mode.pack(), static_cast<uint32_t>(op), flags});
 }
@@ -88,7 +88,10 @@ Value add_by_swapping(Context& c, const Pointer& pointer, Value term) {
   const Value expected = c.b.get(guess);
   const Value found = emit_atomic(c, pointer, AtomicOp::CompareSwap, {c.add(expected, term), expected});
   c.b.set(guess, found);
-  c.b.begin_if(c.op(Op::IEq, found, expected));
+  Value is_done = c.op(Op::IEq, found, expected);
+  // A helper lane makes no swap, and would wait for ever.
+  if (c.info.stage == Stage::Fragment) is_done = c.op(Op::Or, is_done, c.b.emit(Op::IsHelper, ir::b1, {}));
+  c.b.begin_if(is_done);
   c.b.break_loop();
   c.b.end_if();
   c.b.end_loop();
