@@ -1,5 +1,7 @@
 #include "db/results/load.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
@@ -124,15 +126,6 @@ void add_durations(RunTable& table, std::span<const int64_t> ids, const std::vec
   }
 }
 
-std::vector<int64_t> rising_results_of(Database& database, int64_t run) {
-  std::vector<int64_t> ids;
-  Statement ranges(database, "SELECT last - span, last FROM member WHERE run = ? ORDER BY last");
-  for (ranges.with(run); ranges.next();) {
-    for (int64_t id = ranges.integer(0), last = ranges.integer(1); id <= last; ++id) ids.push_back(id);
-  }
-  return ids;
-}
-
 RunTable load_results_apart(Database& database, const std::vector<int64_t>& own, const std::vector<int64_t>& others) {
   std::vector<int64_t> ids;
   std::ranges::set_difference(own, others, std::back_inserter(ids));
@@ -157,7 +150,8 @@ RunTable load_run(Database& database, const RunRecord& record, bool with_duratio
 
   const std::string select(select_result);
   std::vector<std::pair<int64_t, int64_t>> repeats;
-  Statement rows(database, select + "member CROSS JOIN result ON result.id BETWEEN last - span AND last WHERE run = ?");
+  Statement rows(database,
+                 fmt::format("{}member CROSS JOIN result ON {} WHERE run = ?", select, MemberRange::has_result));
   for (rows.with(record.id); rows.next();) {
     const int64_t kind = rows.integer(2);
     if (const int64_t repeat = kind >> 6; repeat != 0) {
@@ -185,8 +179,8 @@ RunTable load_run(Database& database, const RunRecord& record, bool with_duratio
 }
 
 std::pair<RunTable, RunTable> load_run_difference(Database& database, const RunRecord& one, const RunRecord& other) {
-  const std::vector<int64_t> of_one = rising_results_of(database, one.id);
-  const std::vector<int64_t> of_other = rising_results_of(database, other.id);
+  const std::vector<int64_t> of_one = read_results(database, one.id);
+  const std::vector<int64_t> of_other = read_results(database, other.id);
   return {load_results_apart(database, of_one, of_other), load_results_apart(database, of_other, of_one)};
 }
 

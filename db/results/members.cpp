@@ -6,6 +6,20 @@
 #include "core/wire.h"
 
 namespace fossilstat {
+namespace {
+
+// False when the range cannot grow to `id`.
+bool extend(MemberRange& range, int64_t id) {
+  const int64_t step = id - range.last;
+  if (step != 1 || range.holes != 0) {
+    if (step < 1 || id - range.first >= MemberRange::hole_bits) return false;
+    range.holes = range.holes << step | ((int64_t{1} << step) - 2);
+  }
+  range.last = id;
+  return true;
+}
+
+}  // namespace
 
 std::string pack_timing(const Outcome& outcome) {
   WireWriter writer;
@@ -22,6 +36,30 @@ void unpack_timing(std::string_view timing, Outcome& outcome) {
   for (ShaderStats& shader : outcome.shaders) shader.duration_ns = reader.number();
 }
 
+// Only one of the two tables has rows for a run.
+MemberRanges::MemberRanges(Database& database, int64_t run, int64_t from)
+    : rows_(database,
+            "SELECT * FROM (SELECT last - span, last, holes FROM member WHERE run = ?1 AND last >= ?2 ORDER BY last) "
+            "UNION ALL "
+            "SELECT * FROM (SELECT result, result, 0 FROM journal WHERE run = ?1 AND result >= ?2 ORDER BY result)") {
+  rows_.with(run, from);
+}
+
+std::optional<MemberRange> MemberRanges::next() {
+  if (!rows_.next()) return std::nullopt;
+  return MemberRange{rows_.integer(0), rows_.integer(1), rows_.integer(2)};
+}
+
+std::vector<int64_t> read_results(Database& database, int64_t run) {
+  std::vector<int64_t> ids;
+  for (MemberRanges ranges(database, run); const auto range = ranges.next();) {
+    for (int64_t id = range->first; id <= range->last; ++id) {
+      if (range->has(id)) ids.push_back(id);
+    }
+  }
+  return ids;
+}
+
 std::vector<Member> read_members(Database& database, int64_t run) {
   std::vector<Member> members;
   Statement packed(database, "SELECT zstd FROM timing WHERE run = ?");
@@ -32,31 +70,25 @@ std::vector<Member> read_members(Database& database, int64_t run) {
   }
   const std::string timings = zstd_decompress(packed.bytes(0));
   WireReader reader(timings);
-  Statement ranges(database, "SELECT last - span, last FROM member WHERE run = ? ORDER BY last");
-  for (ranges.with(run); ranges.next();) {
-    for (int64_t id = ranges.integer(0); id <= ranges.integer(1); ++id)
-      members.push_back({id, std::string(reader.text())});
-  }
+  for (const int64_t id : read_results(database, run)) members.push_back({id, std::string(reader.text())});
   return members;
 }
 
 bool is_member(Database& database, int64_t run, int64_t result) {
-  Statement query(database,
-                  "SELECT coalesce((SELECT last - span <= ?2 FROM member WHERE run = ?1 AND last >= ?2 ORDER BY last "
-                  "LIMIT 1), 0) OR EXISTS (SELECT 1 FROM journal WHERE run = ?1 AND result = ?2)");
-  return query.first_integer(run, result) == 1;
+  const std::optional<MemberRange> range = MemberRanges(database, run, result).next();
+  return range && range->has(result);
 }
 
 void pack_members(Database& database, int64_t run, std::vector<Member> members) {
   std::ranges::sort(members, {}, &Member::result);
-  Statement insert(database, "INSERT INTO member (run, last, span) VALUES (?, ?, ?)");
+  Statement insert(database, "INSERT INTO member (run, last, span, holes) VALUES (?, ?, ?, ?)");
   WireWriter timings;
-  size_t first = 0;
-  for (size_t i = 0; i < members.size(); ++i) {
-    timings.text(members[i].timing);
-    if (i + 1 < members.size() && members[i + 1].result == members[i].result + 1) continue;
-    insert.run(run, members[i].result, i - first);
-    first = i + 1;
+  for (size_t i = 0; i < members.size();) {
+    MemberRange range{members[i].result, members[i].result};
+    do {
+      timings.text(members[i++].timing);
+    } while (i < members.size() && extend(range, members[i].result));
+    insert.run(run, range.last, range.last - range.first, range.holes);
   }
   Statement(database, "INSERT INTO timing (run, zstd) VALUES (?, ?)").run(run, Blob{zstd_compress(timings.take())});
   Statement(database, "DELETE FROM journal WHERE run = ?").run(run);

@@ -3,23 +3,13 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "db/results/members.h"
 
 namespace fossilstat {
-namespace {
-
-// A run's results from ?2 on, as rising ranges. Only one of the two tables has any.
-constexpr std::string_view select_ranges =
-    "SELECT * FROM (SELECT last - span, last FROM member WHERE run = ?1 AND last >= ?2 ORDER BY last) UNION ALL "
-    "SELECT * FROM (SELECT result, result FROM journal WHERE run = ?1 AND result >= ?2 ORDER BY result)";
-
-}  // namespace
 
 void RunRemoval::remove(int64_t run) {
   const auto earlier = static_cast<ptrdiff_t>(doomed_.size());
-  Statement ranges(database_, select_ranges);
-  for (ranges.with(run, 0); ranges.next();) {
-    for (int64_t id = ranges.integer(0); id <= ranges.integer(1); ++id) doomed_.push_back(id);
-  }
+  std::ranges::copy(read_results(database_, run), std::back_inserter(doomed_));
   std::inplace_merge(doomed_.begin(), doomed_.begin() + earlier, doomed_.end());
   doomed_.erase(std::unique(doomed_.begin(), doomed_.end()), doomed_.end());
 
@@ -39,14 +29,12 @@ void RunRemoval::make_room(const std::string& name, bool replace) {
 }
 
 void RunRemoval::spare_results_of(int64_t run) {
-  Statement ranges(database_, select_ranges);
+  MemberRanges ranges(database_, run, doomed_.front());
   auto kept = doomed_.begin();
   auto next = doomed_.begin();
-  for (ranges.with(run, doomed_.front()); next != doomed_.end() && ranges.next();) {
-    const int64_t first = ranges.integer(0);
-    const int64_t last = ranges.integer(1);
-    for (; next != doomed_.end() && *next <= last; ++next) {
-      if (*next < first) *kept++ = *next;
+  for (std::optional<MemberRange> range; next != doomed_.end() && (range = ranges.next());) {
+    for (; next != doomed_.end() && *next <= range->last; ++next) {
+      if (!range->has(*next)) *kept++ = *next;
     }
   }
   doomed_.erase(kept, next);

@@ -45,10 +45,15 @@ CREATE TABLE result (
 CREATE INDEX result_by_pipeline ON result (archive, hash, repeat);
 CREATE INDEX result_failures ON result (id) WHERE status != 0;
 
--- A finished run's results are those from last - span to last in each of its rows. A run that differs from
--- another in a few pipelines thus costs a few rows.
-CREATE TABLE member (run INTEGER NOT NULL, last INTEGER NOT NULL, span INTEGER NOT NULL, PRIMARY KEY (run, last))
-  WITHOUT ROWID;
+-- A finished run's results are those from last - span to last in each of its rows, without last - N where bit N of
+-- holes is set. A run thus costs few rows, even after a year of changes has scattered its results.
+CREATE TABLE member (
+  run INTEGER NOT NULL,
+  last INTEGER NOT NULL,
+  span INTEGER NOT NULL,
+  holes INTEGER NOT NULL, -- never negative
+  PRIMARY KEY (run, last)
+) WITHOUT ROWID;
 
 -- Durations differ in every run, so they are kept apart, packed in the order of the run's results.
 CREATE TABLE timing (run INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
@@ -93,7 +98,7 @@ CREATE VIEW run_result AS
 SELECT run_record.name AS run, archive.name AS archive_name, printf('%016x', result.hash) AS pipeline, result.*
 FROM run_record
 CROSS JOIN member ON member.run = run_record.id
-CROSS JOIN result ON result.id BETWEEN member.last - member.span AND member.last
+CROSS JOIN result ON result.id BETWEEN last - span AND last AND (holes >> (last - result.id)) & 1 = 0
 CROSS JOIN archive ON archive.id = result.archive;
 
 CREATE VIEW pipelines AS

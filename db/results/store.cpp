@@ -75,9 +75,10 @@ std::vector<StoredPipeline> Store::failures(const std::string& name) const {
   ResultRows rows(*database_);
   std::vector<StoredPipeline> failures;
   Statement ids(*database_,
-                "SELECT id FROM member CROSS JOIN result INDEXED BY result_failures "
-                "ON id BETWEEN last - span AND last WHERE run = ?1 AND status != 0 UNION ALL "
-                "SELECT id FROM journal CROSS JOIN result ON id = journal.result WHERE run = ?1 AND status != 0");
+                "SELECT id FROM member CROSS JOIN result INDEXED BY result_failures ON " +
+                    std::string(MemberRange::has_result) +
+                    " WHERE run = ?1 AND status != 0 UNION ALL "
+                    "SELECT id FROM journal CROSS JOIN result ON id = journal.result WHERE run = ?1 AND status != 0");
   for (ids.with(get_run_record(*database_, name).id); ids.next();) failures.push_back(rows.get(ids.integer(0), false));
   std::ranges::sort(failures, {}, &StoredPipeline::key);
   return failures;

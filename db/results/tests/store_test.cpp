@@ -74,6 +74,30 @@ TEST_F(StoreTest, KeepsRepeatedKeysInTheirOrder) {
   }
 }
 
+TEST_F(StoreTest, ScatteredResultsTakeFewRowsAndAreFoundEveryWay) {
+  constexpr uint64_t pipelines = 1000;
+  std::mt19937 random(2);
+  std::map<uint64_t, uint64_t> instructions;
+  for (uint64_t hash = 0; hash < pipelines; ++hash) instructions[hash] = 0;
+  for (uint64_t night = 1; night <= 40; ++night) {
+    for (uint64_t i = 0; i < night; ++i) instructions[random() % pipelines] = night;
+    const std::string name = std::to_string(night);
+    store_.import(table_of(name, instructions), false);
+    if (night % 2 == 0) store_.remove(std::vector{std::to_string(night - 1)});
+
+    ASSERT_EQ(instructions_in(store_.load(name, true)), instructions) << name;
+    const std::string of_run = "SELECT count(*), count(DISTINCT pipeline) FROM pipelines WHERE run = '" + name + "'";
+    ASSERT_EQ(query(store_, of_run, 2), "1000|1000\n") << name;
+  }
+  const RunTable last = store_.load("40");
+  for (const auto& [hash, count] : instructions) {
+    const std::optional<StoredPipeline> found = store_.pipeline("40", {last.archives[0], hash});
+    ASSERT_EQ(found.value().outcome.shaders.at(0).statistics.at(0).value, Value(count)) << hash;
+  }
+  EXPECT_LE(std::stoi(query(store_, "SELECT count(*) FROM member GROUP BY run ORDER BY run DESC LIMIT 1")), 30);
+  EXPECT_EQ(query(store_, "SELECT count(*) FROM result"), query(store_, "SELECT count(DISTINCT id) FROM run_result"));
+}
+
 TEST_F(StoreTest, RunsStayWholeAndNothingIsLeftOverThroughRandomImportsAndRemovals) {
   std::mt19937 random(1);
   std::map<std::string, std::map<uint64_t, uint64_t>> model;
