@@ -148,7 +148,7 @@ class Reflector {
 
   const TypeSummary& type(uint32_t id) const {
     const auto found = types_.find(id);
-    if (found == types_.end()) throw Error("type %{} is used before it is declared", id);
+    if (found == types_.end()) throw Error("type %{} is undeclared, or of a kind that is not supported", id);
     return found->second;
   }
 
