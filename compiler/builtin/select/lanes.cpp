@@ -104,7 +104,7 @@ Operand Selector::exchange(Operand dword, uint32_t mask) {
   constexpr uint32_t row_size = 16;
   if (mask >= row_size) {
     // Four bits for each lane of a row name the lane of the other row that it reads.
-    const uint64_t lanes = 0xfedcba9876543210 ^ uint64_t{mask - row_size} * 0x1111111111111111;
+    const uint64_t lanes = 0xfedcba9876543210U ^ (mask - row_size) * 0x1111111111111111U;
     const Operand first_eight = in_register(constant(lanes));
     const Operand last_eight = in_register(constant(lanes >> 32));
     return b_.value(Op::v_permlanex16_b32, {dword, first_eight, last_eight, mir::undefined(mir::v1)});
