@@ -1,5 +1,6 @@
 #include "report/side.h"
 
+#include <algorithm>
 #include <future>
 #include <map>
 
@@ -17,16 +18,7 @@ bool is_readable_side(const Path& path) {
   return std::filesystem::exists(path, unknown) && !std::filesystem::is_directory(path, unknown);
 }
 
-ReadTable load_side(const std::string& name, const Path& database, const Catalogue& catalogue) {
-  if (is_stored_side(name, database)) {
-    ReadTable loaded{Store(database, Store::Access::Read).load(name)};
-    if (is_readable_side(name))
-      loaded.doubts.push_back(fmt::format("'{0}' is taken as the stored run; write ./{0} for the file", name));
-    return loaded;
-  }
-  const std::array files = {Path(name)};
-  return read_tables(files, catalogue);
-}
+ReadTable read_file_side(const Path& file, const Catalogue& catalogue) { return read_tables({&file, 1}, catalogue); }
 
 }  // namespace
 
@@ -47,17 +39,28 @@ bool is_stored_side(const std::string& name, const Path& database) {
 
 std::vector<SharedRun> load_sides(std::span<const std::string> names, const Path& database,
                                   const Catalogue& catalogue) {
-  std::map<std::string, std::future<ReadTable>> loading;
+  std::vector<std::string> stored;
+  std::map<std::string, std::future<ReadTable>> reading;
   for (const std::string& name : names) {
-    if (loading.contains(name)) continue;
-    loading[name] = std::async(std::launch::async, [&] { return load_side(name, database, catalogue); });
+    if (reading.contains(name) || std::ranges::count(stored, name) != 0) continue;
+    if (!is_stored_side(name, database)) {
+      reading[name] = std::async(std::launch::async, read_file_side, name, std::cref(catalogue));
+      continue;
+    }
+    stored.push_back(name);
+    if (is_readable_side(name))
+      print_warning(fmt::format("'{0}' is taken as the stored run; write ./{0} for the file", name));
   }
   std::map<std::string, SharedRun> loaded;
+  if (!stored.empty()) {
+    std::vector<RunTable> tables = Store(database, Store::Access::Read).load_together(stored);
+    for (size_t i = 0; i < stored.size(); ++i) loaded[stored[i]] = std::make_shared<const RunTable>(std::move(tables[i]));
+  }
   std::vector<SharedRun> runs;
   for (const std::string& name : names) {
     SharedRun& run = loaded[name];
     if (!run) {
-      ReadTable side = loading[name].get();
+      ReadTable side = reading[name].get();
       for (const std::string& doubt : side.doubts) print_warning(doubt);
       run = std::make_shared<const RunTable>(std::move(side.table));
     }

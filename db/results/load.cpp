@@ -3,185 +3,183 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
+#include <future>
+#include <thread>
 
 #include "db/results/members.h"
-#include "db/results/shader_codec.h"
+#include "db/results/table_filler.h"
 
 namespace fossilstat {
 namespace {
 
-// What TableFiller::add reads. Each further column would cost a report a few percent.
-constexpr std::string_view select_result =
-    "SELECT archive, hash, (repeat << 6) | (status << 3) | type, shaders, result.id FROM ";
+using Ids = std::vector<int64_t>;  // of results, rising
 
-// Decodes result rows straight into a table's columns.
-class TableFiller {
- public:
-  TableFiller(Database& database, RunTable& table)
-      : database_(database),
-        table_(table),
-        archives_(database, "archive", "name"),
-        codec_(database),
-        read_reason_(database, "SELECT reason FROM result WHERE id = ?") {}
+// A thread with a connection of its own is worth starting for this many results.
+constexpr size_t least_for_a_thread = 8192;
+constexpr size_t most_threads = 4;
+// Stepping over a few rows is quicker than looking for the next.
+constexpr int64_t longest_gap = 4;
 
-  void add(const Statement& row) { add(row, row.integer(2)); }
-
-  void add(const Statement& row, int64_t kind) {
-    const auto pipeline = static_cast<uint32_t>(table_.pipelines.size());
-    const auto first_shader = static_cast<uint32_t>(table_.shaders.size());
-    for (NumberCursor cursor(database_, row.bytes(3)); cursor.more();) add_shader(pipeline, cursor);
-
-    PipelineRow added{.hash = static_cast<uint64_t>(row.integer(1)),
-                      .archive = archive_index(row.integer(0)),
-                      .first_shader = first_shader,
-                      .shader_count = static_cast<uint32_t>(table_.shaders.size()) - first_shader};
-    added.type = static_cast<PipelineType>(kind & 7);
-    added.status = static_cast<Status>(kind >> 3 & 7);
-    if (added.type > PipelineType::RayTracing || added.status > Status::TimedOut)
-      database_.damaged("a result has an unknown outcome");
-    if (added.status != Status::Compiled) {
-      const int64_t reason = read_reason_.first_integer(row.integer(4)).value_or(0);
-      added.reason = table_.reasons.intern(reason == 0 ? "" : codec_.phrases().text_of(reason));
-    }
-    table_.pipelines.push_back(added);
-  }
-
-  // Rows lie in the order in which workers happened to finish, which must not show in the order of columns.
-  void order_columns(std::vector<std::string> names) {
-    std::vector<const Shape*> shapes;
-    shapes.reserve(places_.size());
-    for (const auto& [id, place] : places_) shapes.push_back(place.shape);
-    std::ranges::sort(shapes, [](const Shape* a, const Shape* b) {
-      return a->fields.size() != b->fields.size() ? a->fields.size() > b->fields.size() : a->fields < b->fields;
-    });
-    for (const std::string& name : names) table_.column_index(name);
-    for (const Shape* shape : shapes) {
-      for (const Shape::Field& field : shape->fields) names.push_back(field.name);
-    }
-    std::ranges::sort(table_.columns, {},
-                      [&](const Column& column) { return std::ranges::find(names, column.name()); });
-  }
-
- private:
-  // Where a shape's values go.
-  struct Place {
-    const Shape* shape = nullptr;
-    uint32_t executable = 0;
-    std::vector<size_t> columns;
-    bool all_unsigned = true;
-  };
-
-  [[gnu::noinline]] const Place& place_of(int64_t shape_id) {
-    Place& place = places_[shape_id];
-    if (place.shape != nullptr) return place;
-    place.shape = &codec_.shape(shape_id);
-    place.executable = table_.executables.intern(place.shape->executable);
-    for (const Shape::Field& field : place.shape->fields) {
-      place.all_unsigned &= field.type == ValueType::Unsigned;
-      place.columns.push_back(table_.column_index(field.name));
-      table_.columns[place.columns.back()].reserve(table_.info.shader_count);
-    }
-    return place;
-  }
-
-  [[gnu::flatten]] void add_shader(uint32_t pipeline, NumberCursor& cursor) {
-    const Place& place = place_of(static_cast<int64_t>(cursor.integer()));
-    const size_t row = table_.shaders.size();
-    if (place.all_unsigned) {
-      Column* const columns = table_.columns.data();
-      cursor.integers(place.columns, [=](size_t column, uint64_t value) { columns[column].set_unsigned(row, value); });
-    } else {
-      for (size_t i = 0; i < place.columns.size(); ++i) {
-        table_.columns[place.columns[i]].set(row, codec_.read_value(cursor, place.shape->fields[i].type));
-      }
-    }
-    table_.shaders.push_back({pipeline, place.executable, place.shape->subgroup_size});
-  }
-
-  uint32_t archive_index(int64_t id) {
-    if (id == last_archive_.first) return last_archive_.second;
-    last_archive_ = {id, table_.archives.intern(archives_.text_of(id))};
-    return last_archive_.second;
-  }
-
-  Database& database_;
-  RunTable& table_;
-  InternedTexts archives_;
-  ShaderCodec codec_;
-  Statement read_reason_;
-  std::map<int64_t, Place> places_;
-  std::pair<int64_t, uint32_t> last_archive_{-1, 0};  // its id, and its index in the table
+// What is to be read of one run.
+struct Wanted {
+  const RunRecord* record;
+  Ids ids;
 };
 
-// `ids` has the result of each of the table's pipelines.
-void add_durations(RunTable& table, std::span<const int64_t> ids, const std::vector<Member>& members) {
+// The tables that one stretch of the results gives, a table for each run.
+struct Piece {
+  std::vector<FilledTable> tables;
+  // A repeat may have been stored before what it repeats, by another run, so these are left for the end.
+  struct Repeat {
+    int64_t number, id;
+    size_t run;
+
+    auto operator<=>(const Repeat&) const = default;
+  };
+  std::vector<Repeat> repeats;
+};
+
+[[noreturn]] void lost_results(const Database& database, const RunRecord& record) {
+  database.damaged("the run '" + record.info.name + "' has lost some of its results");
+}
+
+Ids union_of(std::span<const Wanted> runs) {
+  Ids all;
+  for (const Wanted& run : runs) {
+    Ids more;
+    more.reserve(all.size() + run.ids.size());
+    std::ranges::set_union(all, run.ids, std::back_inserter(more));
+    all = std::move(more);
+  }
+  return all;
+}
+
+void make_room(FilledTable& filled, const RunInfo& info, size_t pipelines) {
+  filled.results.reserve(pipelines);
+  filled.table.pipelines.reserve(pipelines);
+  // Room that is never written costs no memory.
+  filled.table.shaders.reserve(info.shader_count);
+}
+
+// Reads each of `ids` once, into the table of every run that has it. A table has room for the later pieces too.
+Piece read_piece(Database& database, std::span<const Wanted> runs, std::span<const int64_t> ids) {
+  Piece piece{.tables = std::vector<FilledTable>(runs.size())};
+  if (ids.empty()) return piece;
+  std::vector<std::span<const int64_t>> unread;
+  for (size_t run = 0; run < runs.size(); ++run) {
+    unread.emplace_back(std::ranges::lower_bound(runs[run].ids, ids.front()), runs[run].ids.end());
+    make_room(piece.tables[run], runs[run].record->info, unread.back().size());
+  }
+  TableFiller filler(database, piece.tables);
+  std::vector<size_t> takers;
+  RowScan scan(database, ResultRow::columns, "result WHERE id BETWEEN ? AND ?", [&](const RowValues& values) {
+    const ResultRow row(values);
+    takers.clear();
+    for (size_t run = 0; run < runs.size(); ++run) {
+      if (unread[run].empty() || unread[run].front() != row.id) continue;
+      unread[run] = unread[run].subspan(1);
+      if (row.repeat() == 0) {
+        takers.push_back(run);
+      } else {
+        piece.repeats.push_back({row.repeat(), row.id, run});
+      }
+    }
+    if (!takers.empty()) filler.add(row, takers);
+  });
+  for (size_t first = 0, last = 0; first < ids.size(); first = ++last) {
+    while (last + 1 < ids.size() && ids[last + 1] - ids[last] <= longest_gap + 1) ++last;
+    scan.run(ids[first], ids[last]);
+  }
+  return piece;
+}
+
+// Another connection sees the file at a later moment. Results never change, so that does no harm while the runs are
+// still there. If one is gone, it gives nothing.
+std::optional<Piece> read_piece_apart(const Path& path, std::span<const Wanted> runs, std::span<const int64_t> ids) {
+  Database database(path, false);
+  const Transaction snapshot(database, Transaction::Kind::Read);
+  for (const Wanted& run : runs) {
+    const std::optional<RunRecord> now = find_run_record(database, run.record->info.name);
+    if (!now || !now->info.finished || now->id != run.record->id) return std::nullopt;
+  }
+  return read_piece(database, runs, ids);
+}
+
+void add_repeats(Database& database, Piece& piece) {
+  if (piece.repeats.empty()) return;
+  std::ranges::sort(piece.repeats);
+  TableFiller filler(database, piece.tables);
+  Statement row(database, fmt::format("SELECT {} FROM result WHERE id = ?", ResultRow::columns));
+  for (const Piece::Repeat& repeat : piece.repeats) {
+    if (row.with(repeat.id).next()) filler.add(ResultRow(row), {&repeat.run, 1});
+  }
+}
+
+std::vector<FilledTable> read_tables(Database& database, std::span<const Wanted> runs) {
+  const Ids all = union_of(runs);
+  const bool is_committed = std::ranges::all_of(runs, [](const Wanted& run) { return run.record->info.finished; });
+  const size_t threads = is_committed ? std::clamp<size_t>(std::thread::hardware_concurrency(), 2, most_threads) : 1;
+  const size_t count = std::clamp<size_t>(all.size() / least_for_a_thread, 1, threads);
+  const auto stretch = [&](size_t index) {
+    return std::span(all).first(all.size() * (index + 1) / count).subspan(all.size() * index / count);
+  };
+  std::vector<std::future<std::optional<Piece>>> others;
+  for (size_t index = 1; index < count; ++index)
+    others.push_back(std::async(std::launch::async, read_piece_apart, database.path(), runs, stretch(index)));
+
+  Piece whole = read_piece(database, runs, stretch(0));
+  for (size_t index = 1; index < count; ++index) {
+    std::optional<Piece> piece = others[index - 1].get();
+    if (!piece) piece = read_piece(database, runs, stretch(index));
+    for (size_t run = 0; run < runs.size(); ++run) whole.tables[run].append(piece->tables[run]);
+    whole.repeats.insert(whole.repeats.end(), piece->repeats.begin(), piece->repeats.end());
+  }
+  add_repeats(database, whole);
+  for (size_t run = 0; run < runs.size(); ++run) {
+    if (whole.tables[run].results.size() != runs[run].ids.size()) lost_results(database, *runs[run].record);
+  }
+  return std::move(whole.tables);
+}
+
+void add_durations(FilledTable& filled, const std::vector<Member>& members) {
+  RunTable& table = filled.table;
   Outcome timing;
-  for (size_t i = 0; i < ids.size(); ++i) {
+  for (size_t i = 0; i < filled.results.size(); ++i) {
     timing.shaders.resize(table.pipelines[i].shader_count);
-    unpack_timing(std::ranges::lower_bound(members, ids[i], {}, &Member::result)->timing, timing);
+    unpack_timing(std::ranges::lower_bound(members, filled.results[i], {}, &Member::result)->timing, timing);
     table.wall_ns.push_back(timing.wall_ns);
     table.pipeline_ns.push_back(timing.duration_ns);
     for (const ShaderStats& shader : timing.shaders) table.shader_ns.push_back(shader.duration_ns);
   }
 }
 
-RunTable load_results_apart(Database& database, const std::vector<int64_t>& own, const std::vector<int64_t>& others) {
-  std::vector<int64_t> ids;
-  std::ranges::set_difference(own, others, std::back_inserter(ids));
-  RunTable table;
-  TableFiller filler(database, table);
-  Statement row(database, std::string(select_result) + "result WHERE id = ?");
-  for (const int64_t id : ids) {
-    if (!row.with(id).next()) database.damaged("a run has lost some of its results");
-    filler.add(row);
-  }
-  return table;
-}
-
 }  // namespace
 
-RunTable load_run(Database& database, const RunRecord& record, bool with_durations) {
-  RunTable table{.info = record.info};
-  table.pipelines.reserve(record.info.pipeline_count);
-  table.shaders.reserve(record.info.shader_count);
-  TableFiller filler(database, table);
-  std::vector<int64_t> ids;
-
-  const std::string select(select_result);
-  std::vector<std::pair<int64_t, int64_t>> repeats;
-  Statement rows(database,
-                 fmt::format("{}member CROSS JOIN result ON {} WHERE run = ?", select, MemberRange::has_result));
-  for (rows.with(record.id); rows.next();) {
-    const int64_t kind = rows.integer(2);
-    if (const int64_t repeat = kind >> 6; repeat != 0) {
-      repeats.emplace_back(repeat, rows.integer(4));
-      continue;
-    }
-    filler.add(rows, kind);
-    if (with_durations) ids.push_back(rows.integer(4));
+std::vector<RunTable> load_runs(Database& database, std::span<const RunRecord> records, bool with_durations) {
+  std::vector<Wanted> runs;
+  for (const RunRecord& record : records) {
+    runs.push_back({&record, read_results(database, record.id)});
+    if (runs.back().ids.size() != record.info.pipeline_count) lost_results(database, record);
   }
-  // A repeat may have been stored before what it repeats, by another run.
-  std::ranges::sort(repeats);
-  Statement row(database, select + "result WHERE id = ?");
-  for (const auto& [repeat, id] : repeats) {
-    row.with(id).next();
-    filler.add(row);
-    ids.push_back(id);
+  std::vector<FilledTable> filled = read_tables(database, runs);
+  std::vector<RunTable> tables;
+  for (size_t run = 0; run < runs.size(); ++run) {
+    filled[run].table.info = records[run].info;
+    filled[run].order_columns(records[run].statistics);
+    if (with_durations) add_durations(filled[run], read_members(database, records[run].id));
+    tables.push_back(std::move(filled[run].table));
   }
-
-  if (table.pipelines.size() != record.info.pipeline_count) {
-    database.damaged("the run '" + record.info.name + "' has lost some of its results");
-  }
-  filler.order_columns(record.statistics);
-  if (with_durations) add_durations(table, ids, read_members(database, record.id));
-  return table;
+  return tables;
 }
 
 std::pair<RunTable, RunTable> load_run_difference(Database& database, const RunRecord& one, const RunRecord& other) {
-  const std::vector<int64_t> of_one = read_results(database, one.id);
-  const std::vector<int64_t> of_other = read_results(database, other.id);
-  return {load_results_apart(database, of_one, of_other), load_results_apart(database, of_other, of_one)};
+  const Ids of_one = read_results(database, one.id);
+  const Ids of_other = read_results(database, other.id);
+  std::array<Wanted, 2> runs = {{{&one}, {&other}}};
+  std::ranges::set_difference(of_one, of_other, std::back_inserter(runs[0].ids));
+  std::ranges::set_difference(of_other, of_one, std::back_inserter(runs[1].ids));
+  std::vector<FilledTable> filled = read_tables(database, runs);
+  return {std::move(filled[0].table), std::move(filled[1].table)};
 }
 
 }  // namespace fossilstat

@@ -5,8 +5,8 @@
 
 namespace fossilstat {
 
-// Reads a run whose members are packed. The caller holds a transaction.
-RunTable load_run(Database& database, const RunRecord& record, bool with_durations);
+// Reads runs whose members are packed, and what they share only once. The caller holds a transaction.
+std::vector<RunTable> load_runs(Database& database, std::span<const RunRecord> records, bool with_durations);
 
 // Of each run, the results that the other lacks.
 std::pair<RunTable, RunTable> load_run_difference(Database& database, const RunRecord& one, const RunRecord& other);

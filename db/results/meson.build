@@ -15,6 +15,7 @@ results_lib = static_library(
   'shader_codec.cpp',
   'sqlite.cpp',
   'store.cpp',
+  'table_filler.cpp',
   dependencies: [core_dep, json_dep, sqlite_dep],
 )
 results_dep = declare_dependency(link_with: results_lib, dependencies: core_dep)
@@ -23,6 +24,7 @@ test(
   'results',
   executable(
     'results-tests',
+    'tests/load_test.cpp',
     'tests/run_writer_test.cpp',
     'tests/store_test.cpp',
     dependencies: [results_dep, test_dep],

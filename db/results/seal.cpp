@@ -63,7 +63,7 @@ void seal_run(Database& database, RunRecord& record, std::vector<Member> members
   if (info.origin == RunOrigin::Replay) info.cpu_seconds = seconds_of(members);
   pack_members(database, record.id, std::move(members));
   RunTable loaded;
-  if (table == nullptr) table = &(loaded = load_run(database, record, false));
+  if (table == nullptr) table = &(loaded = std::move(load_runs(database, {&record, 1}, false).front()));
 
   info.finished = true;
   info.shader_count = table->shaders.size();

@@ -47,16 +47,16 @@ class NumberCursor {
     at_ = last;
     return negative ? -number : number;
   }
-  // take(place, integer()) for each of `places`, and quicker.
-  void integers(std::span<const size_t> places, auto take) {
+  // integer() for each of `numbers`, and quicker.
+  void integers(std::span<uint64_t> numbers) {
     const char* at = at_;
     const char* const end = end_;
-    for (const size_t place : places) {
+    for (uint64_t& number : numbers) {
       if (end - at >= 2 && at[0] == ',' && at[1] >= '0' && at[1] <= '9') [[likely]] {
-        take(place, take_digits(++at, end));
+        number = take_digits(++at, end);
       } else {
         at_ = at;
-        take(place, integer());
+        number = integer();
         at = at_;
       }
     }

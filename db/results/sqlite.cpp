@@ -4,12 +4,16 @@
 #include <unistd.h>
 
 #include <system_error>
+#include <utility>
 
 #include "core/error.h"
 #include "core/interrupt.h"
 
 namespace fossilstat {
 namespace {
+
+// SQLite calls back on the thread that steps.
+thread_local RowScan* running_scan = nullptr;
 
 // Another process's import or rm can hold the lock for minutes.
 int wait_for_lock(void* /*unused*/, int attempts) {
@@ -88,6 +92,44 @@ void Statement::bind(int index, Blob blob) {
   }
 }
 
+int64_t RowValues::integer(int column) const { return sqlite3_value_int64(values[column]); }
+
+std::string_view RowValues::bytes(int column) const {
+  const void* data = sqlite3_value_blob(values[column]);
+  if (data == nullptr) return "";
+  return {static_cast<const char*>(data), static_cast<size_t>(sqlite3_value_bytes(values[column]))};
+}
+
+RowScan::RowScan(Database& database, std::string_view columns, std::string_view source,
+                 std::function<void(const RowValues&)> take)
+    : statement_(database, fmt::format("SELECT take_row({}) FROM {}", columns, source)), take_(std::move(take)) {}
+
+void RowScan::prepare(Database& database) {
+  const auto take_row = [](sqlite3_context* context, int /*count*/, sqlite3_value** values) {
+    try {
+      running_scan->take_({values});
+    } catch (...) {
+      running_scan->failure_ = std::current_exception();
+      sqlite3_result_error_code(context, SQLITE_ABORT);
+    }
+  };
+  const auto finish = [](sqlite3_context* /*context*/) {};
+  if (sqlite3_create_function(database.handle(), "take_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, nullptr, nullptr,
+                              take_row, finish) != SQLITE_OK) {
+    database.fail();
+  }
+}
+
+void RowScan::step() {
+  running_scan = this;
+  try {
+    statement_.next();
+  } catch (const Error&) {
+    std::rethrow_exception(failure_ ? std::exchange(failure_, nullptr) : std::current_exception());
+  }
+  statement_.reset();
+}
+
 Database::Database(Path path, bool create) : path_(std::move(path)) {
   sqlite3* handle = nullptr;
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
@@ -95,6 +137,7 @@ Database::Database(Path path, bool create) : path_(std::move(path)) {
   handle_.reset(handle, sqlite3_close_v2);
   if (result != SQLITE_OK) fail();
   sqlite3_busy_handler(handle, wait_for_lock, nullptr);
+  RowScan::prepare(*this);
 }
 
 void Database::execute(const std::string& sql) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +13,7 @@
 
 struct sqlite3;
 struct sqlite3_stmt;
+struct sqlite3_value;
 
 namespace fossilstat {
 
@@ -65,6 +68,37 @@ class Statement {
 
   Database* database_;
   std::shared_ptr<sqlite3_stmt> handle_;
+};
+
+// A row in a RowScan.
+struct RowValues {
+  sqlite3_value** values;
+
+  int64_t integer(int column) const;
+  std::string_view bytes(int column) const;
+};
+
+// Selects `columns` from `source`, and has SQLite call `take` with each row. For short rows that is much quicker than
+// stepping a Statement. `take` may run statements, but no other scan.
+class RowScan {
+ public:
+  RowScan(Database& database, std::string_view columns, std::string_view source,
+          std::function<void(const RowValues&)> take);
+
+  // With these values for ?1, ?2 ... What `take` throws ends the scan and comes out here.
+  void run(const auto&... values) {
+    statement_.with(values...);
+    step();
+  }
+  // Adds the SQL function that scans call.
+  static void prepare(Database& database);
+
+ private:
+  void step();
+
+  Statement statement_;
+  std::function<void(const RowValues&)> take_;
+  std::exception_ptr failure_;
 };
 
 // A connection. Each failure is an Error that names the file and what the user can do.

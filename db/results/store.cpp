@@ -46,8 +46,14 @@ std::optional<RunInfo> Store::find(const std::string& name) const {
 RunInfo Store::get(const std::string& name) const { return get_run_record(*database_, name).info; }
 
 RunTable Store::load(const std::string& name, bool with_durations) const {
+  return std::move(load_together({&name, 1}, with_durations).front());
+}
+
+std::vector<RunTable> Store::load_together(std::span<const std::string> names, bool with_durations) const {
   const Transaction snapshot(*database_, Transaction::Kind::Read);
-  return load_run(*database_, get_finished_run_record(*database_, name), with_durations);
+  std::vector<RunRecord> records;
+  for (const std::string& name : names) records.push_back(get_finished_run_record(*database_, name));
+  return load_runs(*database_, records, with_durations);
 }
 
 std::pair<RunTable, RunTable> Store::load_difference(const std::string& one, const std::string& other) const {
