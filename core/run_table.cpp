@@ -144,6 +144,7 @@ void RunTable::append(const RunTable& other) {
     shaders.push_back({first_pipeline + row.pipeline, executable_of[row.executable], row.subgroup_size});
   for (const Column& column : other.columns) {
     const size_t own = column_index(column.name());
+    columns[own].reserve(shaders.capacity());
     columns[own].set_from(first_shader, column);
   }
 }

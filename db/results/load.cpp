@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <future>
+#include <mutex>
 #include <thread>
 
 #include "db/results/members.h"
@@ -12,23 +14,27 @@
 namespace fossilstat {
 namespace {
 
-using Ids = std::vector<int64_t>;  // of results, rising
-
-// A thread with a connection of its own is worth starting for this many results.
-constexpr size_t least_for_a_thread = 8192;
+// The results are read in stretches, whose tables stay in the processor's cache until they are added to the whole.
+constexpr int64_t stretch_length = 4096;
 constexpr size_t most_threads = 4;
 // Stepping over a few rows is quicker than looking for the next.
 constexpr int64_t longest_gap = 4;
 
+using Ranges = std::vector<MemberRange>;  // rising
+
 // What is to be read of one run.
 struct Wanted {
   const RunRecord* record;
-  Ids ids;
+  Ranges ranges;
+  size_t count = 0;
 };
 
-// The tables that one stretch of the results gives, a table for each run.
+// Intervals of ids, to be scanned one after the other.
+using Stretch = std::vector<std::pair<int64_t, int64_t>>;
+
+// What some of the results give.
 struct Piece {
-  std::vector<FilledTable> tables;
+  std::vector<FilledTable> tables;  // by run
   // A repeat may have been stored before what it repeats, by another run, so these are left for the end.
   struct Repeat {
     int64_t number, id;
@@ -39,45 +45,46 @@ struct Piece {
   std::vector<Repeat> repeats;
 };
 
-[[noreturn]] void lost_results(const Database& database, const RunRecord& record) {
-  database.damaged("the run '" + record.info.name + "' has lost some of its results");
-}
-
-Ids union_of(std::span<const Wanted> runs) {
-  Ids all;
-  for (const Wanted& run : runs) {
-    Ids more;
-    more.reserve(all.size() + run.ids.size());
-    std::ranges::set_union(all, run.ids, std::back_inserter(more));
-    all = std::move(more);
+// Covers each wanted result once.
+std::vector<Stretch> plan_stretches(std::span<const Wanted> runs) {
+  Ranges all;
+  for (const Wanted& run : runs) all.insert(all.end(), run.ranges.begin(), run.ranges.end());
+  std::ranges::sort(all, {}, &MemberRange::first);
+  std::vector<Stretch> stretches;
+  int64_t covered = 0, room = 0;
+  for (const MemberRange& range : all) {
+    while (covered < range.last) {
+      const bool goes_on = room > 0 && range.first - covered <= longest_gap + 1;
+      const int64_t first = goes_on ? covered + 1 : std::max(covered + 1, range.first);
+      if (room == 0) {
+        stretches.emplace_back();
+        room = stretch_length;
+      }
+      covered = std::min(range.last, first + room - 1);
+      room -= covered - first + 1;
+      if (!goes_on) stretches.back().emplace_back(first, first);
+      stretches.back().back().second = covered;
+    }
   }
-  return all;
+  return stretches;
 }
 
-void make_room(FilledTable& filled, const RunInfo& info, size_t pipelines) {
-  filled.results.reserve(pipelines);
-  filled.table.pipelines.reserve(pipelines);
-  // Room that is never written costs no memory.
-  filled.table.shaders.reserve(info.shader_count);
-}
-
-// Reads each of `ids` once, into the table of every run that has it. A table has room for the later pieces too.
-Piece read_piece(Database& database, std::span<const Wanted> runs, std::span<const int64_t> ids) {
+// Reads each result once, into the table of every run that has it.
+Piece read_piece(Decoding& decoding, std::span<const Wanted> runs, const Stretch& stretch) {
   Piece piece{.tables = std::vector<FilledTable>(runs.size())};
-  if (ids.empty()) return piece;
-  std::vector<std::span<const int64_t>> unread;
+  std::vector<Ranges::const_iterator> ranges;
   for (size_t run = 0; run < runs.size(); ++run) {
-    unread.emplace_back(std::ranges::lower_bound(runs[run].ids, ids.front()), runs[run].ids.end());
-    make_room(piece.tables[run], runs[run].record->info, unread.back().size());
+    ranges.push_back(std::ranges::lower_bound(runs[run].ranges, stretch.front().first, {}, &MemberRange::last));
+    piece.tables[run].reserve(stretch_length, 2 * stretch_length);
   }
-  TableFiller filler(database, piece.tables);
+  TableFiller filler(decoding, piece.tables);
   std::vector<size_t> takers;
-  RowScan scan(database, ResultRow::columns, "result WHERE id BETWEEN ? AND ?", [&](const RowValues& values) {
+  const auto take = [&](const RowValues& values) {
     const ResultRow row(values);
     takers.clear();
     for (size_t run = 0; run < runs.size(); ++run) {
-      if (unread[run].empty() || unread[run].front() != row.id) continue;
-      unread[run] = unread[run].subspan(1);
+      while (ranges[run] != runs[run].ranges.end() && ranges[run]->last < row.id) ++ranges[run];
+      if (ranges[run] == runs[run].ranges.end() || !ranges[run]->has(row.id)) continue;
       if (row.repeat() == 0) {
         takers.push_back(run);
       } else {
@@ -85,58 +92,90 @@ Piece read_piece(Database& database, std::span<const Wanted> runs, std::span<con
       }
     }
     if (!takers.empty()) filler.add(row, takers);
-  });
-  for (size_t first = 0, last = 0; first < ids.size(); first = ++last) {
-    while (last + 1 < ids.size() && ids[last + 1] - ids[last] <= longest_gap + 1) ++last;
-    scan.run(ids[first], ids[last]);
-  }
+  };
+  RowScan scan(decoding.database, ResultRow::columns, "result WHERE id BETWEEN ? AND ?", take);
+  for (const auto& [first, last] : stretch) scan.run(first, last);
   return piece;
 }
 
-// Another connection sees the file at a later moment. Results never change, so that does no harm while the runs are
-// still there. If one is gone, it gives nothing.
-std::optional<Piece> read_piece_apart(const Path& path, std::span<const Wanted> runs, std::span<const int64_t> ids) {
-  Database database(path, false);
-  const Transaction snapshot(database, Transaction::Kind::Read);
-  for (const Wanted& run : runs) {
-    const std::optional<RunRecord> now = find_run_record(database, run.record->info.name);
-    if (!now || !now->info.finished || now->id != run.record->id) return std::nullopt;
+// Hands stretches to any threads that ask, and joins their pieces in order.
+class SharedReading {
+ public:
+  SharedReading(std::span<const Wanted> runs, bool with_ids)
+      : runs_(runs), with_ids_(with_ids), stretches_(plan_stretches(runs)), waiting_(stretches_.size()) {
+    for (const Wanted& run : runs) whole_.tables.emplace_back().reserve(run.count, run.record->info.shader_count);
   }
-  return read_piece(database, runs, ids);
-}
+
+  size_t stretch_count() const { return stretches_.size(); }
+  Piece& whole() { return whole_; }
+
+  void work(Database& database) {
+    Decoding decoding(database);
+    for (size_t index = taken_++; index < stretch_count(); index = taken_++)
+      join(index, read_piece(decoding, runs_, stretches_[index]));
+  }
+
+  // Another connection sees the file at a later moment. Results never change, so that does no harm while the runs are
+  // still there.
+  void help(const Path& path) {
+    Database database(path, false);
+    const Transaction snapshot(database, Transaction::Kind::Read);
+    const auto is_there = [&](const Wanted& run) {
+      const std::optional<RunRecord> now = find_run_record(database, run.record->info.name);
+      return now && now->info.finished && now->id == run.record->id;
+    };
+    if (std::ranges::all_of(runs_, is_there)) work(database);
+  }
+
+ private:
+  void join(size_t index, Piece piece) {
+    if (!with_ids_) {
+      for (FilledTable& table : piece.tables) table.results.clear();
+    }
+    const std::scoped_lock lock(mutex_);
+    waiting_[index] = std::move(piece);
+    for (; joined_ < stretch_count() && !waiting_[joined_].tables.empty(); ++joined_) {
+      const Piece next = std::move(waiting_[joined_]);
+      for (size_t run = 0; run < runs_.size(); ++run) whole_.tables[run].append(next.tables[run]);
+      whole_.repeats.insert(whole_.repeats.end(), next.repeats.begin(), next.repeats.end());
+    }
+  }
+
+  const std::span<const Wanted> runs_;
+  const bool with_ids_;
+  const std::vector<Stretch> stretches_;
+  std::atomic<size_t> taken_ = 0;
+  std::mutex mutex_;
+  std::vector<Piece> waiting_;  // by stretch
+  size_t joined_ = 0;
+  Piece whole_;
+};
 
 void add_repeats(Database& database, Piece& piece) {
   if (piece.repeats.empty()) return;
   std::ranges::sort(piece.repeats);
-  TableFiller filler(database, piece.tables);
+  Decoding decoding(database);
+  TableFiller filler(decoding, piece.tables);
   Statement row(database, fmt::format("SELECT {} FROM result WHERE id = ?", ResultRow::columns));
   for (const Piece::Repeat& repeat : piece.repeats) {
     if (row.with(repeat.id).next()) filler.add(ResultRow(row), {&repeat.run, 1});
   }
 }
 
-std::vector<FilledTable> read_tables(Database& database, std::span<const Wanted> runs) {
-  const Ids all = union_of(runs);
-  const bool is_committed = std::ranges::all_of(runs, [](const Wanted& run) { return run.record->info.finished; });
-  const size_t threads = is_committed ? std::clamp<size_t>(std::thread::hardware_concurrency(), 2, most_threads) : 1;
-  const size_t count = std::clamp<size_t>(all.size() / least_for_a_thread, 1, threads);
-  const auto stretch = [&](size_t index) {
-    return std::span(all).first(all.size() * (index + 1) / count).subspan(all.size() * index / count);
-  };
-  std::vector<std::future<std::optional<Piece>>> others;
-  for (size_t index = 1; index < count; ++index)
-    others.push_back(std::async(std::launch::async, read_piece_apart, database.path(), runs, stretch(index)));
+std::vector<FilledTable> read_tables(Database& database, std::span<const Wanted> runs, bool with_ids) {
+  SharedReading reading(runs, with_ids);
+  const size_t threads = std::clamp<size_t>(std::thread::hardware_concurrency(), 2, most_threads);
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min(threads, reading.stretch_count() / 2))
+    helpers.push_back(std::async(std::launch::async, &SharedReading::help, &reading, database.path()));
+  reading.work(database);
+  for (std::future<void>& helper : helpers) helper.get();
 
-  Piece whole = read_piece(database, runs, stretch(0));
-  for (size_t index = 1; index < count; ++index) {
-    std::optional<Piece> piece = others[index - 1].get();
-    if (!piece) piece = read_piece(database, runs, stretch(index));
-    for (size_t run = 0; run < runs.size(); ++run) whole.tables[run].append(piece->tables[run]);
-    whole.repeats.insert(whole.repeats.end(), piece->repeats.begin(), piece->repeats.end());
-  }
+  Piece& whole = reading.whole();
   add_repeats(database, whole);
   for (size_t run = 0; run < runs.size(); ++run) {
-    if (whole.tables[run].results.size() != runs[run].ids.size()) lost_results(database, *runs[run].record);
+    if (whole.tables[run].table.pipelines.size() != runs[run].count)
+      database.damaged("the run '" + runs[run].record->info.name + "' has lost some of its results");
   }
   return std::move(whole.tables);
 }
@@ -153,15 +192,27 @@ void add_durations(FilledTable& filled, const std::vector<Member>& members) {
   }
 }
 
+Wanted wanted_apart(const RunRecord& record, std::span<const int64_t> own, std::span<const int64_t> others) {
+  std::vector<int64_t> ids;
+  std::ranges::set_difference(own, others, std::back_inserter(ids));
+  Wanted run{.record = &record, .count = ids.size()};
+  for (const int64_t id : ids) run.ranges.push_back({id, id});
+  return run;
+}
+
 }  // namespace
 
 std::vector<RunTable> load_runs(Database& database, std::span<const RunRecord> records, bool with_durations) {
   std::vector<Wanted> runs;
   for (const RunRecord& record : records) {
-    runs.push_back({&record, read_results(database, record.id)});
-    if (runs.back().ids.size() != record.info.pipeline_count) lost_results(database, record);
+    Wanted& run = runs.emplace_back(Wanted{.record = &record, .count = record.info.pipeline_count});
+    for (MemberRanges ranges(database, record.id); const auto range = ranges.next();) {
+      if (range->last - range->first >= static_cast<int64_t>(run.count) + MemberRange::hole_bits)
+        database.damaged("the run '" + record.info.name + "' has more results than pipelines");
+      run.ranges.push_back(*range);
+    }
   }
-  std::vector<FilledTable> filled = read_tables(database, runs);
+  std::vector<FilledTable> filled = read_tables(database, runs, with_durations);
   std::vector<RunTable> tables;
   for (size_t run = 0; run < runs.size(); ++run) {
     filled[run].table.info = records[run].info;
@@ -173,12 +224,10 @@ std::vector<RunTable> load_runs(Database& database, std::span<const RunRecord> r
 }
 
 std::pair<RunTable, RunTable> load_run_difference(Database& database, const RunRecord& one, const RunRecord& other) {
-  const Ids of_one = read_results(database, one.id);
-  const Ids of_other = read_results(database, other.id);
-  std::array<Wanted, 2> runs = {{{&one}, {&other}}};
-  std::ranges::set_difference(of_one, of_other, std::back_inserter(runs[0].ids));
-  std::ranges::set_difference(of_other, of_one, std::back_inserter(runs[1].ids));
-  std::vector<FilledTable> filled = read_tables(database, runs);
+  const std::vector<int64_t> of_one = read_results(database, one.id);
+  const std::vector<int64_t> of_other = read_results(database, other.id);
+  const std::array runs = {wanted_apart(one, of_one, of_other), wanted_apart(other, of_other, of_one)};
+  std::vector<FilledTable> filled = read_tables(database, runs, false);
   return {std::move(filled[0].table), std::move(filled[1].table)};
 }
 

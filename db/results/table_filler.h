@@ -24,19 +24,30 @@ struct ResultRow {
 // Some or all of a run's results.
 struct FilledTable {
   RunTable table;
-  std::vector<int64_t> results;                // by pipeline
+  std::vector<int64_t> results;                // the id of each pipeline's, where wanted
   std::set<std::vector<Shape::Field>> shapes;  // of its shaders
 
+  void reserve(size_t pipelines, size_t shaders);
   void append(const FilledTable& other);
   // Rows lie in the order in which workers happened to finish, which must not show in the order of columns.
   void order_columns(std::vector<std::string> first_names);
 };
 
+// What a connection needs to decode rows. It must not outlive its transaction.
+struct Decoding {
+  explicit Decoding(Database& from);
+
+  Database& database;
+  InternedTexts archives;
+  ShaderCodec codec;
+  Statement read_reason;
+};
+
 // Decodes result rows straight into the columns of tables, once however many tables take a row.
 class TableFiller {
  public:
-  // The room that a table has for shaders is what each of its columns gets.
-  TableFiller(Database& database, std::span<FilledTable> tables);
+  TableFiller(Decoding& decoding, std::span<FilledTable> tables)
+      : decoding_(decoding), tables_(tables), archive_indices_(tables.size()) {}
 
   // `takers` are indices of tables.
   void add(const ResultRow& row, std::span<const size_t> takers);
@@ -53,23 +64,16 @@ class TableFiller {
     bool all_unsigned = true;
     std::vector<Place> places;  // by table
   };
-  struct LastArchive {
-    int64_t id = -1;
-    uint32_t index = 0;
-  };
 
   Layout& layout_of(int64_t shape_id);
   void find_place(const Shape& shape, size_t taker, Place& place);
   void add_pipeline(const ResultRow& row, size_t taker);
   void add_shader(NumberCursor& cursor, std::span<const size_t> takers);
 
-  Database& database_;
+  Decoding& decoding_;
   std::span<FilledTable> tables_;
-  InternedTexts archives_;
-  ShaderCodec codec_;
-  Statement read_reason_;
   std::map<int64_t, Layout> layouts_;
-  std::vector<LastArchive> last_archives_;  // by table
+  std::vector<std::unordered_map<int64_t, uint32_t>> archive_indices_;  // by table, from the archive's id
   // The shader in hand: the first if all its values are unsigned, or else the second.
   std::vector<uint64_t> numbers_;
   std::vector<Value> values_;

@@ -82,6 +82,8 @@ TEST_F(LoadTest, NoticesDamageInAnyThreadsShare) {
   EXPECT_CONTAINS(error_of([&] { store_.load("run"); }), "values are unreadable");
   store_.database().execute("DELETE FROM result WHERE id = 16000");
   EXPECT_CONTAINS(error_of([&] { store_.load("run"); }), "has lost some of its results");
+  store_.database().execute("UPDATE member SET last = 1 << 60, span = (1 << 60) - 1");
+  EXPECT_CONTAINS(error_of([&] { store_.load("run"); }), "more results than pipelines");
 }
 
 }  // namespace
