@@ -30,7 +30,10 @@ void absorb(Bundle::Column& host, Bundle::Column& guest) {
     auto last = first;
     for (; last != host.end() && last->start < stay.end; ++last)
       stay = {std::min(stay.start, last->start), std::max(stay.end, last->end), stay.value};
-    host.insert(host.erase(first, last), stay);
+    if (first == last)
+      host.insert(first, stay);
+    else
+      host[host.erase(first + 1, last) - host.begin() - 1] = stay;
   }
 }
 
@@ -54,6 +57,10 @@ bool lives_long(std::span<const Segment> segments) {
 
 Bundles::Bundles(const Program& program, const LiveRanges& ranges, Coalescing level)
     : bundles_(program.temp_count()), members_(program.temp_count()) {
+  size_t column_count = 0;
+  for (uint32_t temp = 1; temp < program.temp_count(); ++temp)
+    column_count += ranges.of(temp).empty() ? 0 : program.classes[temp].dwords;
+  columns_.reserve(column_count);
   for (uint32_t temp = 1; temp < program.temp_count(); ++temp) {
     members_[temp] = {temp, 0};
     if (ranges.of(temp).empty()) continue;
@@ -61,10 +68,12 @@ Bundles::Bundles(const Program& program, const LiveRanges& ranges, Coalescing le
     Bundle& bundle = bundles_[temp];
     bundle.is_vector = rc.is_vector;
     bundle.alignment = rc.is_vector ? 1 : rc.dwords > 2 ? 4 : rc.dwords;
-    bundle.columns.resize(rc.dwords);
-    for (unsigned dword = 0; dword < rc.dwords; ++dword)
+    for (unsigned dword = 0; dword < rc.dwords; ++dword) {
+      Bundle::Column& column = columns_.emplace_back();
       for (const Segment& segment : ranges.of(temp))
-        bundle.columns[dword].push_back({segment.start, segment.end, ranges.value(segment, dword)});
+        column.push_back({segment.start, segment.end, ranges.value(segment, dword)});
+    }
+    bundle.columns = std::span(columns_).last(rc.dwords);
   }
   for (const Operand& def : program.body()[0]->defs) {
     bundles_[def.id()].is_argument = def.reg.present();
@@ -125,7 +134,7 @@ void Bundles::merge(const Affinity& affinity) {
   for (size_t i = 0; i < guest.columns.size(); ++i)
     if (clash(host.columns[offset + i], guest.columns[i])) return;
   for (size_t i = 0; i < guest.columns.size(); ++i) absorb(host.columns[offset + i], guest.columns[i]);
-  guest.columns.clear();
+  guest.columns = {};
   members_[guest_id] = {host_id, offset};
 }
 

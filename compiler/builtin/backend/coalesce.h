@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+
 #include "compiler/builtin/backend/liveness.h"
 
 namespace fossilstat::builtin::backend {
@@ -9,9 +11,10 @@ struct Bundle {
   struct Stay {
     uint32_t start, end, value;
   };
-  using Column = std::vector<Stay>;  // what one register holds and when, in order and without overlaps
+  // What one register holds and when, in order and without overlaps.
+  using Column = boost::container::small_vector<Stay, 1>;
 
-  std::vector<Column> columns;  // none once it has been merged into another
+  std::span<Column> columns;  // none once it has been merged into another
   bool is_vector = false;
   uint8_t alignment = 1;
   bool is_argument = false;  // its register is given
@@ -31,6 +34,8 @@ enum class Coalescing : uint8_t {
 class Bundles {
  public:
   Bundles(const Program& program, const LiveRanges& ranges, Coalescing level);
+  Bundles(const Bundles&) = delete;
+  Bundles& operator=(const Bundles&) = delete;
 
   std::vector<Bundle>& all() { return bundles_; }
   Reg register_of(uint32_t temp);
@@ -46,6 +51,7 @@ class Bundles {
   void merge(const Affinity& affinity);
   void note_preferences(const Instruction& instruction);
 
+  std::vector<Bundle::Column> columns_;
   std::vector<Bundle> bundles_;  // by the temp that started each
   std::vector<Member> members_;
 };

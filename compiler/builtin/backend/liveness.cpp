@@ -4,113 +4,64 @@
 #include <utility>
 
 namespace fossilstat::builtin::backend {
-namespace {
 
-constexpr BlockId nowhere = UINT32_MAX;
-
-Lists predecessors(const Program& program, std::vector<BlockId> Block::*graph) {
-  std::vector<Lists::Entry> edges;
-  for (BlockId index = 0; index < program.blocks.size(); ++index)
-    for (const BlockId before : program.blocks[index].*graph) edges.push_back({index, before});
-  return {program.blocks.size(), edges};
-}
-
-// By temp: the blocks that define it, and those that read it before they do.
-std::pair<Lists, Lists> definitions_and_reads(const Program& program, std::vector<bool>& is_variable) {
-  std::vector<BlockId> defined_in(program.temp_count(), nowhere), read_in(program.temp_count(), nowhere);
-  std::vector<Lists::Entry> definitions, reads;
-  definitions.reserve(program.temp_count());
-  for (BlockId block = 0; block < program.blocks.size(); ++block)
+Liveness::Liveness(const Program& program) : is_variable_(program.temp_count()) {
+  constexpr BlockId nowhere = UINT32_MAX;
+  struct Latest {
+    BlockId definition = nowhere, read = nowhere;
+  };
+  std::vector<Latest> latest(program.temp_count());
+  std::array<BlockMentions, 2> mentions;
+  for (BlockId block = 0; block < program.blocks.size(); ++block) {
     for (const Instruction* instruction : program.blocks[block].instructions) {
-      for (const Operand& operand : instruction->operands)
-        if (operand.is_temp() && defined_in[operand.id()] != block && read_in[operand.id()] != block)
-          reads.push_back({operand.id(), read_in[operand.id()] = block});
+      for (const Operand& operand : instruction->operands) {
+        if (!operand.is_temp() || latest[operand.id()].definition == block) continue;
+        if (std::exchange(latest[operand.id()].read, block) != block)
+          mentions[operand.is_vgpr()].reads.push_back(operand.id());
+      }
       for (const Operand& def : instruction->defs) {
         if (!def.is_temp()) continue;
-        if (defined_in[def.id()] != nowhere) is_variable[def.id()] = true;
-        definitions.push_back({def.id(), defined_in[def.id()] = block});
+        if (std::exchange(latest[def.id()].definition, block) != nowhere) is_variable_[def.id()] = true;
+        mentions[def.is_vgpr()].definitions.push_back(def.id());
       }
     }
-  if (reads.empty()) definitions.clear();
-  return {{program.temp_count(), definitions}, {program.temp_count(), reads}};
-}
-
-}  // namespace
-
-Lists::Lists(size_t key_count, const std::vector<Entry>& entries) : first_(key_count + 1), numbers_(entries.size()) {
-  for (const Entry& entry : entries) ++first_[entry.key];
-  std::partial_sum(first_.begin(), first_.end(), first_.begin());
-  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) numbers_[--first_[entry->key]] = entry->number;
-}
-
-// Walks up from each read to the definitions, so the work is the size of the answer.
-Liveness::Liveness(const Program& program) : is_variable(program.temp_count()) {
-  const auto [definitions, reads] = definitions_and_reads(program, is_variable);
-  const Lists linear = predecessors(program, &Block::linear_predecessors);
-  const Lists logical = predecessors(program, &Block::logical_predecessors);
-  // The last temp that a block was found to define, or to have live at its start or its end.
-  struct Marks {
-    uint32_t defined = 0, in = 0, out = 0;
-  };
-  std::vector<Marks> marks(program.blocks.size());
-  std::vector<Lists::Entry> in, out;
-  std::vector<BlockId> pending;
-  for (uint32_t temp = 1; temp < program.temp_count(); ++temp) {
-    if (reads[temp].empty()) continue;
-    for (const BlockId block : definitions[temp]) marks[block].defined = temp;
-    const Lists& graph = program.classes[temp].is_vector ? logical : linear;
-    pending.assign(reads[temp].begin(), reads[temp].end());
-    while (!pending.empty()) {
-      const BlockId block = pending.back();
-      pending.pop_back();
-      if (std::exchange(marks[block].in, temp) == temp) continue;
-      in.push_back({block, temp});
-      for (const BlockId before : graph[block]) {
-        if (std::exchange(marks[before].out, temp) == temp) continue;
-        out.push_back({before, temp});
-        if (marks[before].defined != temp) pending.push_back(before);
-      }
-    }
+    mentions[0].end_block(program.blocks[block].linear_predecessors);
+    mentions[1].end_block(program.blocks[block].logical_predecessors);
   }
-  live_in = {program.blocks.size(), in};
-  live_out = {program.blocks.size(), out};
+  for (size_t file = 0; file < files_.size(); ++file) files_[file] = LiveLists(mentions[file], program.temp_count());
 }
 
-std::vector<std::vector<Demand>> register_demand(const Program& program, const Liveness& liveness) {
-  std::vector<std::vector<Demand>> result(program.blocks.size());
+RegisterDemand::RegisterDemand(const Program& program, const Liveness& liveness) : first_{0} {
+  for (const Block& block : program.blocks) first_.push_back(first_.back() + block.instructions.size());
+  demands_.resize(first_.back());
   std::vector<uint8_t> is_live(program.temp_count());
-  for (BlockId index = 0; index < program.blocks.size(); ++index) {
-    Demand live;
-    const auto revive = [&](uint32_t temp) {
-      if (is_live[temp] == 0) live.add(program.classes[temp]);
-      is_live[temp] = 1;
-    };
-    std::ranges::for_each(liveness.live_out[index], revive);
+  Demand live;
+  const auto revive = [&](uint32_t temp) {
+    if (std::exchange(is_live[temp], 1) == 0) live.add(program.classes[temp]);
+  };
+  LiveSet marked;
+  for (BlockId index = program.blocks.size(); index-- > 0;) {
+    for (const bool vector_file : {false, true}) {
+      const std::span<const uint32_t> old = marked.files[vector_file], now = liveness.live_out(index).files[vector_file];
+      if (old.data() == now.data() && old.size() == now.size()) continue;
+      for (const uint32_t temp : old) is_live[temp] = 0;
+      live.in(vector_file) = 0;
+      std::ranges::for_each(now, revive);
+    }
     const auto& instructions = program.blocks[index].instructions;
-    result[index].resize(instructions.size());
     for (size_t i = instructions.size(); i-- > 0;) {
       for (const Operand& def : instructions[i]->defs)
         if (def.is_temp()) revive(def.id());
-      result[index][i] = live;
+      Demand demand = live;
       for (const Operand& def : instructions[i]->defs)
-        if (def.is_temp()) {
-          live.remove(def.rc);
-          is_live[def.id()] = 0;
-        }
+        if (def.is_temp() && std::exchange(is_live[def.id()], 0) != 0) live.remove(def.rc);
       for (const Operand& operand : instructions[i]->operands)
         if (operand.is_temp()) revive(operand.id());
-      result[index][i].raise_to(live);
+      demand.raise_to(live);
+      peak_.raise_to(demands_[first_[index] + i] = demand);
     }
-    for (const uint32_t temp : liveness.live_in[index]) is_live[temp] = 0;
+    marked = liveness.live_in(index);
   }
-  return result;
-}
-
-Demand peak_demand(const std::vector<std::vector<Demand>>& demand) {
-  Demand peak;
-  for (const auto& block : demand)
-    for (const Demand at : block) peak.raise_to(at);
-  return peak;
 }
 
 ValueNumbers::ValueNumbers(const Program& program, const Liveness& liveness)
@@ -125,8 +76,9 @@ uint32_t ValueNumbers::fresh(unsigned dwords) {
 }
 
 void ValueNumbers::enter(BlockId block) {
-  for (const uint32_t temp : liveness_.live_in[block])
-    if (liveness_.is_variable[temp] || contents_[temp] == 0) contents_[temp] = fresh(program_.classes[temp].dwords);
+  liveness_.live_in(block).for_each([&](uint32_t temp) {
+    if (liveness_.is_variable(temp) || contents_[temp] == 0) contents_[temp] = fresh(program_.classes[temp].dwords);
+  });
 }
 
 void ValueNumbers::define(const Instruction& instruction) {
@@ -143,6 +95,7 @@ void ValueNumbers::define(const Instruction& instruction) {
 LiveRanges::LiveRanges(const Program& program, const Liveness& liveness) : first_(program.temp_count() + 1) {
   ValueNumbers numbers(program, liveness);
   std::vector<std::pair<uint32_t, Segment>> found(1);
+  found.reserve(2 * size_t{program.temp_count()});
   std::vector<uint32_t> latest(program.temp_count());  // each temp's last entry of `found`
   const auto open = [&](uint32_t temp, uint32_t start, uint32_t end) {
     latest[temp] = found.size();
@@ -152,10 +105,10 @@ LiveRanges::LiveRanges(const Program& program, const Liveness& liveness) : first
   uint32_t position = 0;
   for (BlockId block = 0; block < program.blocks.size(); ++block) {
     numbers.enter(block);
-    for (const uint32_t temp : liveness.live_in[block]) {
+    liveness.live_in(block).for_each([&](uint32_t temp) {
       const Segment& before = found[latest[temp]].second;
       if (before.end != position || before.contents != numbers.contents(temp)) open(temp, position, position);
-    }
+    });
     // A block's start has positions of its own, so that what is live through an empty one is seen.
     position += 2;
     for (const Instruction* instruction : program.blocks[block].instructions) {
@@ -166,7 +119,7 @@ LiveRanges::LiveRanges(const Program& program, const Liveness& liveness) : first
         if (def.is_temp()) open(def.id(), position + 1, position + 2);
       position += 2;
     }
-    for (const uint32_t temp : liveness.live_out[block]) found[latest[temp]].second.end = position;
+    liveness.live_out(block).for_each([&](uint32_t temp) { found[latest[temp]].second.end = position; });
   }
   position_count_ = position;
   std::partial_sum(first_.begin(), first_.end(), first_.begin());

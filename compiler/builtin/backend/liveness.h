@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/builtin/backend/passes.h"
+#include "compiler/builtin/backend/live_lists.h"
 
 namespace fossilstat::builtin::backend {
 
@@ -18,34 +18,45 @@ struct Demand {
   void raise_to(Demand other) { *this = {std::max(sgprs, other.sgprs), std::max(vgprs, other.vgprs)}; }
 };
 
-// A list of numbers for each key from 0 up, all in one array.
-class Lists {
- public:
-  struct Entry {
-    uint32_t key, number;
-  };
-  Lists() = default;
-  Lists(size_t key_count, const std::vector<Entry>& entries);
+// Temps, in a list for SGPRs and one for VGPRs. Blocks that have the same temps mostly share a list.
+struct LiveSet {
+  std::array<std::span<const uint32_t>, 2> files;
 
-  std::span<const uint32_t> operator[](uint32_t key) const {
-    return std::span(numbers_).subspan(first_[key], first_[key + 1] - first_[key]);
+  void for_each(auto&& visit) const {
+    for (const std::span<const uint32_t> file : files)
+      for (const uint32_t temp : file) visit(temp);
   }
-
- private:
-  std::vector<uint32_t> first_, numbers_;
 };
 
 // Which temps are live at the borders of each block: VGPRs by the logical graph and SGPRs by the linear one.
-struct Liveness {
+class Liveness {
+ public:
   explicit Liveness(const Program& program);
 
-  Lists live_in, live_out;        // by block
-  std::vector<bool> is_variable;  // by temp: it has several definitions
+  LiveSet live_in(BlockId block) const { return {{files_[0].in(block), files_[1].in(block)}}; }
+  LiveSet live_out(BlockId block) const { return {{files_[0].out(block), files_[1].out(block)}}; }
+  bool is_variable(uint32_t temp) const { return is_variable_[temp]; }  // it has several definitions
+
+ private:
+  std::array<LiveLists, 2> files_;
+  std::vector<bool> is_variable_;
 };
 
-// For each instruction, block by block, the registers in use just before it or just after, whichever is more.
-std::vector<std::vector<Demand>> register_demand(const Program& program, const Liveness& liveness);
-Demand peak_demand(const std::vector<std::vector<Demand>>& demand);
+// For each instruction, the registers in use just before it or just after, whichever is more.
+class RegisterDemand {
+ public:
+  RegisterDemand(const Program& program, const Liveness& liveness);
+
+  std::span<const Demand> of(BlockId block) const {
+    return std::span(demands_).subspan(first_[block], first_[block + 1] - first_[block]);
+  }
+  Demand peak() const { return peak_; }
+
+ private:
+  std::vector<uint32_t> first_;
+  std::vector<Demand> demands_;
+  Demand peak_;
+};
 
 // Gives the same number to dwords that are copies of each other, and so may share a register. It is shown the blocks
 // in their order.

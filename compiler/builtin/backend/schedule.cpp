@@ -34,19 +34,19 @@ class Scheduler {
         reads_left_(program.temp_count()),
         arrivals_(program.temp_count()) {}
 
-  void run(BlockId index, const std::vector<Demand>& demand) {
+  void run(BlockId index, std::span<const Demand> demand) {
     auto& instructions = program_.blocks[index].instructions;
     if (instructions.size() < 2) return;
     live_ = {};
-    for (const uint32_t temp : liveness_.live_in[index]) live_.add(program_.classes[temp]);
-    for (const uint32_t temp : liveness_.live_out[index]) ++reads_left_[temp];
+    liveness_.live_in(index).for_each([&](uint32_t temp) { live_.add(program_.classes[temp]); });
+    liveness_.live_out(index).for_each([&](uint32_t temp) { ++reads_left_[temp]; });
     prepare(instructions, demand);
     for (Instruction*& slot : instructions) {
       for (; window_end_ < std::min<size_t>(items_.size(), head_ + window_size); ++window_end_)
         if (items_[window_end_].blockers == 0) make_ready(window_end_);
       slot = issue(choose());
     }
-    for (const uint32_t temp : liveness_.live_out[index]) reads_left_[temp] = 0;
+    liveness_.live_out(index).for_each([&](uint32_t temp) { reads_left_[temp] = 0; });
   }
 
  private:
@@ -71,7 +71,7 @@ class Scheduler {
   };
   static constexpr int no_demand = -(1 << 28);
 
-  void prepare(const std::vector<Instruction*>& instructions, const std::vector<Demand>& demand) {
+  void prepare(const std::vector<Instruction*>& instructions, std::span<const Demand> demand) {
     dependences_.analyse(instructions);
     items_.assign(instructions.size(), {});
     claims_.resize(instructions.size());
@@ -112,7 +112,7 @@ class Scheduler {
 
   bool writes_variable(const Instruction& instruction) const {
     return instruction.pseudo == Pseudo::Copy && instruction.defs[0].is_temp() &&
-           liveness_.is_variable[instruction.defs[0].id()];
+           liveness_.is_variable(instruction.defs[0].id());
   }
 
   // How much more is live after the instruction than before, if it issues now. Variables are never seen to die.
@@ -122,7 +122,7 @@ class Scheduler {
       if (def.is_temp() && reads_left_[def.id()] != 0) change.add(def.rc);
     const auto sources = instruction.operands;
     for (auto source = sources.begin(); source != sources.end(); ++source)
-      if (source->is_temp() && reads_left_[source->id()] <= sources.size() && !liveness_.is_variable[source->id()] &&
+      if (source->is_temp() && reads_left_[source->id()] <= sources.size() && !liveness_.is_variable(source->id()) &&
           std::count(source, sources.end(), *source) == reads_left_[source->id()])
         change.remove(source->rc);
     return change;
@@ -258,14 +258,14 @@ class Scheduler {
 void reschedule(Program& program, int spare_vgprs) {
   for (Block& block : program.blocks) block.instructions = block.unscheduled;
   const Liveness liveness(program);
-  const auto demand = register_demand(program, liveness);
+  const RegisterDemand demand(program, liveness);
   const Demand limits = register_limits(program);
   const int aside = program.usage.reduction_vgprs + program.usage.spill_vgprs;
   const int vgprs =
-      std::min<int>(limits.vgprs, vgprs_at_same_occupancy(program.info, peak_demand(demand).vgprs + aside) - aside);
+      std::min<int>(limits.vgprs, vgprs_at_same_occupancy(program.info, demand.peak().vgprs + aside) - aside);
   // The allocator needs some slack to align tuples of SGPRs.
   Scheduler scheduler(program, liveness, {limits.sgprs - limits.sgprs / 6, vgprs - spare_vgprs});
-  for (BlockId index = 0; index < program.blocks.size(); ++index) scheduler.run(index, demand[index]);
+  for (BlockId index = 0; index < program.blocks.size(); ++index) scheduler.run(index, demand.of(index));
 }
 
 void schedule(Program& program) {

@@ -1,6 +1,9 @@
 #include "compiler/builtin/backend/spill.h"
 
+#include <boost/container/small_vector.hpp>
 #include <map>
+#include <numeric>
+#include <optional>
 #include <queue>
 #include <utility>
 
@@ -28,7 +31,7 @@ class Spiller {
         limit_(limit),
         ranges_(std::move(ranges)),
         temps_(program.temp_count()),
-        pressure_(ranges_.position_count()) {}
+        pressure_(ranges_.position_count() + 1) {}
 
   void run() {
     weigh();
@@ -44,9 +47,13 @@ class Spiller {
     const Instruction* recipe = nullptr;  // makes it again, so that it needs no slot
     bool spilled = false;
     uint32_t slot = 0;
-    std::vector<uint32_t> mentions;  // positions of its reads and writes
-    size_t next_mention = 0;
+    boost::container::small_vector<uint32_t, 4> mentions;  // positions of its reads and writes
     Temp resident;  // what holds it now
+  };
+
+  struct Resident {
+    uint32_t temp;
+    uint32_t next_mention = 0;  // as last looked up
   };
 
   bool in_file(const Operand& operand) const { return operand.is_temp() && operand.is_vgpr() == vector_file_; }
@@ -76,21 +83,43 @@ class Spiller {
     }
   }
 
+  // A time in which a temp is live.
+  struct Span {
+    uint32_t start, end, temp;
+    uint32_t weighed_until = 0;
+    float gain = 0;
+  };
+
   // How much spilling the temp gains around `position`, for what it costs. Nothing if it is needed right there.
-  float gain(uint32_t temp, uint32_t position) const {
-    const Candidate& candidate = temps_[temp];
+  void weigh_gain(Span& span, uint32_t position) const {
+    const Candidate& candidate = temps_[span.temp];
     const auto next = std::ranges::lower_bound(candidate.mentions, position);
-    if (next != candidate.mentions.end() && *next == position) return 0;
-    const uint32_t from = next == candidate.mentions.begin() ? ranges_.of(temp).front().start : next[-1];
-    const uint32_t to = next == candidate.mentions.end() ? ranges_.of(temp).back().end : *next;
-    return static_cast<float>(to - from) / candidate.traffic * (candidate.recipe != nullptr ? 8.0F : 1.0F);
+    const uint32_t from = next == candidate.mentions.begin() ? ranges_.of(span.temp).front().start : next[-1];
+    const uint32_t to = next == candidate.mentions.end() ? ranges_.of(span.temp).back().end : *next;
+    span.weighed_until = std::min(span.end, std::max(to, position + 1));
+    span.gain = static_cast<float>(to - from) / candidate.traffic * (candidate.recipe != nullptr ? 8.0F : 1.0F);
+    if (to == position) span.gain = 0;
+  }
+
+  // Takes the span that gains most out of `live`, and drops those that are over.
+  std::optional<Span> take_best(std::vector<Span>& live, uint32_t position) const {
+    std::erase_if(live, [&](const Span& span) { return span.end <= position; });
+    auto best = live.end();
+    float best_gain = 0;
+    for (auto span = live.begin(); span != live.end(); ++span) {
+      if (span->weighed_until <= position) weigh_gain(*span, position);
+      if (span->gain <= best_gain) continue;
+      best = span;
+      best_gain = span->gain;
+    }
+    if (best == live.end()) return std::nullopt;
+    const Span taken = *best;
+    live.erase(best);
+    return taken;
   }
 
   // Sweeps over the positions with the temps that are live there and still in registers.
   void choose() {
-    struct Span {
-      uint32_t start, end, temp;
-    };
     std::vector<Span> spans, live;
     for (uint32_t temp = 1; temp < temps_.size(); ++temp)
       if (program_.classes[temp].is_vector == vector_file_)
@@ -98,27 +127,34 @@ class Spiller {
     std::ranges::stable_sort(spans, {}, &Span::start);
 
     std::vector<int> passing(pressure_.size());  // dwords of spilled temps that an instruction reads or writes
+    std::vector<int> ending(pressure_.size());
+    int demand = 0;  // of `live`
     auto next = spans.begin();
-    for (uint32_t position = 0; position < pressure_.size(); ++position) {
-      for (; next != spans.end() && next->start == position; ++next) live.push_back(*next);
-      std::erase_if(live, [&](const Span& span) { return span.end <= position || temps_[span.temp].spilled; });
-      int demand = passing[position];
-      for (const Span& span : live) demand += dwords(span.temp);
-      while (demand > limit_ && !live.empty()) {
-        const auto best =
-            std::ranges::max_element(live, {}, [&](const Span& span) { return gain(span.temp, position); });
-        if (gain(best->temp, position) == 0) break;
+    for (uint32_t position = 0; position + 1 < pressure_.size(); ++position) {
+      for (; next != spans.end() && next->start == position; ++next) {
+        if (temps_[next->temp].spilled) continue;
+        live.push_back(*next);
+        demand += dwords(next->temp);
+        ending[next->end] += dwords(next->temp);
+      }
+      demand -= ending[position];
+      for (const int passing_here = passing[position]; demand + passing_here > limit_;) {
+        const std::optional<Span> best = take_best(live, position);
+        if (!best) break;
         temps_[best->temp].spilled = true;
         demand -= dwords(best->temp);
+        ending[best->end] -= dwords(best->temp);
         uint32_t previous = never;
         for (const uint32_t at : temps_[best->temp].mentions)
           if (std::exchange(previous, at) != at) passing[at] += dwords(best->temp);
-        live.erase(best);
       }
     }
-    for (const Span& span : spans)
-      if (!temps_[span.temp].spilled)
-        for (uint32_t position = span.start; position < span.end; ++position) pressure_[position] += dwords(span.temp);
+    for (const Span& span : spans) {
+      if (temps_[span.temp].spilled) continue;
+      pressure_[span.start] += dwords(span.temp);
+      pressure_[span.end] -= dwords(span.temp);
+    }
+    std::partial_sum(pressure_.begin(), pressure_.end(), pressure_.begin());
   }
 
   // Temps of one size take turns in a slot.
@@ -145,45 +181,41 @@ class Spiller {
     usage.spill_vgprs = (usage.sgpr_slots + wave_size - 1) / wave_size;
   }
 
-  // Where the temp's present value is next read, from `position` on.
-  uint32_t next_read(uint32_t temp, uint32_t position) {
-    Candidate& candidate = temps_[temp];
-    while (candidate.next_mention < candidate.mentions.size() && candidate.mentions[candidate.next_mention] < position)
-      ++candidate.next_mention;
-    if (candidate.next_mention == candidate.mentions.size()) return never;
-    const uint32_t at = candidate.mentions[candidate.next_mention];
-    return at % 2 == 0 && at < block_end_ ? at : never;
-  }
-
-  void evict(uint32_t temp) {
-    resident_dwords_ -= dwords(temp);
-    temps_[temp].resident = {};
-    residents_.erase(std::ranges::find(residents_, temp));
+  uint32_t next_mention(uint32_t temp, uint32_t position) const {
+    const auto next = std::ranges::lower_bound(temps_[temp].mentions, position);
+    return next == temps_[temp].mentions.end() ? never : *next;
   }
 
   // Lets residents go until they fit at `position`, beside `reserved` dwords.
   void make_room(uint32_t position, int reserved) {
-    while (!residents_.empty() && pressure_[position] + reserved + resident_dwords_ > limit_) {
-      uint32_t latest = 0, needed_at = position;
-      for (const uint32_t temp : residents_)
-        if (const uint32_t at = next_read(temp, position); at > needed_at) {
-          latest = temp;
-          needed_at = at;
-        }
-      if (latest == 0) return;
-      evict(latest);
+    while (pressure_[position] + reserved + resident_dwords_ > limit_) {
+      auto latest = residents_.end();
+      uint32_t needed_at = position;
+      for (auto resident = residents_.begin(); resident != residents_.end(); ++resident) {
+        if (resident->next_mention < position) resident->next_mention = next_mention(resident->temp, position);
+        const uint32_t at = resident->next_mention;
+        const uint32_t read_at = at % 2 == 0 && at < block_end_ ? at : never;
+        if (read_at <= needed_at) continue;
+        latest = resident;
+        needed_at = read_at;
+        if (read_at == never) break;
+      }
+      if (latest == residents_.end()) return;
+      resident_dwords_ -= dwords(latest->temp);
+      temps_[latest->temp].resident = {};
+      residents_.erase(latest);
     }
   }
 
   void forget_residents() {
-    for (const uint32_t temp : residents_) temps_[temp].resident = {};
+    for (const Resident& resident : residents_) temps_[resident.temp].resident = {};
     residents_.clear();
     resident_dwords_ = 0;
   }
 
   Temp settle(const Operand& operand) {
     if (!temps_[operand.id()].resident) {
-      residents_.push_back(operand.id());
+      residents_.push_back({operand.id()});
       resident_dwords_ += dwords(operand.id());
     }
     return temps_[operand.id()].resident = program_.make_temp(operand.rc);
@@ -234,7 +266,7 @@ class Spiller {
   const LiveRanges ranges_;
   std::vector<Candidate> temps_;
   std::vector<int> pressure_;  // by position, of the temps that stay in registers
-  std::vector<uint32_t> residents_;
+  std::vector<Resident> residents_;
   int resident_dwords_ = 0;
   uint32_t block_end_ = 0;
 };
@@ -258,7 +290,7 @@ void spill(Program& program) {
   constexpr size_t few_blocks = 32;
   Demand peak = program.blocks.size() > few_blocks ? LiveRanges::hulls(program).peak(program) : Demand();
   const bool is_exact = std::max(peak.sgprs, peak.vgprs) <= far_beyond;
-  if (is_exact) peak = peak_demand(register_demand(program, Liveness(program)));
+  if (is_exact) peak = RegisterDemand(program, Liveness(program)).peak();
   program.usage.peak_sgprs = peak.sgprs;
   program.usage.peak_vgprs = peak.vgprs + program.usage.reduction_vgprs;
   // SGPRs first, as they spill into VGPRs. An eighth of the file is left for the gaps that tuples make.

@@ -15,6 +15,8 @@ namespace {
 // A rule's result is built with rules too. This bounds the work that one instruction can cause.
 constexpr unsigned max_rule_depth = 8;
 constexpr size_t first_table_size = 128;
+constexpr unsigned most_listed_users = 6;
+constexpr uint32_t no_user = UINT32_MAX;
 
 uint32_t hash_instruction(Op op, Type type, Values operands, Attributes attributes) {
   constexpr uint64_t mixer = 0x9e3779b97f4a7c15;
@@ -168,14 +170,20 @@ Value Builder::intern(Op op, Type type, Values operands, Attributes attributes) 
     return known.op == op && known.type == type && known.imm == attributes.imm && known.aux == attributes.aux &&
            known.flags == attributes.flags && std::ranges::equal(shader_.operands(entry.value), operands);
   };
-  // Most values have one user, which is kept beside them: a long shader's table is too large for the cache.
+  // Most values have few users, which are kept with them: a table of a long shader's would not fit in the cache.
   if (const Value newest = operands.empty() ? no_value : std::ranges::max(operands); newest < shader_.size()) {
-    if (newest >= first_users_.size()) first_users_.resize(2 * shader_.size());
-    if (Entry& first = first_users_[newest]; first.value == no_value || matches(first)) {
-      if (first.value == no_value || scope_is_open_[first.scope] == 0) {
-        first = {append(op, type, operands, attributes), hash, scopes_.back()};
-      }
-      return first.value;
+    if (newest >= latest_users_.size()) latest_users_.resize(2 * shader_.size(), no_user);
+    unsigned count = 0;
+    for (uint32_t user = latest_users_[newest]; user != no_user; user = users_[user].earlier, ++count) {
+      Entry& entry = users_[user].entry;
+      if (!matches(entry)) continue;
+      if (scope_is_open_[entry.scope] == 0) entry = {append(op, type, operands, attributes), hash, scopes_.back()};
+      return entry.value;
+    }
+    if (count < most_listed_users) {
+      users_.push_back({{append(op, type, operands, attributes), hash, scopes_.back()}, latest_users_[newest]});
+      latest_users_[newest] = users_.size() - 1;
+      return users_.back().entry.value;
     }
   }
   if (2 * table_used_ >= table_.size()) resize_table(4 * table_.size());
@@ -194,8 +202,9 @@ Value Builder::intern(Op op, Type type, Values operands, Attributes attributes) 
 }
 
 void Builder::reserve(size_t instructions) {
-  if (instructions > first_users_.size()) first_users_.resize(instructions);
-  if (instructions > 2 * table_.size()) resize_table(std::bit_ceil(instructions / 2));
+  if (instructions > latest_users_.size()) latest_users_.resize(instructions, no_user);
+  users_.reserve(instructions);
+  if (instructions > 8 * table_.size()) resize_table(std::bit_ceil(instructions / 8));
 }
 
 void Builder::resize_table(size_t size) {
