@@ -45,42 +45,44 @@ class LiveScalars {
   Bits bits_;
 };
 
-std::vector<LiveScalars> live_at_ends(const Program& program) {
+// Sweeps backwards, and goes round each loop again at once. Returns whether each instruction of the program is needed.
+std::vector<uint8_t> find_needed(const Program& program) {
+  std::vector<uint32_t> ends;
+  ends.reserve(program.blocks.size());
+  uint32_t count = 0;
+  for (const Block& block : program.blocks) ends.push_back(count += block.instructions.size());
+  std::vector<uint8_t> needed(count), is_stale(program.blocks.size(), 1);
   std::vector<LiveScalars> at_end(program.blocks.size());
-  std::vector<bool> is_stale(program.blocks.size(), true);
-  for (bool again = true; std::exchange(again, false);)
-    for (BlockId index = program.blocks.size(); index-- > 1;) {
-      if (!is_stale[index]) continue;
-      is_stale[index] = false;
-      const Block& block = program.blocks[index];
-      LiveScalars live = at_end[index];
-      for (auto at = block.instructions.rbegin(); at != block.instructions.rend(); ++at)
-        if (live.is_needed(**at)) live.step_back_over(**at);
-      for (const BlockId before : block.linear_predecessors) {
-        const LiveScalars old = at_end[before];
-        at_end[before].join(live);
-        if (at_end[before] == old) continue;
-        is_stale[before] = true;
-        again |= before >= index;
-      }
+  for (BlockId next = program.blocks.size(); next > 0;) {
+    const BlockId index = --next;
+    if (std::exchange(is_stale[index], 0) == 0) continue;
+    const Block& block = program.blocks[index];
+    LiveScalars live = at_end[index];
+    uint32_t position = ends[index];
+    for (const Instruction* instruction : Backwards(program, block)) {
+      needed[--position] = live.is_needed(*instruction);
+      if (needed[position] != 0) live.step_back_over(*instruction);
     }
-  return at_end;
+    for (const BlockId before : block.linear_predecessors) {
+      const LiveScalars old = at_end[before];
+      at_end[before].join(live);
+      if (at_end[before] == old) continue;
+      is_stale[before] = 1;
+      next = std::max(next, before + 1);
+    }
+  }
+  return needed;
 }
 
 }  // namespace
 
 void remove_dead_scalars(Program& program) {
-  const std::vector<LiveScalars> at_end = live_at_ends(program);
-  for (BlockId index = 0; index < program.blocks.size(); ++index) {
-    auto& instructions = program.blocks[index].instructions;
-    LiveScalars live = at_end[index];
-    for (auto at = instructions.rbegin(); at != instructions.rend(); ++at) {
-      if (live.is_needed(**at))
-        live.step_back_over(**at);
-      else
-        *at = nullptr;
-    }
-    std::erase(instructions, nullptr);
+  const std::vector<uint8_t> needed = find_needed(program);
+  auto is_needed = needed.begin();
+  for (Block& block : program.blocks) {
+    for (Instruction*& instruction : block.instructions)
+      if (*is_needed++ == 0) instruction = nullptr;
+    std::erase(block.instructions, nullptr);
   }
 }
 

@@ -70,15 +70,17 @@ void Dependences::add_memory(const Instruction& instruction) {
   }
 }
 
-void Dependences::analyse(std::span<Instruction* const> instructions) {
+void Dependences::analyse(const Forwards& instructions) {
   ++round_;
   readers_.clear();
   edges_.clear();
-  for (current_ = 0; current_ < instructions.size(); ++current_) {
-    add_registers(*instructions[current_]);
-    add_memory(*instructions[current_]);
+  current_ = 0;
+  for (const Instruction* instruction : instructions) {
+    add_registers(*instruction);
+    add_memory(*instruction);
+    ++current_;
   }
-  first_.assign(instructions.size() + 1, 0);
+  first_.assign(current_ + 1, 0);
   for (const Edge& edge : edges_) ++first_[edge.from];
   std::partial_sum(first_.begin(), first_.end(), first_.begin());
   by_source_.resize(edges_.size());

@@ -36,7 +36,9 @@ class Scheduler {
 
   void run(BlockId index, std::span<const Demand> demand) {
     auto& instructions = program_.blocks[index].instructions;
+    const Forwards walk(program_, program_.blocks[index]);
     if (instructions.size() < 2) return;
+    dependences_.analyse(walk);
     live_ = {};
     liveness_.live_in(index).for_each([&](uint32_t temp) { live_.add(program_.classes[temp]); });
     liveness_.live_out(index).for_each([&](uint32_t temp) { ++reads_left_[temp]; });
@@ -72,7 +74,6 @@ class Scheduler {
   static constexpr int no_demand = -(1 << 28);
 
   void prepare(const std::vector<Instruction*>& instructions, std::span<const Demand> demand) {
-    dependences_.analyse(instructions);
     items_.assign(instructions.size(), {});
     claims_.resize(instructions.size());
     head_ = window_end_ = 0;

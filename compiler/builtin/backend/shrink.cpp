@@ -87,9 +87,9 @@ void branch_on_vcc(const Block& block) {
 }  // namespace
 
 void shrink_encodings(Program& program) {
-  std::ranges::for_each(program.blocks, branch_on_vcc);
-  for (const Block& block : program.blocks)
-    for (Instruction* instruction : block.instructions) {
+  for (const Block& block : program.blocks) {
+    branch_on_vcc(block);
+    for (Instruction* instruction : Forwards(program, block)) {
       if (instruction->encoding != isa::Encoding::Native || instruction->mods != isa::Modifiers()) continue;
       if (instruction->op == Op::v_fma_f32)
         shorten_fma(*instruction);
@@ -98,6 +98,7 @@ void shrink_encodings(Program& program) {
       } else if (instruction->is(Format::Sop2) || instruction->is(Format::Sopc))
         use_short_constant(*instruction);
     }
+  }
 }
 
 }  // namespace fossilstat::builtin::backend
