@@ -11,6 +11,12 @@
 namespace fossilstat {
 namespace {
 
+// A compiler frees thousands of small blocks at once and soon wants them again, which overflows jemalloc's usual cache.
+// It also wants its large arrays again, which jemalloc would give back to the system or leave unsplit.
+constexpr const char* allocator_settings =
+    "tcache_max:262144,tcache_nslots_small_min:512,tcache_nslots_small_max:2048,tcache_gc_incr_bytes:16777216,"
+    "oversize_threshold:0,lg_extent_max_active_fit:64";
+
 bool is_builtin(const CompilerSettings& settings) {
   const std::vector<std::string> names = {"builtin", "radv", "vulkan"};
   if (settings.compiler.empty() || settings.compiler == names.front()) return true;
@@ -28,13 +34,15 @@ Environment with_settings(const CompilerSettings& settings) {
 }  // namespace
 
 std::vector<Environment> worker_environments(const CompilerSettings& settings) {
+  Environment environment = with_settings(settings);
+  environment.try_emplace("MALLOC_CONF", allocator_settings);
   // The builtin compiler checks its settings in the worker, which may be another build with other passes.
-  if (is_builtin(settings)) return {with_settings(settings)};
+  if (is_builtin(settings)) return {environment};
   if (!settings.disabled_passes.empty()) {
     throw Error(
         "--disable is for the builtin compiler; a driver has its own switches, such as --env ACO_DEBUG=nosched");
   }
-  return vulkan_environments(settings, with_settings(settings));
+  return vulkan_environments(settings, environment);
 }
 
 std::string explain_failed_start(const CompilerSettings& settings, const std::vector<Environment>& tried,

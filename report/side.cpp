@@ -54,7 +54,8 @@ std::vector<SharedRun> load_sides(std::span<const std::string> names, const Path
   std::map<std::string, SharedRun> loaded;
   if (!stored.empty()) {
     std::vector<RunTable> tables = Store(database, Store::Access::Read).load_together(stored);
-    for (size_t i = 0; i < stored.size(); ++i) loaded[stored[i]] = std::make_shared<const RunTable>(std::move(tables[i]));
+    for (size_t i = 0; i < stored.size(); ++i)
+      loaded[stored[i]] = std::make_shared<const RunTable>(std::move(tables[i]));
   }
   std::vector<SharedRun> runs;
   for (const std::string& name : names) {

@@ -15,10 +15,6 @@ constexpr const char* manifest_variables[] = {"VK_DRIVER_FILES", "VK_ICD_FILENAM
 constexpr std::string_view how_to_get_the_shim =
     "Install mesa-drm-shim, or build Mesa with -Dtools=drm-shim, and if it is still not found, name it with --preload.";
 
-// A compiler frees thousands of small blocks at once and soon wants them again, which overflows jemalloc's usual cache.
-constexpr const char* allocator_settings =
-    "tcache_max:262144,tcache_nslots_small_min:512,tcache_nslots_small_max:2048,tcache_gc_incr_bytes:16777216";
-
 void append_to_list(Environment& environment, const std::string& variable, std::string_view entry, char separator) {
   std::string& list = environment[variable];
   if (std::ranges::count(split(list, separator), entry) != 0) return;
@@ -141,7 +137,6 @@ std::vector<Environment> vulkan_environments(const CompilerSettings& settings, c
   const std::vector<Path> drivers = vulkan::select_drivers(settings, base);
   for (const std::string& library : settings.preloads) vulkan::add_preload(base, library);
   vulkan::switch_off_caches_and_layers(base);
-  base.try_emplace("MALLOC_CONF", vulkan::allocator_settings);
   if (settings.compiler != "radv") return {base};
   return vulkan::with_absent_gpu(base, vulkan::wanted_amd_gpu(settings, environment), drivers);
 }

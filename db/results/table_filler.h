@@ -14,7 +14,11 @@ struct ResultRow {
 
   // From a Statement or RowValues that selects `columns`.
   explicit ResultRow(const auto& row)
-      : id(row.integer(0)), archive(row.integer(1)), hash(row.integer(2)), kind(row.integer(3)), shaders(row.bytes(4)) {}
+      : id(row.integer(0)),
+        archive(row.integer(1)),
+        hash(row.integer(2)),
+        kind(row.integer(3)),
+        shaders(row.bytes(4)) {}
   int64_t repeat() const { return kind >> 6; }
 
   int64_t id, archive, hash, kind;

@@ -72,7 +72,8 @@ class AssignmentChecker {
       for (const Operand& def : instruction->defs)
         if (def.is_temp()) write(def.id());
     }
-    liveness_.live_out(block).for_each([&](uint32_t temp) { require(is_intact(temp), kept, temp, "the end of " + name); });
+    liveness_.live_out(block).for_each(
+        [&](uint32_t temp) { require(is_intact(temp), kept, temp, "the end of " + name); });
   }
 
   const Program& program_;

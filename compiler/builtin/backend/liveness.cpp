@@ -42,7 +42,8 @@ RegisterDemand::RegisterDemand(const Program& program, const Liveness& liveness)
   LiveSet marked;
   for (BlockId index = program.blocks.size(); index-- > 0;) {
     for (const bool vector_file : {false, true}) {
-      const std::span<const uint32_t> old = marked.files[vector_file], now = liveness.live_out(index).files[vector_file];
+      const std::span<const uint32_t> old = marked.files[vector_file],
+                                      now = liveness.live_out(index).files[vector_file];
       if (old.data() == now.data() && old.size() == now.size()) continue;
       for (const uint32_t temp : old) is_live[temp] = 0;
       live.in(vector_file) = 0;

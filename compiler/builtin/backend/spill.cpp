@@ -48,7 +48,7 @@ class Spiller {
     bool spilled = false;
     uint32_t slot = 0;
     boost::container::small_vector<uint32_t, 4> mentions;  // positions of its reads and writes
-    Temp resident;  // what holds it now
+    Temp resident;                                         // what holds it now
   };
 
   struct Resident {

@@ -14,6 +14,7 @@ class StructureReader {
   Arm arm() {
     Arm result;
     while (next_ < body_.size()) {
+      Forwards::look_ahead(body_, next_);
       Node node{body_[next_++]};
       if (node.is(Pseudo::Else) || node.is(Pseudo::EndIf) || node.is(Pseudo::EndLoop)) break;
       if (node.instruction->fused) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/builtin/mir/walk.h"
-
 namespace fossilstat::builtin::combine {
 namespace {
 
@@ -46,7 +44,7 @@ void Draft::become(Op other, std::initializer_list<Source> sources) {
 Dataflow::Dataflow(mir::Program& program) : program_(program), temps_(program.temp_count()) {
   std::vector<uint32_t> loops = {0};
   uint32_t loop_count = 0;
-  for (Instruction* instruction : mir::Forwards(program, program.blocks[0])) {
+  for (Instruction* instruction : walk_body(program)) {
     if (instruction->pseudo == mir::Pseudo::Loop) loops.push_back(++loop_count);
     if (instruction->pseudo == mir::Pseudo::EndLoop) loops.pop_back();
     for (const Operand& operand : instruction->operands) {

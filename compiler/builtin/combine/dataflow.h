@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include "compiler/builtin/mir/mir.h"
+#include "compiler/builtin/mir/walk.h"
 
 namespace fossilstat::builtin::combine {
 

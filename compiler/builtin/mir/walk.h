@@ -25,28 +25,38 @@ class Walk {
   }
 
   struct Iterator {
+    using difference_type = ptrdiff_t;
+    using value_type = Instruction*;
+
     std::span<Instruction* const> list;
-    size_t step;
+    size_t step = 0;
 
     Instruction* operator*() const { return at(list, step); }
-    void operator++() {
-      if (step + instructions_ahead < list.size()) fetch(at(list, step + instructions_ahead));
-      ++step;
+    Iterator& operator++() {
+      look_ahead(list, step++);
+      return *this;
     }
-    bool operator!=(const Iterator& other) const { return step != other.step; }
+    void operator++(int) { ++*this; }
+    bool operator==(const Iterator& other) const { return step == other.step; }
   };
   Iterator begin() const { return {list_, 0}; }
   Iterator end() const { return {list_, list_.size()}; }
 
+  // For a loop that keeps its own count.
+  [[gnu::always_inline]] static void look_ahead(std::span<Instruction* const> list, size_t step) {
+    if (step + instructions_ahead < list.size()) fetch(at(list, step + instructions_ahead));
+  }
+
  private:
   using List = std::span<Instruction* const>;
-  static constexpr size_t few_blocks = 256, instructions_ahead = 16;
-  static constexpr ptrdiff_t blocks_ahead = 6;
+  static constexpr size_t few_blocks = 256, instructions_ahead = 24;
+  static constexpr ptrdiff_t blocks_ahead = 8;
 
   static Instruction* at(List list, size_t step) { return list[direction > 0 ? step : list.size() - 1 - step]; }
 
-  // Its operands mostly lie just behind it.
-  static void fetch(const Instruction* instruction) {
+  // Its operands mostly lie just behind it. GCC drops the call to a function that only prefetches, unless it is
+  // inlined.
+  [[gnu::always_inline]] static void fetch(const Instruction* instruction) {
     constexpr size_t line = 64;
     const auto* bytes = reinterpret_cast<const char*>(instruction);
     __builtin_prefetch(bytes);
@@ -59,5 +69,8 @@ class Walk {
 
 using Forwards = Walk<1>;
 using Backwards = Walk<-1>;
+
+// The whole of a structured program.
+inline Forwards walk_body(const Program& program) { return {program, program.blocks[0]}; }
 
 }  // namespace fossilstat::builtin::mir
