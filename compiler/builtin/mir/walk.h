@@ -62,6 +62,7 @@ class Walk {
     __builtin_prefetch(bytes);
     __builtin_prefetch(bytes + line);
     __builtin_prefetch(bytes + 2 * line);
+    __builtin_prefetch(bytes + 3 * line);
   }
 
   List list_;

@@ -65,9 +65,11 @@ Value find_exit(const ir::Shader& shader, Value begin, Value end, Op jump) {
 
 std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& structure) {
   std::vector<uint8_t> live(shader.size());
+  // One sweep runs backwards, which suits the cache. Only what it has passed needs a list.
+  Value swept = shader.size();
   std::vector<Value> pending;
   const auto need = [&](Value value) {
-    if (live[value] == 0) pending.push_back(value);
+    if (value >= swept && live[value] == 0) pending.push_back(value);
     live[value] = 1;
   };
   std::vector<Value> loops;
@@ -81,11 +83,9 @@ std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& struct
     // Nothing follows a loop without a Break, so it cannot be taken to end.
     if (instr.op == Op::EndLoop && instr.aux != 0) need(instr.imm);
   }
-  while (!pending.empty()) {
-    const Value value = pending.back();
-    pending.pop_back();
+  const auto need_inputs = [&](Value value) {
     const ir::Instr& instr = shader[value];
-    if (instr.op == Op::Const || instr.op == Op::Undef) continue;
+    if (instr.op == Op::Const || instr.op == Op::Undef) return;
     if (structure.scope(value) != no_value) need(structure.construct(structure.scope(value)));
     if (instr.op == Op::Phi) {
       need(structure.construct(value - instr.imm - 1));
@@ -94,6 +94,14 @@ std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& struct
       structure.for_each_jump(value, need);
     } else if (!instr.is_jump()) {
       for (const Value operand : shader.operands(value)) need(operand);
+    }
+  };
+  while (swept > 0) {
+    if (live[--swept] != 0) need_inputs(swept);
+    while (!pending.empty()) {
+      const Value value = pending.back();
+      pending.pop_back();
+      need_inputs(value);
     }
   }
   return live;

@@ -54,16 +54,15 @@ class DivergenceAnalysis {
   }
 
   std::vector<Spread> run() {
-    for (Value value = 0; value < shader_.size(); ++value) raise(value, own_spread(shader_, value));
-    while (!pending_.empty()) {
-      const Value value = pending_.back();
-      pending_.pop_back();
-      if (has_trait(shader_[value].op, ir::trait::control)) spread_control(value);
-      for (uint32_t i = first_user_[value]; i < first_user_[value + 1]; ++i) {
-        const ir::Instr& user = shader_[users_[i]];
-        // A scalar load reads a uniform address from any one lane.
-        if (is_always_scalar(user) || (is_scalar_load(user) && spread_[value] == Spread::Uniform)) continue;
-        raise(users_[i], spread_[value]);
+    // One sweep runs forwards, which suits the cache. Only what it has passed needs a list.
+    for (Value value = 0; value < shader_.size(); ++value) {
+      raise(value, own_spread(shader_, value));
+      swept_ = value + 1;
+      if (spread_[value] != Spread::Scalar) pass_on(value);
+      while (!pending_.empty()) {
+        const Value raised = pending_.back();
+        pending_.pop_back();
+        pass_on(raised);
       }
     }
     return std::move(spread_);
@@ -109,7 +108,17 @@ class DivergenceAnalysis {
   void raise(Value value, Spread spread) {
     if (spread <= spread_[value]) return;
     spread_[value] = spread;
-    pending_.push_back(value);
+    if (value < swept_) pending_.push_back(value);
+  }
+
+  void pass_on(Value value) {
+    if (has_trait(shader_[value].op, ir::trait::control)) spread_control(value);
+    for (uint32_t i = first_user_[value]; i < first_user_[value + 1]; ++i) {
+      const ir::Instr& user = shader_[users_[i]];
+      // A scalar load reads a uniform address from any one lane.
+      if (is_always_scalar(user) || (is_scalar_load(user) && spread_[value] == Spread::Uniform)) continue;
+      raise(users_[i], spread_[value]);
+    }
   }
 
   // A merge is divergent when lanes may reach it by different edges, or in different iterations.
@@ -132,6 +141,7 @@ class DivergenceAnalysis {
   std::vector<Value> users_;
   std::vector<uint8_t> jumps_;
   std::vector<Value> loop_of_;
+  Value swept_ = 0;
   std::vector<Value> pending_;
 };
 
