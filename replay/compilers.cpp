@@ -15,7 +15,7 @@ namespace {
 // It also wants its large arrays again, which jemalloc would give back to the system or leave unsplit.
 constexpr const char* allocator_settings =
     "tcache_max:262144,tcache_nslots_small_min:512,tcache_nslots_small_max:2048,tcache_gc_incr_bytes:16777216,"
-    "oversize_threshold:0,lg_extent_max_active_fit:64";
+    "dirty_decay_ms:60000,oversize_threshold:0,lg_extent_max_active_fit:64";
 
 bool is_builtin(const CompilerSettings& settings) {
   const std::vector<std::string> names = {"builtin", "radv", "vulkan"};

@@ -6,7 +6,7 @@
 namespace fossilstat::builtin::backend {
 namespace {
 
-void add_predecessors(std::vector<BlockId>& predecessors, const std::vector<BlockId>& more) {
+void add_predecessors(mir::BlockList& predecessors, const std::vector<BlockId>& more) {
   predecessors.insert(predecessors.end(), more.begin(), more.end());
   std::ranges::sort(predecessors);
   predecessors.erase(std::unique(predecessors.begin(), predecessors.end()), predecessors.end());

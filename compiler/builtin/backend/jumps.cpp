@@ -35,7 +35,7 @@ void drop_needless_jumps(Program& program) {
         Block& skipped = program.blocks[next];
         bool is_only_way_in = skipped.instructions.size() == 1 && skipped.instructions[0]->op == Op::s_branch;
         for (BlockId between = index + 1; is_only_way_in && between <= next; ++between)
-          is_only_way_in = program.blocks[between].linear_predecessors == std::vector{between - 1};
+          is_only_way_in = program.blocks[between].linear_predecessors == mir::BlockList{between - 1};
         if (is_only_way_in) {
           jump->op = isa::info(jump->op).inverse;
           jump->target = skipped.instructions[0]->target;

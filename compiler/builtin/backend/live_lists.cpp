@@ -14,7 +14,7 @@ std::span<const uint32_t> unite(std::span<const uint32_t> one, std::span<const u
 
 }  // namespace
 
-void BlockMentions::end_block(std::span<const BlockId> its_predecessors) {
+void BlockMentions::end_block(const mir::BlockList& its_predecessors) {
   std::sort(reads.begin() + ends.back().reads, reads.end());
   for (const BlockId block : its_predecessors) predecessors.push_back(block);
   ends.push_back({static_cast<uint32_t>(reads.size()), static_cast<uint32_t>(definitions.size()),

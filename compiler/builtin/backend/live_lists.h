@@ -18,7 +18,7 @@ struct BlockMentions {
   std::vector<BlockId> predecessors;
   std::vector<Ends> ends = std::vector<Ends>(1);  // of the block before
 
-  void end_block(std::span<const BlockId> its_predecessors);
+  void end_block(const mir::BlockList& its_predecessors);
 };
 
 // One file's live temps at each block's start and end, in rising order.

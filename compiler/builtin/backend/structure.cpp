@@ -52,7 +52,7 @@ class StructureReader {
     construct->header_phis = phis();
     Arm& body = construct->arms[0] = arm();
     if (std::exchange(body.falls_through, false))
-      body.nodes.push_back({.instruction = program_.create(Pseudo::Continue, {}, {}), .edge = edges_.continues});
+      body.nodes.emplace_back(program_.create(Pseudo::Continue, {}, {})).edge = edges_.continues;
     construct->phis = phis();
     edges_ = outer;
     return construct;
@@ -81,7 +81,7 @@ class StructureReader {
     std::ranges::move(rest.nodes, std::back_inserter(into.nodes));
     into.falls_through = rest.falls_through;
     for (const Instruction* phi : std::exchange(construct.phis, {}))
-      if (rest.falls_through) into.nodes.push_back({program_.create(Pseudo::Copy, phi->defs, phi->operands)});
+      if (rest.falls_through) into.nodes.emplace_back(program_.create(Pseudo::Copy, phi->defs, phi->operands));
   }
 
   Program& program_;
@@ -109,7 +109,7 @@ void annotate(Nodes& nodes, Construct& owner, Construct* loop, bool split) {
     } else {
       owner.discards |= node.is(Pseudo::Discard);
       owner.demotes |= node.is(Pseudo::Demote);
-      owner.needs_whole_quads |= needs_whole_quads(*node.instruction);
+      owner.needs_whole_quads |= node.whole_quads;
     }
   }
 }

@@ -120,7 +120,12 @@ bool Dataflow::replace_with_copy(Instruction& instruction, Draft& draft, Instruc
 }
 
 void Dataflow::sweep() {
-  if (!unread_.empty()) std::erase_if(program_.body(), is_removed);
+  if (unread_.empty()) return;
+  size_t kept = 0;
+  for (Instruction* instruction : walk_body(program_)) {
+    if (!is_removed(instruction)) program_.body()[kept++] = instruction;
+  }
+  program_.body().resize(kept);
 }
 
 }  // namespace fossilstat::builtin::combine

@@ -286,7 +286,7 @@ void fuse(mir::Program& program) {
   static const FusionIndex table(fusions);
   Dataflow flow(program);
   fuse_all(flow, table);
-  if (std::ranges::count(program.body(), Op::v_cvt_f32_f16, &Instruction::op) != 0) read_halves(flow);
+  if (std::ranges::count(walk_body(program), Op::v_cvt_f32_f16, &Instruction::op) != 0) read_halves(flow);
   flow.sweep();
 }
 

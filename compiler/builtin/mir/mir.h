@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -91,6 +92,7 @@ struct Opcode {
 };
 
 using BlockId = uint32_t;
+using BlockList = boost::container::small_vector<BlockId, 2>;
 
 struct Instruction {
   Op op = Op::none;  // none for a pseudo instruction
@@ -134,8 +136,8 @@ struct Instruction {
 // single lanes follow, and SGPRs along the linear one, which the wave follows.
 struct Block {
   std::vector<Instruction*> instructions;  // jumps come last, and without an s_branch it falls into the next block
-  std::vector<BlockId> logical_predecessors;
-  std::vector<BlockId> linear_predecessors;
+  BlockList logical_predecessors;
+  BlockList linear_predecessors;
   std::vector<Instruction*> unscheduled;  // their order before scheduling, which allocation can go back to
   uint8_t loop_depth = 0;
   uint8_t uniform_depth = 0;  // of ifs

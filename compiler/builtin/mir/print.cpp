@@ -47,7 +47,7 @@ std::string text_on_registers(Instruction instruction) {
   return to_text(instruction);
 }
 
-std::string block_list(std::string_view name, const std::vector<BlockId>& blocks) {
+std::string block_list(std::string_view name, const BlockList& blocks) {
   std::string text;
   for (const BlockId block : blocks) text += (text.empty() ? fmt::format(" {}=", name) : ",") + std::to_string(block);
   return text;
