@@ -79,8 +79,12 @@ custom_target(
   install: true,
   install_dir: get_option('mandir') / 'man1',
 )
-install_data('README.md', 'LICENSE', install_dir: get_option('datadir') / 'doc/fossilstat')
-install_subdir('docs', install_dir: get_option('datadir') / 'doc/fossilstat')
+doc_folder = get_option('datadir') / 'doc/fossilstat'
+install_data('README.md', 'LICENSE', install_dir: doc_folder)
+install_subdir('docs', install_dir: doc_folder)
+# What the docs link to.
+install_data('core/catalogue/statistics.tsv', install_dir: doc_folder / 'core/catalogue')
+install_symlink('templates', pointing_to: '../../../fossilstat/templates', install_dir: doc_folder / 'ci')
 
 subdir('samples')
 

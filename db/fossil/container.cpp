@@ -220,7 +220,9 @@ void Container::list_folder() {
     if (key_of_file_name(name)) file_names_.push_back(std::move(name));
   }
   if (error) throw Error("cannot read {}: {}", path_.string(), error.message());
-  if (file_names_.empty()) throw Error("{}: the folder holds no TAG.HASH.json files", path_.string());
+  if (file_names_.empty())
+    throw Error("{}: one archive is wanted, and this folder is not one: it holds no TAG.HASH.json files",
+                path_.string());
 
   std::sort(file_names_.begin(), file_names_.end());
   for (size_t number = 0; number < file_names_.size(); ++number) {

@@ -87,6 +87,7 @@ TEST_F(CorpusCommands, RefusalsLeaveFilesAlone) {
       {{"extract", "a.foz", "3", "-o", "out.foz"}, "is damaged: missing shader module"},
       {{"extract", "a.foz", "3", "-o", "./a.foz"}, "is an input"},
       {{"extract", "a.foz", "ab00000000000001", "-o", "/dev/full"}, "/dev/full: No space left"},
+      {{"extract", ".", "3", "-o", "out.foz"}, "one archive is wanted, and this folder is not one"},
       {{"pack", "bad.comp"}, "-o FILE"},
       {{"pack", "-o", "first.comp", "bad.comp"}, "must end in .foz"},
       {{"pack", "gone.comp", "-o", "out.foz"}, "gone.comp: No such file"},
