@@ -37,6 +37,15 @@ constexpr const char* glsl_extensions[] = {"EXT_buffer_reference2",
                                            "KHR_shader_subgroup_shuffle_relative",
                                            "KHR_shader_subgroup_vote"};
 
+// On a processor without AVX-512, lavapipe 22.3 rounds a double's ties towards zero.
+constexpr std::string_view round_even_model = R"(
+double roundEven(double a) {
+  double low = floor(abs(a)), rest = abs(a) - low;
+  double size = rest > 0.5 || (rest == 0.5 && floor(low * 0.5) * 2 != low) ? low + 1 : low;
+  return a == 0 ? a : a < 0 ? -size : size;
+}
+)";
+
 class FileIncluder : public glslang::TShader::Includer {
  public:
   IncludeResult* includeLocal(const char* name, const char* includer, size_t) override {
@@ -51,7 +60,13 @@ class FileIncluder : public glslang::TShader::Includer {
   std::deque<IncludeResult> results_;
 };
 
+bool rounds_to_even(const Source& source) { return source.text.find("roundEven") != std::string::npos; }
+
 }  // namespace
+
+bool has_model(const Source& source) {
+  return source.text.find("MODEL") != std::string::npos || rounds_to_even(source);
+}
 
 std::string_view extension_of(Stage stage) {
   return stage == Stage::Vertex ? ".vert" : stage == Stage::Fragment ? ".frag" : ".comp";
@@ -71,6 +86,7 @@ std::vector<uint32_t> compile_glsl(const Source& source, bool as_model) {
 
   std::string preamble = as_model ? "#define MODEL\n" : "";
   for (const char* extension : glsl_extensions) preamble += fmt::format("#extension GL_{} : enable\n", extension);
+  if (as_model && rounds_to_even(source)) preamble += round_even_model;
   const std::string name = (source.folder / "shader").string();
   const char *const text = source.text.c_str(), *const name_text = name.c_str();
 

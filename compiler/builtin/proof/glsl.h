@@ -26,5 +26,7 @@ std::string_view extension_of(Stage stage);
 
 // The extensions for sized types, subgroups and the like are on. Throws Error with glslang's messages.
 std::vector<uint32_t> compile_glsl(const Source& source, bool as_model = false);
+// Whether `as_model` makes a difference.
+bool has_model(const Source& source);
 
 }  // namespace fossilstat::builtin::proof

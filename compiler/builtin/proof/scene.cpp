@@ -97,7 +97,7 @@ Scene make_scene(std::span<const Source> sources, Numbers numbers, uint64_t seed
   Scene scene;
   for (const Source& source : sources) {
     Shader& shader = scene.shaders.emplace_back(Shader{source.stage, compile_glsl(source)});
-    shader.model = source.text.find("MODEL") == std::string::npos ? shader.spirv : compile_glsl(source, true);
+    shader.model = has_model(source) ? compile_glsl(source, true) : shader.spirv;
     // The optimiser drops names.
     Source plain = source;
     plain.dialect = Dialect::Plain;

@@ -51,7 +51,7 @@ struct Resource {
 struct Shader {
   Stage stage = Stage::Compute;
   std::vector<uint32_t> spirv;
-  std::vector<uint32_t> model;  // what lavapipe runs: the same, unless the source has MODEL parts
+  std::vector<uint32_t> model;  // what lavapipe runs: the same, unless has_model()
 };
 
 struct VertexBuffer {
