@@ -8,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "core/error.h"
 #include "db/results/members.h"
 #include "db/results/table_filler.h"
 
@@ -115,18 +116,6 @@ class SharedReading {
       join(index, read_piece(decoding, runs_, stretches_[index]));
   }
 
-  // Another connection sees the file at a later moment. Results never change, so that does no harm while the runs are
-  // still there.
-  void help(const Path& path) {
-    Database database(path, false);
-    const Transaction snapshot(database, Transaction::Kind::Read);
-    const auto is_there = [&](const Wanted& run) {
-      const std::optional<RunRecord> now = find_run_record(database, run.record->info.name);
-      return now && now->info.finished && now->id == run.record->id;
-    };
-    if (std::ranges::all_of(runs_, is_there)) work(database);
-  }
-
  private:
   void join(size_t index, Piece piece) {
     if (!with_ids_) {
@@ -162,12 +151,35 @@ void add_repeats(Database& database, Piece& piece) {
   }
 }
 
+// A connection for another thread, or none where it would have to wait or would not see the same results. It sees the
+// file at a later moment. Results never change, so that does no harm while the runs are still there.
+std::optional<Database> second_view(const Database& first, std::span<const Wanted> runs) {
+  try {
+    Database second(first.path(), false);
+    if (first.has_moved()) return std::nullopt;
+    second.never_wait();
+    second.execute("BEGIN");
+    const auto is_there = [&](const Wanted& run) {
+      const std::optional<RunRecord> now = find_run_record(second, run.record->info.name);
+      return now && now->info.finished && now->id == run.record->id;
+    };
+    // The first read opens the write-ahead log by name too.
+    if (!std::ranges::all_of(runs, is_there) || first.has_moved()) return std::nullopt;
+    return second;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 std::vector<FilledTable> read_tables(Database& database, std::span<const Wanted> runs, bool with_ids) {
   SharedReading reading(runs, with_ids);
   const size_t threads = std::clamp<size_t>(std::thread::hardware_concurrency(), 2, most_threads);
   std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min(threads, reading.stretch_count() / 2))
-    helpers.push_back(std::async(std::launch::async, &SharedReading::help, &reading, database.path()));
+  while (helpers.size() + 1 < std::min(threads, reading.stretch_count() / 2)) {
+    std::optional<Database> view = second_view(database, runs);
+    if (!view) break;
+    helpers.push_back(std::async([&reading, own = std::move(*view)]() mutable { reading.work(own); }));
+  }
   reading.work(database);
   for (std::future<void>& helper : helpers) helper.get();
 

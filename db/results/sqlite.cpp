@@ -148,6 +148,13 @@ int64_t Database::last_id() const { return sqlite3_last_insert_rowid(handle()); 
 
 bool Database::in_transaction() const { return sqlite3_get_autocommit(handle()) == 0; }
 
+bool Database::has_moved() const {
+  int moved = 0;
+  return sqlite3_file_control(handle(), "main", SQLITE_FCNTL_HAS_MOVED, &moved) != SQLITE_OK || moved != 0;
+}
+
+void Database::never_wait() { sqlite3_busy_handler(handle(), nullptr, nullptr); }
+
 void Database::use_write_ahead_log() {
   // This change takes a lock without asking the busy handler.
   for (int attempts = 0;; ++attempts) {

@@ -76,6 +76,25 @@ TEST_F(LoadTest, ARunReplacedMeanwhileIsReadAsItWas) {
   EXPECT_TRUE(contents(store_.load("run", true)) == contents(first));
 }
 
+TEST_F(LoadTest, AFileReplacedOrRemovedMeanwhileIsReadAsItWas) {
+  const RunTable first = varied_run("run", 1);
+  Store(folder_ / "old.db", Store::Access::Create).import(first, false);
+  Store(folder_ / "new.db", Store::Access::Create).import(varied_run("run", 2), false);
+  const Store reader(folder_ / "old.db", Store::Access::Read);
+  std::filesystem::rename(folder_ / "new.db", folder_ / "old.db");
+  EXPECT_TRUE(contents(reader.load("run", true)) == contents(first));
+  std::filesystem::remove(folder_ / "old.db");
+  EXPECT_TRUE(contents(reader.load("run", true)) == contents(first));
+}
+
+// A copy made by VACUUM INTO has no write-ahead log, so its writer locks readers out.
+TEST_F(LoadTest, AWriterDoesNotWaitForItsOwnLock) {
+  const RunTable first = varied_run("run", 1);
+  store_.import(first, false);
+  store_.database().execute("PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE");
+  EXPECT_TRUE(contents(store_.load("run", true)) == contents(first));
+}
+
 TEST_F(LoadTest, NoticesDamageInAnyThreadsShare) {
   store_.import(varied_run("run", 1), false);
   store_.database().execute("UPDATE result SET shaders = '[[x]]' WHERE id = 16000");
