@@ -26,7 +26,8 @@ int Placer::run(int goal) {
   for (Bundle* argument : arguments_) take(*argument, argument->reg.index());
   for (const Entry& entry : entries_) entry.bundle->reg = isa::no_reg;
   if (!vector_file_) fill_vcc();
-  std::ranges::sort(entries_, {}, [](const Entry& entry) {
+  // They are nearly in order already, which suits a merge sort.
+  std::ranges::stable_sort(entries_, {}, [](const Entry& entry) {
     return std::tuple(-entry.setbacks, entry.rank, entry.start, entry.bundle);
   });
   int used = 0;
