@@ -55,10 +55,12 @@ class Bench:
     def ours(self, *words: object) -> Cost:
         return self.time(self.command(*words))
 
-    def ours_afresh(self, *words: object) -> Cost:
-        """With an empty store."""
+    def empty_store(self) -> None:
         for file in self.scratch.glob("fossilstat.db*"):
             file.unlink()
+
+    def ours_afresh(self, *words: object) -> Cost:
+        self.empty_store()
         return self.ours(*words)
 
     def store_megabytes(self) -> float:
