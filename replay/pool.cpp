@@ -13,7 +13,7 @@ namespace fossilstat {
 namespace {
 
 constexpr int watch_interval_ms = 50;
-// Tasks wait at the worker, so that it never idles while the parent writes to the store.
+// Tasks wait at the worker, so that it never idles while the parent serves the others.
 constexpr size_t queue_depth = 8;
 
 struct Seat {

@@ -72,11 +72,11 @@ void compile_missing(Launcher& launcher, Plan& plan, const ReplayRequest& reques
   batch.past_durations = writer.past_durations();
   batch.on_outcome = [&](size_t pipeline, Outcome outcome) {
     writer.record(pipeline, std::move(outcome));
-    if (writer.unflushed_bytes() > most_unflushed_bytes) writer.flush();
+    if (writer.unflushed_bytes() > most_unflushed_bytes) writer.start_flush();
   };
   batch.on_tick = [&writer, flush_interval, last_flush = Clock::now()]() mutable {
     if (Clock::now() - last_flush < flush_interval) return;
-    writer.flush();
+    writer.start_flush();
     last_flush = Clock::now();
   };
   try {

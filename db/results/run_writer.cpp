@@ -167,15 +167,24 @@ void RunWriter::check_still_ours() {
   throw Error("another process removed or replaced the run '{}' while this one was writing it", record_.info.name);
 }
 
-void RunWriter::flush() {
+void RunWriter::start_flush() {
+  if (writing_.valid()) writing_.get();
   if (pending_.empty()) return;
-  auto batch = std::exchange(pending_, {});
   pending_bytes_ = 0;
+  writing_ = std::async(&RunWriter::write, this, std::exchange(pending_, {}));
+}
+
+void RunWriter::flush() {
+  start_flush();
+  if (writing_.valid()) writing_.get();
+}
+
+void RunWriter::write(Outcomes outcomes) {
   Transaction transaction(database_, Transaction::Kind::Write);
   check_still_ours();
   ResultRows rows(database_);
   Statement insert(database_, insert_journal);
-  for (auto& [pipeline, outcome] : batch) {
+  for (auto& [pipeline, outcome] : outcomes) {
     Member& member = members_[pipeline];
     member.timing = pack_timing(outcome);
     member.result = rows.put(stored_form(pipeline, std::move(outcome)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <span>
 
 #include "db/results/members.h"
@@ -32,6 +33,8 @@ class RunWriter {
   // compiler and corpus, or if options.replace; otherwise it is an Error. The spans must outlive the writer.
   RunWriter(Store& store, RunInfo info, std::span<const std::string> archives,
             std::span<const PlannedPipeline> pipelines, Options options);
+  RunWriter(const RunWriter&) = delete;
+  RunWriter& operator=(const RunWriter&) = delete;
 
   bool has(size_t pipeline) const { return members_[pipeline].result != 0; }
   // How long each pipeline took in the latest finished run with a like compiler, or 0.
@@ -39,22 +42,29 @@ class RunWriter {
 
   void record(size_t pipeline, Outcome outcome);
   size_t unflushed_bytes() const { return pending_bytes_; }
+  // Stores what is recorded on another thread, so that the caller can keep its workers fed. Until flush() or finish(),
+  // nothing else may use the store, nor has(). A failure is thrown by the next of these three.
+  void start_flush();
   void flush();
   RunInfo finish();
 
  private:
+  using Outcomes = std::vector<std::pair<size_t, Outcome>>;
+
   StoredPipeline stored_form(size_t pipeline, Outcome outcome) const;
   std::vector<size_t> by_input() const;
   void reuse(const std::vector<int64_t>& runs, bool need_assembly);
   void check_still_ours();
+  void write(Outcomes outcomes);
 
   Database& database_;
   RunRecord record_;
   std::span<const std::string> archives_;
   std::span<const PlannedPipeline> pipelines_;
   std::vector<Member> members_;  // by pipeline
-  std::vector<std::pair<size_t, Outcome>> pending_;
+  Outcomes pending_;
   size_t pending_bytes_ = 0;
+  std::future<void> writing_;  // last, so that it ends before what it uses
 };
 
 // "the compiler's library libvulkan_radeon.so differs", or nothing when both would give the same results.

@@ -17,7 +17,7 @@ class WriterTest : public StoreTest {
   }
 
   // The N-th pipeline gets the N-th of all outcomes.
-  void complete(RunWriter writer, const std::string& assembly = "") {
+  void complete(RunWriter&& writer, const std::string& assembly = "") {
     for (size_t i = 0; i < pipelines_.size(); ++i) {
       Outcome outcome = i == 0 ? compiled_with(1) : Outcome{all_statuses[i], "why"};
       if (i == 0) outcome.shaders[0].assembly = assembly;
@@ -88,6 +88,27 @@ TEST_F(WriterTest, AnUnfinishedRunIsRefusedAndResumesEvenWithoutTheCache) {
 
   writer.record(1, compiled_with(1));
   EXPECT_CONTAINS(error_of([&] { writer.flush(); }), "another process removed or replaced");
+}
+
+TEST_F(WriterTest, RecordsWhileAFlushWaitsForTheLock) {
+  RunWriter writer = start("run", "A");
+  Database other(store_.database().path(), false);
+  other.execute("BEGIN IMMEDIATE");
+  writer.record(0, compiled_with(1));
+  writer.start_flush();
+  for (size_t i = 1; i < pipelines_.size(); ++i) writer.record(i, compiled_with(i));
+  other.execute("COMMIT");
+  writer.finish();
+  EXPECT_EQ(query(store_, "SELECT count(*) FROM pipelines"), "6\n");
+}
+
+TEST_F(WriterTest, AFlushThatFailsOnItsThreadIsNotForgotten) {
+  RunWriter writer = start("run", "A");
+  store_.database().execute("CREATE TRIGGER t BEFORE INSERT ON journal BEGIN SELECT raise(ABORT, 'no room'); END");
+  for (size_t i = 0; i < pipelines_.size(); ++i) writer.record(i, compiled_with(i));
+  writer.start_flush();
+  EXPECT_CONTAINS(error_of([&] { writer.finish(); }), "no room");
+  EXPECT_FALSE(store_.get("run").finished);
 }
 
 TEST_F(WriterTest, ReplacingNeedsConsentAndNeverLeavesOldNumbersUnderTheName) {
