@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <future>
 #include <mutex>
 #include <thread>
@@ -155,7 +156,7 @@ void add_repeats(Database& database, Piece& piece) {
 // file at a later moment. Results never change, so that does no harm while the runs are still there.
 std::optional<Database> second_view(const Database& first, std::span<const Wanted> runs) {
   try {
-    Database second(first.path(), false);
+    Database second(first.resolved_path(), false);
     if (first.has_moved()) return std::nullopt;
     second.never_wait();
     second.execute("BEGIN");
@@ -174,11 +175,13 @@ std::optional<Database> second_view(const Database& first, std::span<const Wante
 std::vector<FilledTable> read_tables(Database& database, std::span<const Wanted> runs, bool with_ids) {
   SharedReading reading(runs, with_ids);
   const size_t threads = std::clamp<size_t>(std::thread::hardware_concurrency(), 2, most_threads);
+  // Not handed over by value: where no thread can start, std::async goes on with what it has moved from.
+  std::deque<Database> views;
   std::vector<std::future<void>> helpers;
   while (helpers.size() + 1 < std::min(threads, reading.stretch_count() / 2)) {
     std::optional<Database> view = second_view(database, runs);
     if (!view) break;
-    helpers.push_back(std::async([&reading, own = std::move(*view)]() mutable { reading.work(own); }));
+    helpers.push_back(std::async(&SharedReading::work, &reading, std::ref(views.emplace_back(std::move(*view)))));
   }
   reading.work(database);
   for (std::future<void>& helper : helpers) helper.get();

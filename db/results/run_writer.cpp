@@ -171,7 +171,8 @@ void RunWriter::start_flush() {
   if (writing_.valid()) writing_.get();
   if (pending_.empty()) return;
   pending_bytes_ = 0;
-  writing_ = std::async(&RunWriter::write, this, std::exchange(pending_, {}));
+  flushing_ = std::exchange(pending_, {});
+  writing_ = std::async(&RunWriter::write, this);
 }
 
 void RunWriter::flush() {
@@ -179,7 +180,8 @@ void RunWriter::flush() {
   if (writing_.valid()) writing_.get();
 }
 
-void RunWriter::write(Outcomes outcomes) {
+void RunWriter::write() {
+  Outcomes outcomes = std::exchange(flushing_, {});
   Transaction transaction(database_, Transaction::Kind::Write);
   check_still_ours();
   ResultRows rows(database_);

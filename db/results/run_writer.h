@@ -43,7 +43,7 @@ class RunWriter {
   void record(size_t pipeline, Outcome outcome);
   size_t unflushed_bytes() const { return pending_bytes_; }
   // Stores what is recorded on another thread, so that the caller can keep its workers fed. Until flush() or finish(),
-  // nothing else may use the store, nor has(). A failure is thrown by the next of these three.
+  // nothing else may use the store, nor has(). Once a flush has failed, each of these three throws its error.
   void start_flush();
   void flush();
   RunInfo finish();
@@ -55,7 +55,7 @@ class RunWriter {
   std::vector<size_t> by_input() const;
   void reuse(const std::vector<int64_t>& runs, bool need_assembly);
   void check_still_ours();
-  void write(Outcomes outcomes);
+  void write();
 
   Database& database_;
   RunRecord record_;
@@ -63,8 +63,9 @@ class RunWriter {
   std::span<const PlannedPipeline> pipelines_;
   std::vector<Member> members_;  // by pipeline
   Outcomes pending_;
+  Outcomes flushing_;  // no argument of std::async, which loses those where no thread can start
   size_t pending_bytes_ = 0;
-  std::future<void> writing_;  // last, so that it ends before what it uses
+  std::shared_future<void> writing_;  // last, so that it ends before what it uses
 };
 
 // "the compiler's library libvulkan_radeon.so differs", or nothing when both would give the same results.

@@ -148,6 +148,8 @@ int64_t Database::last_id() const { return sqlite3_last_insert_rowid(handle()); 
 
 bool Database::in_transaction() const { return sqlite3_get_autocommit(handle()) == 0; }
 
+Path Database::resolved_path() const { return sqlite3_db_filename(handle(), "main"); }
+
 bool Database::has_moved() const {
   int moved = 0;
   return sqlite3_file_control(handle(), "main", SQLITE_FCNTL_HAS_MOVED, &moved) != SQLITE_OK || moved != 0;

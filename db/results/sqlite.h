@@ -111,7 +111,9 @@ class Database {
   int64_t integer(std::string_view sql) { return Statement(*this, sql).first_integer().value_or(0); }
   int64_t last_id() const;
   bool in_transaction() const;
-  // Whether the path no longer leads to the file that is open.
+  // With its links followed as they stood when it was opened.
+  Path resolved_path() const;
+  // Whether that path no longer leads to the file that is open.
   bool has_moved() const;
   // Makes a lock that another connection holds an Error at once.
   void never_wait();

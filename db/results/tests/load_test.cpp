@@ -87,6 +87,24 @@ TEST_F(LoadTest, AFileReplacedOrRemovedMeanwhileIsReadAsItWas) {
   EXPECT_TRUE(contents(reader.load("run", true)) == contents(first));
 }
 
+TEST_F(LoadTest, ALinkPointedElsewhereMeanwhileIsReadAsItWas) {
+  const RunTable first = varied_run("run", 1);
+  Store(folder_ / "old.db", Store::Access::Create).import(first, false);
+  Store(folder_ / "new.db", Store::Access::Create).import(varied_run("run", 2), false);
+  std::filesystem::create_symlink("old.db", folder_ / "latest.db");
+  const Store reader(folder_ / "latest.db", Store::Access::Read);
+  std::filesystem::remove(folder_ / "latest.db");
+  std::filesystem::create_symlink("new.db", folder_ / "latest.db");
+  EXPECT_TRUE(contents(reader.load("run", true)) == contents(first));
+}
+
+TEST_F(LoadTest, ReadsWhereNoThreadCanStart) {
+  const RunTable first = varied_run("run", 1);
+  store_.import(first, false);
+  const NoThreads no_threads;
+  EXPECT_TRUE(contents(store_.load("run", true)) == contents(first));
+}
+
 // A copy made by VACUUM INTO has no write-ahead log, so its writer locks readers out.
 TEST_F(LoadTest, AWriterDoesNotWaitForItsOwnLock) {
   const RunTable first = varied_run("run", 1);

@@ -102,13 +102,22 @@ TEST_F(WriterTest, RecordsWhileAFlushWaitsForTheLock) {
   EXPECT_EQ(query(store_, "SELECT count(*) FROM pipelines"), "6\n");
 }
 
-TEST_F(WriterTest, AFlushThatFailsOnItsThreadIsNotForgotten) {
+TEST_F(WriterTest, AFlushThatFailsOnItsThreadIsNeverForgotten) {
   RunWriter writer = start("run", "A");
-  store_.database().execute("CREATE TRIGGER t BEFORE INSERT ON journal BEGIN SELECT raise(ABORT, 'no room'); END");
-  for (size_t i = 0; i < pipelines_.size(); ++i) writer.record(i, compiled_with(i));
+  store_.database().execute(
+      "CREATE TRIGGER t BEFORE INSERT ON result WHEN new.hash = 2 BEGIN SELECT raise(ABORT, 'no room'); END");
+  for (size_t i = 0; i < 2; ++i) writer.record(i, compiled_with(i));
   writer.start_flush();
+  for (size_t i = 2; i < pipelines_.size(); ++i) writer.record(i, compiled_with(i));
+  EXPECT_CONTAINS(error_of([&] { writer.start_flush(); }), "no room");
   EXPECT_CONTAINS(error_of([&] { writer.finish(); }), "no room");
-  EXPECT_FALSE(store_.get("run").finished);
+  EXPECT_EQ(query(store_, "SELECT count(*) FROM result"), "0\n");
+}
+
+TEST_F(WriterTest, LosesNothingWhereNoThreadCanStart) {
+  const NoThreads no_threads;
+  complete(start("run", "A"));
+  EXPECT_EQ(query(store_, "SELECT count(*) FROM pipelines"), "6\n");
 }
 
 TEST_F(WriterTest, ReplacingNeedsConsentAndNeverLeavesOldNumbersUnderTheName) {
