@@ -54,7 +54,9 @@ struct RunInfo {
   RunOrigin origin = RunOrigin::Replay;
   bool finished = false;
   RunTags tags;
-  std::optional<bool> passed_gate;  // the verdict of the last gate that judged it
+  std::optional<bool> passed_gate;      // the gate's verdict; on a branch, only one against the baseline
+  std::optional<std::string> accepted;  // why the gate let it pass whatever it found
+  bool outdated = false;                // a different run was started under its name, and is unfinished; not stored
 
   CompilerSettings settings;
   CompilerInfo compiler;  // its facts include the libraries and variables that reached the compiler
@@ -72,6 +74,8 @@ struct RunInfo {
   double cpu_seconds = 0;  // what a log says its threads took; for a replay, the sum of the compiler's calls
 
   std::string database;  // the store that holds it, as this command names that; not stored, and empty for a file
+
+  bool is_whole() const { return finished && !partial && shard.count == 1; }
 };
 
 }  // namespace fossilstat

@@ -37,15 +37,6 @@ RunInfo run_info_for(const ReplayRequest& request, const Plan& plan, const Compi
   return info;
 }
 
-// The stored run that this one only repeats, as it does to add assembly. That must not move it in its branch's history.
-std::optional<RunInfo> repeated_run(const Store& store, const ReplayRequest& request) {
-  std::optional<RunInfo> old_run = request.replace ? std::nullopt : store.find(request.name);
-  const auto agrees = [](const std::string& typed, const std::string& old) { return typed.empty() || typed == old; };
-  if (old_run && agrees(request.tags.commit, old_run->tags.commit) && agrees(request.tags.branch, old_run->tags.branch))
-    return old_run;
-  return std::nullopt;
-}
-
 // Records what is known without compiling, and returns the rest.
 std::vector<size_t> sort_out(const Plan& plan, RunWriter& writer, ReplaySummary& summary) {
   std::vector<size_t> missing;
@@ -61,8 +52,8 @@ std::vector<size_t> sort_out(const Plan& plan, RunWriter& writer, ReplaySummary&
   return missing;
 }
 
-void compile_missing(Launcher& launcher, Plan& plan, const ReplayRequest& request, RunWriter& writer,
-                     ReplaySummary& summary) {
+void compile_missing(const Store& store, Launcher& launcher, Plan& plan, const ReplayRequest& request,
+                     RunWriter& writer, ReplaySummary& summary) {
   // The most that a SIGKILL can lose.
   constexpr auto flush_interval = std::chrono::milliseconds(500);
   constexpr size_t most_unflushed_bytes = 4 << 20;
@@ -83,7 +74,9 @@ void compile_missing(Launcher& launcher, Plan& plan, const ReplayRequest& reques
     summary.compiled_now = compile_batch(launcher, plan, request, std::move(batch));
   } catch (const Interrupted&) {
     writer.flush();
-    throw Interrupted("interrupted; the run '{}' is unfinished, and the same command resumes it", request.name);
+    const bool kept = store.get(request.name).finished;
+    throw Interrupted("interrupted; the {}run '{}' is unfinished, and the same command resumes it{}",
+                      kept ? "new " : "", request.name, kept ? "; until then the name keeps its earlier run" : "");
   } catch (const Error&) {
     writer.flush();
     throw;
@@ -127,9 +120,7 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
       worker_environments(request.settings), request.limits.timeout_seconds);
   Plan plan = make_plan(request, request.limits.jobs);
   if (!plan.pipelines.empty()) launcher.start_spares(std::min<size_t>(request.limits.jobs, plan.pipelines.size()) - 1);
-  RunInfo info = run_info_for(request, plan, launcher.compiler());
-  const std::optional<RunInfo> repeated = repeated_run(store, request);
-  if (repeated && info.tags.date == 0) info.tags.date = repeated->tags.date;
+  const RunInfo info = run_info_for(request, plan, launcher.compiler());
   if (request.warn_of_corpus) {
     for (const std::string& problem : plan.problems) print_warning(problem);
   }
@@ -140,12 +131,8 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
   RunWriter writer(
       store, info, plan.archive_names, plan.pipelines,
       {.use_cache = request.use_cache, .need_assembly = request.keep_assembly, .replace = request.replace});
-  compile_missing(launcher, plan, request, writer, summary);
+  compile_missing(store, launcher, plan, request, writer, summary);
   summary.run = writer.finish();
-  if (repeated && repeated->passed_gate && request.use_cache && repeated->counts == summary.run.counts) {
-    store.record_verdict(request.name, *repeated->passed_gate);
-    summary.run.passed_gate = repeated->passed_gate;
-  }
   summary.failures = store.failures(request.name);
   if (request.verify_percent > 0) verify(store, launcher, plan, request, summary);
   check_interrupt();

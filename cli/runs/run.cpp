@@ -71,6 +71,8 @@ int run_main(const Arguments& arguments) {
         variable));
   }
   Store store(database_path(arguments), Store::Access::Create);
+  if (!request.tags.branch.empty())
+    store.announce({.name = request.name, .tags = request.tags, .shard = request.shard});
   const ReplaySummary summary = replay(store, request);
   print_result(describe(summary));
   return exit_status_of(summary);
@@ -83,7 +85,7 @@ Subcommand run_subcommand() {
       {"no-cache", Takes::Nothing, "", "compile everything, whatever other runs have stored"},
       {"keep-asm", Takes::Nothing, "", "store each shader's assembly, for show and diff"},
       {"shard", Takes::One, "I/N", "replay only the I-th of N parts of the corpus, from 1"},
-      {"force", Takes::Nothing, "", "replace a run of this name that had another compiler or corpus"},
+      {"force", Takes::Nothing, "", "once finished, replace a run of this name that had another compiler or corpus"},
       {"verify", Takes::One, "PERCENT", "compile a sample again and name the pipelines whose result differs"},
       {"verbose,v", Takes::Nothing, "", "show what the compiler prints for each pipeline that it compiles"},
   };

@@ -6,8 +6,8 @@
 #include "core/text.h"
 #include "db/results/removal.h"
 #include "db/results/result_rows.h"
-#include "db/results/run_writer.h"
 #include "db/results/seal.h"
+#include "db/results/succession.h"
 
 namespace fossilstat {
 namespace {
@@ -37,7 +37,8 @@ std::vector<RunRecord> shard_runs_in(const Path& file, const std::string& name) 
 void check_alike(const ShardSource& first, const ShardSource& source) {
   const RunInfo& one = first.record.info;
   const RunInfo& other = source.record.info;
-  if (!other.finished) throw Error("{} is unfinished; repeat its 'fossilstat run' command", source.label());
+  if (!other.finished || other.outdated)
+    throw Error("{} is unfinished; repeat its 'fossilstat run' command", source.label());
   std::string difference = describe_difference(one, other);
   if (one.shard.count != other.shard.count) difference = "the number of shards differs";
   if (difference.empty() && one.tags.commit != other.tags.commit) difference = "the commit differs";
@@ -102,13 +103,14 @@ RunInfo merge_shards(Store& store, const std::string& name, std::span<const Path
   Database& database = store.database();
   Transaction transaction(database, Transaction::Kind::Write);
   RunRemoval removal(database);
-  removal.make_room(name, replace);
   RunRecord record{.info = merged_info(sources, name, tags)};
-  insert_run_record(database, record);
+  if (!replace) check_name_is_free(database, record.info);
+  begin_run(database, record, removal);
   ResultRows rows(database);
   std::vector<Member> members;
   for (const ShardSource& source : sources) copy_shard(source, rows, members);
   seal_run(database, record, std::move(members));
+  take_name(database, record, replace, removal);
   removal.sweep();
   transaction.commit();
   return record.info;

@@ -1,6 +1,8 @@
 results_lib = static_library(
   'results',
   custom_target(input: 'schema_1.sql', output: 'schema_1.inc', command: embed),
+  custom_target(input: 'schema_2.sql', output: 'schema_2.inc', command: embed),
+  custom_target(input: 'views.sql', output: 'views.inc', command: embed),
   'import.cpp',
   'interned.cpp',
   'load.cpp',
@@ -15,6 +17,7 @@ results_lib = static_library(
   'shader_codec.cpp',
   'sqlite.cpp',
   'store.cpp',
+  'succession.cpp',
   'table_filler.cpp',
   dependencies: [core_dep, json_dep, sqlite_dep],
 )
@@ -26,7 +29,9 @@ test(
     'results-tests',
     'tests/load_test.cpp',
     'tests/run_writer_test.cpp',
+    'tests/schema_test.cpp',
     'tests/store_test.cpp',
+    'tests/succession_test.cpp',
     dependencies: [results_dep, test_dep],
     override_options: test_options,
   ),

@@ -19,15 +19,6 @@ void RunRemoval::remove(int64_t run) {
   Statement(database_, "DELETE FROM run_record WHERE id = ?").run(run);
 }
 
-void RunRemoval::make_room(const std::string& name, bool replace) {
-  const std::optional<RunRecord> existing = find_run_record(database_, name);
-  if (!existing) return;
-  if (!replace)
-    throw Error("{} already has a run named '{}'; choose another name, or add --force to replace it",
-                database_.path().native(), name);
-  remove(existing->id);
-}
-
 void RunRemoval::spare_results_of(int64_t run) {
   MemberRanges ranges(database_, run, doomed_.front());
   auto kept = doomed_.begin();
@@ -65,9 +56,7 @@ void RunRemoval::sweep() {
   }
   if (!doomed_.empty()) sweep_names_and_listings(had_listings);
   doomed_.clear();
-  release_free_pages(database_);
+  database_.execute("PRAGMA incremental_vacuum");
 }
-
-void release_free_pages(Database& database) { database.execute("PRAGMA incremental_vacuum"); }
 
 }  // namespace fossilstat

@@ -12,8 +12,6 @@ class RunRemoval {
 
   // Takes the run and frees its name.
   void remove(int64_t run);
-  // Does so for the run of this name, if any. Unless `replace`, its presence is an Error.
-  void make_room(const std::string& name, bool replace);
   // Deletes what only the removed runs used, and shrinks the file.
   void sweep();
 
@@ -24,8 +22,5 @@ class RunRemoval {
   Database& database_;
   std::vector<int64_t> doomed_;  // results
 };
-
-// Gives the file's free pages back to the file system.
-void release_free_pages(Database& database);
 
 }  // namespace fossilstat

@@ -1,5 +1,6 @@
 #include "db/results/run_record.h"
 
+#include <algorithm>
 #include <ctime>
 #include <nlohmann/json.hpp>
 
@@ -59,7 +60,7 @@ void count_journal(Database& database, RunRecord& record) {
 }
 
 constexpr std::string_view select_records =
-    "SELECT id, name, finished, passed_gate, date, identity, info, statistics, shader_set FROM run_record ";
+    "SELECT id, name, finished, passed_gate, date, identity, info, statistics, shader_set, accepted FROM run_record ";
 
 RunRecord record_from(Database& database, const Statement& row) {
   RunRecord record{.id = row.integer(0), .shader_set = row.text(8)};
@@ -68,6 +69,7 @@ RunRecord record_from(Database& database, const Statement& row) {
   info.database = database.path();
   info.finished = row.integer(2) != 0;
   if (!row.is_null(3)) info.passed_gate = row.integer(3) != 0;
+  if (!row.is_null(9)) info.accepted = row.text(9);
   info.tags.date = row.integer(4);
   info.identity = row.text(5);
   try {
@@ -83,19 +85,41 @@ RunRecord record_from(Database& database, const Statement& row) {
   return record;
 }
 
+std::string first_differing_fact(const CompilerInfo& one, const CompilerInfo& other) {
+  const auto [left, right] = std::ranges::mismatch(one.facts, other.facts);
+  if (left == one.facts.end()) return right == other.facts.end() ? "" : right->first;
+  return right == other.facts.end() ? left->first : std::min(left->first, right->first);
+}
+
+std::optional<RunRecord> find_record(Database& database, const std::string& name, bool finished) {
+  Statement row(database, std::string(select_records) + "WHERE name = ? AND finished = ?");
+  if (!row.with(name, finished).next()) return std::nullopt;
+  return record_from(database, row);
+}
+
 }  // namespace
 
 std::vector<RunRecord> all_run_records(Database& database) {
+  const Transaction snapshot(database, Transaction::Kind::Read);
   std::vector<RunRecord> records;
-  Statement rows(database, std::string(select_records) + "ORDER BY date, id");
-  while (rows.next()) records.push_back(record_from(database, rows));
+  Statement names(database,
+                  "SELECT name FROM (SELECT name, date, id, max(finished) FROM run_record GROUP BY name) "
+                  "ORDER BY date, id");
+  while (names.next()) records.push_back(get_run_record(database, names.text(0)));
   return records;
 }
 
 std::optional<RunRecord> find_run_record(Database& database, const std::string& name) {
-  Statement row(database, std::string(select_records) + "WHERE name = ?");
-  if (!row.with(name).next()) return std::nullopt;
-  return record_from(database, row);
+  const Transaction snapshot(database, Transaction::Kind::Read);
+  std::optional<RunRecord> finished = find_record(database, name, true);
+  std::optional<RunRecord> unfinished = find_record(database, name, false);
+  if (!finished) return unfinished;
+  finished->info.outdated = unfinished && !is_repeat(finished->info, unfinished->info);
+  return finished;
+}
+
+std::optional<RunRecord> find_unfinished_run_record(Database& database, const std::string& name) {
+  return find_record(database, name, false);
 }
 
 RunRecord get_run_record(Database& database, const std::string& name) {
@@ -118,6 +142,26 @@ RunRecord get_finished_run_record(Database& database, const std::string& name) {
   return record;
 }
 
+bool is_repeat(const RunInfo& one, const RunInfo& other) {
+  return describe_difference(one, other).empty() && one.shard == other.shard && one.partial == other.partial &&
+         one.tags.commit == other.tags.commit && one.tags.branch == other.tags.branch;
+}
+
+std::string describe_difference(const RunInfo& one, const RunInfo& other) {
+  if (one.origin != RunOrigin::Replay || other.origin != RunOrigin::Replay) return "it was imported";
+  if (one.identity != other.identity) {
+    const auto name = [](const CompilerInfo& info) {
+      return fmt::format("{} {} for {}", info.family, info.version, info.gpu);
+    };
+    if (name(one.compiler) != name(other.compiler)) {
+      return fmt::format("the compiler differs ({} against {})", name(one.compiler), name(other.compiler));
+    }
+    const std::string fact = first_differing_fact(one.compiler, other.compiler);
+    return fact.empty() ? "the compiler differs" : fmt::format("the compiler differs ({})", fact);
+  }
+  return one.corpus_digest == other.corpus_digest ? "" : "the corpus differs";
+}
+
 void insert_run_record(Database& database, RunRecord& record) {
   RunInfo& info = record.info;
   info.database = database.path();
@@ -128,9 +172,16 @@ void insert_run_record(Database& database, RunRecord& record) {
   if (info.tags.date == 0) info.tags.date = std::time(nullptr);
   info.finished = false;
   info.passed_gate.reset();
+  info.accepted.reset();
+  info.outdated = false;
   Statement(database, "INSERT INTO run_record (name, date, identity, info) VALUES (?, ?, ?, ?)")
       .run(info.name, info.tags.date, info.identity, info_text(info));
   record.id = database.last_id();
+}
+
+void store_verdict(Database& database, int64_t run, bool passed, const std::optional<std::string>& accepted) {
+  Statement(database, "UPDATE run_record SET passed_gate = ?, accepted = iif(?, ?, NULL) WHERE id = ?")
+      .run(passed, accepted.has_value(), accepted.value_or(""), run);
 }
 
 void update_run_record(Database& database, const RunRecord& record) {

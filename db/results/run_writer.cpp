@@ -8,49 +8,14 @@
 #include "db/results/removal.h"
 #include "db/results/result_rows.h"
 #include "db/results/seal.h"
+#include "db/results/succession.h"
 
 namespace fossilstat {
 namespace {
 
 constexpr std::string_view insert_journal = "INSERT INTO journal (run, result, timing) VALUES (?, ?, ?)";
 
-std::string first_differing_fact(const CompilerInfo& one, const CompilerInfo& other) {
-  const auto [left, right] = std::ranges::mismatch(one.facts, other.facts);
-  if (left == one.facts.end()) return right == other.facts.end() ? "" : right->first;
-  return right == other.facts.end() ? left->first : std::min(left->first, right->first);
-}
-
-void check_replaceable(const RunInfo& old_run, const RunInfo& new_run) {
-  std::string difference = describe_difference(old_run, new_run);
-  if (difference.empty() && old_run.shard != new_run.shard) difference = "the shard differs";
-  if (difference.empty()) return;
-  throw Error("there is already a run named '{}', and {}; choose another name, or add --force to replace it",
-              old_run.name, difference);
-}
-
-// Repeating a run without its tags should not lose them.
-void inherit_tags(RunTags& tags, const RunTags& old_tags) {
-  if (tags.commit.empty()) tags.commit = old_tags.commit;
-  if (tags.branch.empty()) tags.branch = old_tags.branch;
-  if (tags.labels.empty()) tags.labels = old_tags.labels;
-}
-
 }  // namespace
-
-std::string describe_difference(const RunInfo& one, const RunInfo& other) {
-  if (one.origin != RunOrigin::Replay || other.origin != RunOrigin::Replay) return "it was imported";
-  if (one.identity != other.identity) {
-    const auto name = [](const CompilerInfo& info) {
-      return fmt::format("{} {} for {}", info.family, info.version, info.gpu);
-    };
-    if (name(one.compiler) != name(other.compiler)) {
-      return fmt::format("the compiler differs ({} against {})", name(one.compiler), name(other.compiler));
-    }
-    const std::string fact = first_differing_fact(one.compiler, other.compiler);
-    return fact.empty() ? "the compiler differs" : fmt::format("the compiler differs ({})", fact);
-  }
-  return one.corpus_digest == other.corpus_digest ? "" : "the corpus differs";
-}
 
 RunWriter::RunWriter(Store& store, RunInfo info, std::span<const std::string> archives,
                      std::span<const PlannedPipeline> pipelines, Options options)
@@ -58,15 +23,12 @@ RunWriter::RunWriter(Store& store, RunInfo info, std::span<const std::string> ar
       record_{.info = std::move(info)},
       archives_(archives),
       pipelines_(pipelines),
-      members_(pipelines.size()) {
+      members_(pipelines.size()),
+      replace_(options.replace) {
   Transaction transaction(database_, Transaction::Kind::Write);
   RunInfo& run = record_.info;
   run.pipeline_count = pipelines.size();
-  const std::optional<RunRecord> namesake = find_run_record(database_, run.name);
-  if (namesake && !options.replace) {
-    check_replaceable(namesake->info, run);
-    inherit_tags(run.tags, namesake->info.tags);
-  }
+  if (!replace_) continue_namesake(database_, run);
 
   std::vector<int64_t> sources;
   Statement alike(database_,
@@ -75,8 +37,7 @@ RunWriter::RunWriter(Store& store, RunInfo info, std::span<const std::string> ar
   reuse(sources, options.need_assembly);
 
   RunRemoval removal(database_);
-  if (namesake) removal.remove(namesake->id);
-  insert_run_record(database_, record_);
+  begin_run(database_, record_, removal);
   Statement insert(database_, insert_journal);
   for (const Member& member : members_) {
     if (member.result != 0) insert.run(record_.id, member.result, Blob{member.timing});
@@ -201,7 +162,9 @@ RunInfo RunWriter::finish() {
   check_still_ours();
   if (std::ranges::count(members_, 0, &Member::result) != 0) throw Error("a pipeline was left without an outcome");
   seal_run(database_, record_, std::move(members_));
-  release_free_pages(database_);
+  RunRemoval removal(database_);
+  take_name(database_, record_, replace_, removal);
+  removal.sweep();
   transaction.commit();
   return record_.info;
 }

@@ -29,8 +29,8 @@ class RunWriter {
     bool replace = false;
   };
 
-  // Starts the run with every result that can be reused. A run of the same name gives way if it had the same
-  // compiler and corpus, or if options.replace; otherwise it is an Error. The spans must outlive the writer.
+  // Starts the run with every result that can be reused. succession.h says what becomes of a run of the same name.
+  // The spans must outlive the writer.
   RunWriter(Store& store, RunInfo info, std::span<const std::string> archives,
             std::span<const PlannedPipeline> pipelines, Options options);
   RunWriter(const RunWriter&) = delete;
@@ -62,13 +62,11 @@ class RunWriter {
   std::span<const std::string> archives_;
   std::span<const PlannedPipeline> pipelines_;
   std::vector<Member> members_;  // by pipeline
+  bool replace_;
   Outcomes pending_;
   Outcomes flushing_;  // no argument of std::async, which loses those where no thread can start
   size_t pending_bytes_ = 0;
   std::shared_future<void> writing_;  // last, so that it ends before what it uses
 };
-
-// "the compiler's library libvulkan_radeon.so differs", or nothing when both would give the same results.
-std::string describe_difference(const RunInfo& one, const RunInfo& other);
 
 }  // namespace fossilstat

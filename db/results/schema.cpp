@@ -10,9 +10,14 @@ namespace {
 constexpr int64_t application_id = 0x46535441;  // "FSTA"
 
 // Step N takes a file from version N to N + 1. A released step never changes: add another.
-constexpr std::array<const char*, 1> schema_steps = {
+constexpr std::array<const char*, 2> schema_steps = {
 #include "db/results/schema_1.inc"
+    ,
+#include "db/results/schema_2.inc"
 };
+constexpr const char* views =
+#include "db/results/views.inc"
+    ;
 
 // 0 for a file that holds nothing yet.
 size_t checked_version(Database& database) {
@@ -45,14 +50,20 @@ void prepare_schema(Database& database, bool create) {
   if (found == schema_steps.size()) return;
 
   if (found == 0) database.execute("PRAGMA auto_vacuum = INCREMENTAL");
-  database.use_write_ahead_log();
+  if (found != 0 && database.is_read_only()) {
+    database.switch_to_private_copy();
+  } else {
+    database.use_write_ahead_log();
+  }
   Transaction transaction(database, Transaction::Kind::Write);
   for (size_t version = checked_version(database); version < schema_steps.size(); ++version) {
     database.execute(schema_steps[version]);
   }
+  database.execute(views);
   database.execute(
       fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, schema_steps.size()));
   transaction.commit();
+  if (database.resolved_path().empty()) database.execute("PRAGMA query_only = 1");
 }
 
 }  // namespace fossilstat

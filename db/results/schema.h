@@ -4,7 +4,8 @@
 
 namespace fossilstat {
 
-// Refuses a file that is not ours or is from a later release, untouched. Brings any other to the current schema.
+// Refuses a file that is not ours or is from a later release, untouched. Brings any other to the current schema, or a
+// copy of it if it is read-only.
 void prepare_schema(Database& database, bool create);
 
 }  // namespace fossilstat

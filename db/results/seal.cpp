@@ -65,13 +65,11 @@ void seal_run(Database& database, RunRecord& record, std::vector<Member> members
   RunTable loaded;
   if (table == nullptr) table = &(loaded = std::move(load_runs(database, {&record, 1}, false).front()));
 
-  info.finished = true;
   info.shader_count = table->shaders.size();
   info.counts = {};
   for (const PipelineRow& pipeline : table->pipelines) ++info.counts.at(static_cast<size_t>(pipeline.status));
   record.shader_set = shader_set_digest(*table);
   store_totals(database, record.id, *table);
-  update_run_record(database, record);
 }
 
 }  // namespace fossilstat

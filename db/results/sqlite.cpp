@@ -166,6 +166,20 @@ void Database::use_write_ahead_log() {
   }
 }
 
+bool Database::is_read_only() const { return sqlite3_db_readonly(handle(), "main") == 1; }
+
+void Database::switch_to_private_copy() {
+  const std::shared_ptr<sqlite3> original = handle_;
+  sqlite3* copy = nullptr;
+  const int opened = sqlite3_open_v2("", &copy, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+  handle_.reset(copy, sqlite3_close_v2);
+  sqlite3_backup* backup = opened == SQLITE_OK ? sqlite3_backup_init(copy, "main", original.get(), "main") : nullptr;
+  if (backup == nullptr) fail();
+  const int copied = sqlite3_backup_step(backup, -1);
+  if (sqlite3_backup_finish(backup) != SQLITE_OK || copied != SQLITE_DONE) fail();
+  RowScan::prepare(*this);
+}
+
 void Database::fail() const {
   const std::string& name = path_.native();
   const int system_error = sqlite3_system_errno(handle());

@@ -118,6 +118,9 @@ class Database {
   // Makes a lock that another connection holds an Error at once.
   void never_wait();
   void use_write_ahead_log();
+  bool is_read_only() const;
+  // Goes on with a nameless copy, which lasts as long as the connection.
+  void switch_to_private_copy();
 
   [[noreturn]] void fail() const;
   // The file's content contradicts itself.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/terminal.h"
 #include "core/text.h"
 #include "db/results/import.h"
 #include "db/results/load.h"
@@ -10,6 +11,7 @@
 #include "db/results/result_rows.h"
 #include "db/results/schema.h"
 #include "db/results/seal.h"
+#include "db/results/succession.h"
 
 namespace fossilstat {
 
@@ -52,7 +54,12 @@ RunTable Store::load(const std::string& name, bool with_durations) const {
 std::vector<RunTable> Store::load_together(std::span<const std::string> names, bool with_durations) const {
   const Transaction snapshot(*database_, Transaction::Kind::Read);
   std::vector<RunRecord> records;
-  for (const std::string& name : names) records.push_back(get_finished_run_record(*database_, name));
+  for (const std::string& name : names) {
+    records.push_back(get_finished_run_record(*database_, name));
+    if (!records.back().info.outdated) continue;
+    print_warning(fmt::format("'{}' is the run of {}; a newer run of that name is unfinished", name,
+                              format_date(records.back().info.tags.date)));
+  }
   return load_runs(*database_, records, with_durations);
 }
 
@@ -114,27 +121,42 @@ std::vector<std::string> Store::assembly(const std::string& name, const Pipeline
 void Store::import(const RunTable& table, bool replace) {
   Transaction transaction(*database_, Transaction::Kind::Write);
   RunRemoval removal(*database_);
-  removal.make_room(table.info.name, replace);
+  if (!replace) check_name_is_free(*database_, table.info);
   RunRecord record{.info = table.info};
   record.info.pipeline_count = table.pipelines.size();
   for (const Column& column : table.columns) record.statistics.push_back(column.name());
-  insert_run_record(*database_, record);
+  begin_run(*database_, record, removal);
   seal_run(*database_, record, put_table(*database_, table), &table);
+  take_name(*database_, record, replace, removal);
   removal.sweep();
   transaction.commit();
 }
 
-void Store::record_verdict(const std::string& name, bool passed_gate) {
+void Store::announce(const RunInfo& run) {
   Transaction transaction(*database_, Transaction::Kind::Write);
-  Statement(*database_, "UPDATE run_record SET passed_gate = ? WHERE id = ?")
-      .run(passed_gate, get_finished_run_record(*database_, name).id);
+  const std::optional<RunInfo> old = find(run.name);
+  if (old && (!old->finished || old->outdated)) return;
+  if (old && (old->tags.branch.empty() || old->tags.commit == run.tags.commit)) return;
+  RunRemoval removal(*database_);
+  RunRecord record{.info = run};
+  begin_run(*database_, record, removal);
+  removal.sweep();
+  transaction.commit();
+}
+
+void Store::record_verdict(const std::string& name, bool passed_gate, const std::optional<std::string>& accepted) {
+  Transaction transaction(*database_, Transaction::Kind::Write);
+  store_verdict(*database_, get_finished_run_record(*database_, name).id, passed_gate, accepted);
   transaction.commit();
 }
 
 void Store::remove(std::span<const std::string> names) {
   Transaction transaction(*database_, Transaction::Kind::Write);
   std::vector<int64_t> ids;
-  for (const std::string& name : names) ids.push_back(get_run_record(*database_, name).id);
+  for (const std::string& name : names) {
+    ids.push_back(get_run_record(*database_, name).id);
+    if (const auto unfinished = find_unfinished_run_record(*database_, name)) ids.push_back(unfinished->id);
+  }
   RunRemoval removal(*database_);
   for (const int64_t id : ids) removal.remove(id);
   removal.sweep();

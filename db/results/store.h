@@ -56,7 +56,8 @@ class Store {
 
   const Path& path() const;
 
-  std::vector<RunInfo> runs() const;  // oldest first, unfinished ones too
+  // A name stands for its finished run, or else its unfinished one.
+  std::vector<RunInfo> runs() const;  // oldest first
   std::optional<RunInfo> find(const std::string& name) const;
   RunInfo get(const std::string& name) const;
 
@@ -79,7 +80,9 @@ class Store {
 
   // Stores `table` as the finished run table.info.name, whole or not at all.
   void import(const RunTable& table, bool replace);
-  void record_verdict(const std::string& name, bool passed_gate);
+  // Marks a branch's next run as begun, so that if it cannot even start, the last one is not taken for it.
+  void announce(const RunInfo& run);
+  void record_verdict(const std::string& name, bool passed_gate, const std::optional<std::string>& accepted = {});
   // Removes the runs and all that only they used, and gives the space back to the file system.
   void remove(std::span<const std::string> names);
 

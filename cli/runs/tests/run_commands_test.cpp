@@ -193,16 +193,16 @@ TEST_F(RunCommands, ARunThatWaitsForAPipeCanBeStopped) {
 }
 
 TEST_F(RunCommands, RepeatingARunKeepsItsDateAndVerdict) {
-  const std::string state = "SELECT substr(date, 1, 10) = '2020-01-02', ifnull(passed_gate, 'none') FROM runs";
+  const std::string state =
+      "SELECT substr(date, 1, 10) = '2020-01-02', ifnull(passed_gate, 'none') FROM runs ORDER BY date";
   call(run_words("night") + Words{"--date", "2020-01-02", "--branch", "main"});
   open().record_verdict("night", true);
   call(run_words("night") + Words{"--keep-asm"});
   EXPECT_EQ(query(open(), state, 2), "1|1\n");
   call(run_words("night") + Words{"--no-cache"});
-  EXPECT_EQ(query(open(), state, 2), "1|none\n");
-  open().record_verdict("night", true);
+  EXPECT_EQ(query(open(), state, 2), "1|1\n");
   call(run_words("night") + Words{"--commit", "abc"});
-  EXPECT_EQ(query(open(), state, 2), "0|none\n");
+  EXPECT_EQ(query(open(), state, 2), "1|1\n0|none\n");
 }
 
 TEST_F(RunCommands, AnExportedDriverVariableIsPartOfTheCommandThatRepeatsARun) {

@@ -120,14 +120,6 @@ TEST_F(WriterTest, LosesNothingWhereNoThreadCanStart) {
   EXPECT_EQ(query(store_, "SELECT count(*) FROM pipelines"), "6\n");
 }
 
-TEST_F(WriterTest, ReplacingNeedsConsentAndNeverLeavesOldNumbersUnderTheName) {
-  complete(start("run", "A"));
-  EXPECT_CONTAINS(error_of([&] { start("run", "B"); }), "the compiler differs");
-  EXPECT_TRUE(store_.get("run").finished);
-  start("run", "B", {.replace = true});
-  EXPECT_CONTAINS(error_of([&] { store_.load("run"); }), "unfinished");
-}
-
 TEST_F(WriterTest, MergesShardsInAnyOrder) {
   const std::vector files = {shard_file(3), shard_file(1), shard_file(2)};
   const RunInfo run = merge_shards(store_, "whole", files, {.branch = "main"}, false);
