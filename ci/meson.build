@@ -21,6 +21,7 @@ ci_lib = static_library(
   'series.cpp',
   'symptom.cpp',
   'toml_table.cpp',
+  'verdict.cpp',
   'workshop.cpp',
   custom_target(input: 'dashboard.css', output: 'dashboard.css.inc', command: embed),
   dependencies: [ci_deps, toml_dep],

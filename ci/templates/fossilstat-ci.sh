@@ -10,7 +10,7 @@
 #   STATS_COMMIT       the compiler's commit
 #   STATS_BRANCH       the branch whose latest passing run is the baseline (main)
 #   STATS_KEEP         true to keep this run as part of that branch, as a nightly does (false)
-#   STATS_ACCEPT       a reason to let this run pass whatever the gate finds
+#   STATS_ACCEPT       a reason to let this run pass whatever the gate finds. The first night needs one.
 #   STATS_STORE        the database that is kept between jobs (stats-store/fossilstat.db)
 #   STATS_DAYS         how long it keeps a run (365)
 #   STATS_OUT          where the shards and reports go (stats-out)
@@ -60,11 +60,16 @@ judge() {
   local count=${1:-} index status=0 files=() options=()
   need_number "$count"
   for ((index = 1; index <= count; index++)); do files+=("$out/shards/$index-of-$count.db"); done
-  mkdir -p -- "$out" "$(dirname -- "$store")"
   rm -f -- "$out/gate.xml" "$out/gate.md" "$out/report.html" "$out/dashboard.html"
+  if [ ! -s "$store" ] && { [ "$keep" != true ] || [ -z "${STATS_ACCEPT:-}" ]; }; then
+    refuse "there is no store $store, so no baseline. If the history was lost, restore it. To start one, run a night \
+with STATS_KEEP=true and STATS_ACCEPT='first night'."
+  fi
+  mkdir -p -- "$out" "$(dirname -- "$store")"
   unless_broken "$program" merge "--db=$store" --force -- "$name" "${files[@]}"
 
-  if [ "$keep" = true ]; then options+=(--first-passes --drift); fi
+  # No --first-passes: a store that the service evicted would look like a first night.
+  if [ "$keep" = true ]; then options+=(--drift); fi
   if [ -n "${STATS_ACCEPT:-}" ]; then options+=("--accept=$STATS_ACCEPT"); fi
   "$program" gate "--db=$store" "--junit=$out/gate.xml" "--markdown=$out/gate.md" "--html=$out/report.html" \
     "${options[@]}" -- "passed:$branch" "$name" || status=$?

@@ -1,6 +1,7 @@
 # fossilstat for GitHub Actions. Nightly runs of the default branch make the baseline and the history; pull requests
 # are gated against it. Save this under .github/workflows, commit fossilstat-ci.sh and a fossilstat.toml at the top of
-# the repository, and fill in the lines marked EDIT. Start it once by hand to make the first baseline.
+# the repository, and fill in the lines marked EDIT. To make the first baseline, start it by hand with a reason to
+# accept. A night that finds no store fails, as the cache may have been evicted.
 name: Shader statistics
 
 on:
@@ -83,7 +84,7 @@ jobs:
           key: stats-store-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: stats-store-
       - run: ./fossilstat-ci.sh judge 4
-      - if: ${{ !cancelled() && env.STATS_KEEP == 'true' }}
+      - if: ${{ !cancelled() && env.STATS_KEEP == 'true' && hashFiles('stats-store/*') != '' }}
         uses: actions/cache/save@v4
         with:
           path: stats-store

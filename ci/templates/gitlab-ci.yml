@@ -1,6 +1,7 @@
 # fossilstat for GitLab CI. Scheduled pipelines of the default branch make the baseline and the history; merge requests
 # are gated against it. Commit fossilstat-ci.sh and a fossilstat.toml at the top of the repository, and fill in the
-# lines marked EDIT. To accept a regression, run the schedule with the variable STATS_ACCEPT set to the reason.
+# lines marked EDIT. To make the first baseline or to accept a regression, run the schedule once with the variable
+# STATS_ACCEPT set to the reason. A night that finds no store fails, as the cache may have been evicted.
 
 .stats:
   image: registry.example.com/compiler-ci:latest  # EDIT: has fossilstat, the build's tools and the corpus

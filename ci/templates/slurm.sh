@@ -5,6 +5,7 @@
 #
 # Run it, from cron for a nightly, in a folder that the nodes share and that holds fossilstat-ci.sh, a fossilstat.toml
 # and the built compiler. It takes the STATS_ variables of fossilstat-ci.sh, but keeps the run unless STATS_KEEP is false.
+# The first night needs STATS_ACCEPT set to a reason.
 set -euo pipefail
 
 export STATS_SHARDS=${1:?usage: slurm.sh SHARDS [SBATCH_OPTION...]}

@@ -4,6 +4,7 @@ test(
   'automation',
   executable(
     'automation-tests',
+    'baselines_test.cpp',
     'nightlies_test.cpp',
     'patches_test.cpp',
     dependencies: [synthetic_dep, test_dep],

@@ -17,6 +17,10 @@ class CiScript : public ToyProject {
     return result;
   }
 
+  static Environment first_night(const std::string& name) {
+    return {{"STATS_RUN", name}, {"STATS_KEEP", "true"}, {"STATS_COMMIT", "aaa"}, {"STATS_ACCEPT", "first night"}};
+  }
+
   std::string job(const Environment& variables, int status) const {
     for (const char* shard : {"1", "2"}) script("fossilstat-ci.sh", {"shard", shard, "2"}, variables, 0);
     const CommandResult result = script("fossilstat-ci.sh", {"judge", "2"}, variables, status);
@@ -37,8 +41,8 @@ class CiScript : public ToyProject {
 using GateCommand = ToyProject;
 
 TEST_F(CiScript, KeepsABaselineAndGatesAgainstIt) {
-  EXPECT_CONTAINS(job({{"STATS_RUN", "early request"}}, 2), "there is no passed:main");
-  EXPECT_CONTAINS(job({{"STATS_RUN", "n1"}, {"STATS_KEEP", "true"}, {"STATS_COMMIT", "aaa"}}, 0), "this run starts it");
+  EXPECT_CONTAINS(job({{"STATS_RUN", "early request"}}, 2), "there is no store");
+  EXPECT_CONTAINS(job(first_night("n1"), 0), "this run starts it");
   EXPECT_CONTAINS(job({{"STATS_RUN", "-request; $(false)"}, {"TOY_CRASH", "1"}}, 1), "FAIL     pipelines, lost");
   EXPECT_CONTAINS(read_file(checkout_ / "stats-out/gate.xml"), "<failure ");
   EXPECT_CONTAINS(read_file(checkout_ / "stats-out/gate.md"), "Gate failed");
@@ -54,21 +58,39 @@ TEST_F(CiScript, KeepsABaselineAndGatesAgainstIt) {
   EXPECT_CONTAINS(job({{"STATS_RUN", "request"}, {"TOY_HURT", "4"}}, 0), "n3 -> request");
 }
 
+TEST_F(CiScript, ALostHistoryIsNoFirstNight) {
+  job(first_night("n1"), 0);
+  Environment night = {{"STATS_RUN", "n2"}, {"STATS_KEEP", "true"}, {"STATS_COMMIT", "bbb"}};
+  fossilstat({"rm", "n1", "--db", "stats-store/fossilstat.db"});
+  EXPECT_CONTAINS(job(night, 2), "there is no passed:main");
+  std::filesystem::remove_all(checkout_ / "stats-store");
+  for (const char* name : {"n3", "n4"}) {
+    night["STATS_RUN"] = name;
+    EXPECT_CONTAINS(job(night, 2), "If the history was lost");
+  }
+}
+
+TEST_F(CiScript, AJobThatIsTriedAgainKeepsTheBaseline) {
+  job(first_night("n1"), 0);
+  job({{"STATS_RUN", "n1"}, {"STATS_KEEP", "true"}, {"STATS_COMMIT", "aaa"}}, 0);
+  job({{"STATS_RUN", "n1"}, {"STATS_KEEP", "true"}, {"STATS_COMMIT", "aaa"}, {"TOY_HURT", "4"}}, 1);
+}
+
 TEST_F(CiScript, RefusesAMissingDoubledOrMismatchedShard) {
-  script("fossilstat-ci.sh", {"shard", "1", "2"}, {{"STATS_RUN", "n"}}, 0);
-  EXPECT_CONTAINS(script("fossilstat-ci.sh", {"judge", "2"}, {{"STATS_RUN", "n"}}, 2).err, "2-of-2.db");
+  script("fossilstat-ci.sh", {"shard", "1", "2"}, first_night("n"), 0);
+  EXPECT_CONTAINS(script("fossilstat-ci.sh", {"judge", "2"}, first_night("n"), 2).err, "2-of-2.db");
   const Path shards = checkout_ / "stats-out/shards";
   std::filesystem::copy(shards / "1-of-2.db", shards / "2-of-2.db");
-  EXPECT_CONTAINS(script("fossilstat-ci.sh", {"judge", "2"}, {{"STATS_RUN", "n"}}, 2).err, "doubled");
-  script("fossilstat-ci.sh", {"shard", "2", "2", "--gpu", "vega10"}, {{"STATS_RUN", "n"}}, 0);
-  EXPECT_CONTAINS(script("fossilstat-ci.sh", {"judge", "2"}, {{"STATS_RUN", "n"}}, 2).err, "does not match");
+  EXPECT_CONTAINS(script("fossilstat-ci.sh", {"judge", "2"}, first_night("n"), 2).err, "doubled");
+  script("fossilstat-ci.sh", {"shard", "2", "2", "--gpu", "vega10"}, first_night("n"), 0);
+  EXPECT_CONTAINS(script("fossilstat-ci.sh", {"judge", "2"}, first_night("n"), 2).err, "does not match");
 }
 
 TEST_F(CiScript, FourShardsUnderParallelEqualOneRun) {
   if (run_command({.arguments = {"sh", "-c", "parallel --version | grep -q GNU"}}).status != 0)
     GTEST_SKIP() << "no GNU parallel";
   const std::string setting = "TOY_HURT=7 {} $(false)";
-  script("fossilstat-ci.sh", {"parallel", "4", "--env", setting}, {{"STATS_RUN", "n"}, {"STATS_KEEP", "true"}}, 0);
+  script("fossilstat-ci.sh", {"parallel", "4", "--env", setting}, first_night("n"), 0);
   fossilstat({"run", "whole", "--db", "whole.db", "--env", setting});
   EXPECT_EQ(exported("n", "stats-store/fossilstat.db"), exported("whole", "whole.db"));
   EXPECT_CONTAINS(exported("whole", "whole.db"), ",150,");
@@ -85,7 +107,8 @@ esac
   std::filesystem::permissions(folder_ / "sbatch", std::filesystem::perms::owner_all);
   std::filesystem::create_symlink(source_folder() / "ci/templates/fossilstat-ci.sh", checkout_ / "fossilstat-ci.sh");
   const std::string path = folder_.path().string() + ":" + current_environment().at("PATH");
-  EXPECT_CONTAINS(script("slurm.sh", {"2"}, {{"PATH", path}}, 0).out, "40 pipelines, 40 shaders");
+  EXPECT_CONTAINS(script("slurm.sh", {"2"}, {{"PATH", path}, {"STATS_ACCEPT", "first night"}}, 0).out,
+                  "40 pipelines, 40 shaders");
 }
 
 TEST(Templates, ActionlintAcceptsTheWorkflow) {
@@ -122,8 +145,10 @@ TEST_F(GateCommand, RefusesOtherGpusAndRecordsOnlyRealVerdicts) {
   EXPECT_CONTAINS(fossilstat({"gate", "a", "b", "--junit", "../toy.db"}, 2).err, "would overwrite");
   EXPECT_CONTAINS(fossilstat({"history", "--html", "../toy.db"}, 2).err, "would overwrite");
   fossilstat({"gate", "a", "a"});
-  fossilstat({"gate", "a", "b", "--no-record"});
+  fossilstat({"gate", "a", "b"});
+  fossilstat({"gate", "passed:main", "a", "--first-passes", "--no-record"});
   EXPECT_CONTAINS(fossilstat({"gate", "a", "passed:main"}, 2).err, "--first-passes");
+  fossilstat({"gate", "passed:main", "a", "--first-passes"});
   fossilstat({"gate", "a", "b"});
   EXPECT_CONTAINS(fossilstat({"gate", "a", "passed:main"}).out, "a -> b");
   EXPECT_CONTAINS(fossilstat({"gate", "passed:mian", "b"}, 2).err, "did you mean 'main'?");
