@@ -89,12 +89,8 @@ class HistoryReader {
     std::vector<std::string> names;
     names.reserve(kept.size());
     for (const RunTotal& total : kept) names.push_back(total.statistic);
-    std::vector<StatisticInfo>& infos = described_[{run.compiler.family, names}];
-    if (infos.empty()) {
-      const std::string driver =
-          run.origin == RunOrigin::Log ? std::string(log_driver) : catalogue_.driver_for(run.compiler.family, names);
-      for (const std::string& name : names) infos.push_back(catalogue_.describe(driver, name));
-    }
+    std::vector<StatisticInfo>& infos = described_[{run.origin, run.compiler.family, names}];
+    if (infos.empty()) infos = catalogue_.describe({run, names});
     KeptTotals totals;
     for (size_t i = 0; i < kept.size(); ++i) {
       if (is_summed(infos[i].direction)) totals[infos[i].key] = {infos[i], kept[i].total, kept[i].shaders};
@@ -127,7 +123,7 @@ class HistoryReader {
 
   const Store& store_;
   const Catalogue& catalogue_;
-  std::map<std::pair<std::string, std::vector<std::string>>, std::vector<StatisticInfo>> described_;
+  std::map<std::tuple<RunOrigin, std::string, std::vector<std::string>>, std::vector<StatisticInfo>> described_;
   SharedRun last_loaded_;
 };
 

@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include "core/catalogue/log_formats.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "db/tables/tables.h"
 #include "report/steps.h"
 
 namespace fossilstat {
@@ -75,6 +77,25 @@ std::string way_without_gpu(const RunInfo& run) {
   return run.compiler.facts.contains("variable AMDGPU_GPU_ID") ? "through the drm shim" : "";
 }
 
+// A log does not name its driver, so its statistics have to.
+void warn_of_different_logs(Comparison& comparison) {
+  const Both<SharedRun>& runs = comparison.runs;
+  if (runs.before->info.origin != RunOrigin::Log || runs.after->info.origin != RunOrigin::Log) return;
+  if (comparison.driver.before.empty() || comparison.driver.after.empty()) {
+    const size_t shared = comparison.paired.size();
+    if (2 * shared >= std::max(runs.before->columns.size(), runs.after->columns.size())) return;
+    comparison.warnings.push_back(fmt::format("the logs seem to be of different drivers: they have only {} in common",
+                                              counted(shared, "statistic")));
+  } else if (comparison.driver.before != comparison.driver.after) {
+    const auto whose = [&](Side side) {
+      const std::string& driver = comparison.driver[side];
+      return fmt::format("{} is from {}{}", runs[side]->info.name, has_log_format(driver) ? "" : "zink on ", driver);
+    };
+    comparison.warnings.push_back(
+        fmt::format("the logs are of different drivers: {} and {}", whose(Side::Before), whose(Side::After)));
+  }
+}
+
 void warn_of_differences(Comparison& comparison) {
   const RunInfo& before = comparison.runs.before->info;
   const RunInfo& after = comparison.runs.after->info;
@@ -89,6 +110,7 @@ void warn_of_differences(Comparison& comparison) {
     warn_if_different("GPU", before.compiler.gpu, after.compiler.gpu);
   }
   warn_if_different("driver family", comparison.family.before, comparison.family.after);
+  warn_of_different_logs(comparison);
   warn_if_different("how the GPU is imitated", way_without_gpu(before), way_without_gpu(after));
   if (const auto difference = corpus_difference(comparison))
     comparison.warnings.push_back("the runs differ in corpus: " + *difference);
@@ -121,6 +143,10 @@ void warn_of_missing_values(Comparison& comparison) {
 
 Comparison compare(SharedRun before, SharedRun after, const Catalogue& catalogue, const Selection& selection) {
   Comparison comparison{.runs = {std::move(before), std::move(after)}, .selection = selection};
+  for (const Side side : both_sides) {
+    std::optional<RunTable> mended = with_mended_stages(*comparison.runs[side]);
+    if (mended) comparison.runs[side] = std::make_shared<const RunTable>(std::move(*mended));
+  }
   const uint64_t common_pipelines = comparing::match_shaders(comparison, comparing::match_archives(comparison));
   const bool outcomes_tell = std::ranges::any_of(comparison.pipelines, [](const PipelineChange& pipeline) {
     return pipeline.status.before && pipeline.status.after;

@@ -113,6 +113,7 @@ struct PipelineChange {
 struct Comparison {
   Both<SharedRun> runs;
   Both<std::string> family;  // as the run says or its statistics tell; may be empty
+  Both<std::string> driver;  // see Catalogue::driver_of
   Selection selection;
 
   std::vector<Compared> statistics;  // those summed and selected, in the order of reports

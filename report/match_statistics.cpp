@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -28,14 +29,13 @@ Both<std::vector<RunStatistic>> describe_runs(Comparison& comparison, const Cata
   Both<StatisticInfo> subgroup;
   for (const Side side : both_sides) {
     const RunTable& run = *comparison.runs[side];
-    const std::vector<std::string> names = column_names(run);
-    const bool is_log = run.info.origin == RunOrigin::Log;
+    const RunStatistics names{run.info, column_names(run)};
     std::string& family = comparison.family[side] = run.info.compiler.family;
-    if (family.empty() && !is_log) family = catalogue.guess_family(names);
-    const std::string driver = is_log ? std::string(log_driver) : catalogue.driver_for(family, names);
+    if (family.empty() && run.info.origin != RunOrigin::Log) family = catalogue.guess_family(names.reported);
+    const std::string& driver = comparison.driver[side] = catalogue.driver_of(names);
     for (const Column& column : run.columns)
-      statistics[side].push_back({catalogue.describe(driver, column.name()), &column});
-    subgroup[side] = catalogue.describe(driver, subgroup_heading);
+      statistics[side].push_back({catalogue.describe(driver, column.name(), run.info.origin), &column});
+    subgroup[side] = catalogue.describe(driver, subgroup_heading, run.info.origin);
   }
   if (subgroup.before.direction != Direction::Identifier && subgroup.after.direction != Direction::Identifier) {
     for (const Side side : both_sides) {
@@ -50,15 +50,20 @@ Both<std::vector<RunStatistic>> describe_runs(Comparison& comparison, const Cata
 std::vector<RunStatistic*> find_partners(Both<std::vector<RunStatistic>>& statistics) {
   std::vector<RunStatistic*> partners(statistics.before.size());
   for (const bool by_key : {false, true}) {
+    const auto label_of = [&](const RunStatistic& each) -> std::string_view {
+      return by_key ? each.info.key : each.column->name();
+    };
+    std::multimap<std::string_view, RunStatistic*> free;
+    for (RunStatistic& after : statistics.after) {
+      if (!after.taken) free.emplace(label_of(after), &after);
+    }
     for (size_t i = 0; i < partners.size(); ++i) {
       RunStatistic& before = statistics.before[i];
-      const auto partner = std::ranges::find_if(statistics.after, [&](const RunStatistic& after) {
-        return !after.taken &&
-               (by_key ? after.info.key == before.info.key : after.column->name() == before.column->name());
-      });
-      if (before.taken || partner == statistics.after.end()) continue;
-      before.taken = partner->taken = true;
-      partners[i] = &*partner;
+      const auto [partner, end] = free.equal_range(label_of(before));
+      if (before.taken || partner == end) continue;
+      partners[i] = partner->second;
+      before.taken = partners[i]->taken = true;
+      free.erase(partner);
     }
   }
   return partners;
@@ -67,6 +72,7 @@ std::vector<RunStatistic*> find_partners(Both<std::vector<RunStatistic>>& statis
 void pair_up(Comparison& comparison, const RunStatistic& before, const RunStatistic& after) {
   Compared pair{.info = after.info.order == SIZE_MAX ? before.info : after.info,
                 .column = {before.column, after.column}};
+  if (pair.info.role == Role::None && pair.info.direction == before.info.direction) pair.info.role = before.info.role;
   const bool is_text = before.column->type() == ValueType::Text;
   if (is_text != (after.column->type() == ValueType::Text)) {
     comparison.warnings.push_back(

@@ -67,7 +67,14 @@ std::vector<SharedRun> load_sides(std::span<const std::string> names, const Path
     }
     runs.push_back(run);
   }
+  warn_of_idle_rows(runs, catalogue);
   return runs;
+}
+
+void warn_of_idle_rows(std::span<const SharedRun> runs, const Catalogue& catalogue) {
+  std::vector<RunStatistics> statistics;
+  for (const SharedRun& run : runs) statistics.push_back({run->info, column_names(*run)});
+  for (const std::string& message : catalogue.idle_rows(statistics)) print_warning(message);
 }
 
 }  // namespace fossilstat

@@ -1,87 +1,19 @@
 #include "core/catalogue/catalogue.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <set>
 
 #include "core/catalogue/cells.h"
-#include "core/error.h"
+#include "core/catalogue/log_formats.h"
 #include "core/text.h"
 
 namespace fossilstat {
 namespace {
 
-constexpr std::string_view built_in_table =
-#include "core/catalogue/statistics.inc"
-    ;
-
 constexpr std::string_view any_driver = "*";
-
-template <class Meaning>
-struct Word {
-  std::string_view spelling;
-  Meaning meaning;
-};
-
-constexpr std::array<Word<Direction>, 5> direction_words = {{{"less", Direction::Less},
-                                                             {"more", Direction::More},
-                                                             {"hash", Direction::Hash},
-                                                             {"identifier", Direction::Identifier},
-                                                             {"none", Direction::None}}};
-constexpr std::array<Word<ValueType>, 4> type_words = {{{"integer", ValueType::Unsigned},
-                                                        {"float", ValueType::Real},
-                                                        {"bool", ValueType::Boolean},
-                                                        {"string", ValueType::Text}}};
-
-template <class Meaning, size_t count>
-Meaning meaning_of(const std::array<Word<Meaning>, count>& words, std::string_view column, const std::string& cell) {
-  std::vector<std::string> spellings;
-  for (const Word<Meaning>& word : words) {
-    if (word.spelling == to_lower(cell)) return word.meaning;
-    spellings.emplace_back(word.spelling);
-  }
-  throw Error("the {} is '{}', but must be one of: {}", column, cell, join(spellings, ", "));
-}
-
-// The columns of a catalogue file, found by their headings.
-class Headings {
- public:
-  static std::optional<Headings> in(std::string_view line) {
-    for (const char separator : cell_separators) {
-      Headings headings(separator);
-      for (const std::string& cell : split_cells(line, separator).texts) headings.keys_.push_back(statistic_key(cell));
-      if (headings.has("driver") && headings.has("reportedname") && headings.has("direction")) return headings;
-    }
-    return std::nullopt;
-  }
-
-  std::vector<std::string> split(std::string_view line) const { return split_cells(line, separator_).texts; }
-  std::string cell(const std::vector<std::string>& row, std::string_view key) const {
-    const auto index = static_cast<size_t>(std::ranges::find(keys_, key) - keys_.begin());
-    return has(key) && index < row.size() ? row[index] : "";
-  }
-
- private:
-  explicit Headings(char separator) : separator_(separator) {}
-  bool has(std::string_view key) const { return std::ranges::find(keys_, key) != keys_.end(); }
-
-  char separator_;
-  std::vector<std::string> keys_;
-};
-
-StatisticInfo entry_from(const Headings& headings, const std::vector<std::string>& row) {
-  StatisticInfo entry{.driver = to_lower(headings.cell(row, "driver")),
-                      .reported = headings.cell(row, "reportedname"),
-                      .name = headings.cell(row, "displayname")};
-  if (entry.driver.empty() || entry.reported.empty()) throw Error("a row needs a driver and a reported name");
-  entry.direction = meaning_of(direction_words, "direction", headings.cell(row, "direction"));
-  if (const std::string type = headings.cell(row, "type"); !type.empty()) {
-    entry.type = meaning_of(type_words, "type", type);
-  }
-  entry.key = statistic_key(headings.cell(row, "sameas"));
-  return entry;
-}
 
 std::string_view family_of(std::string_view driver) { return driver.substr(0, driver.find('-')); }
 
@@ -93,66 +25,13 @@ std::string statistic_key(std::string_view name) {
   return key;
 }
 
-Catalogue Catalogue::load(const Path& extension) {
-  Catalogue catalogue;
-  catalogue.extend(built_in_table, "the built-in catalogue");
-  if (!extension.empty()) catalogue.extend(read_file(extension), extension.native());
-  return catalogue;
-}
-
-void Catalogue::extend(std::string_view table, std::string_view source) {
-  require_utf8(table, source);
-  std::optional<Headings> headings;
-  size_t number = 0;
-  const char line_end = table.find('\n') == std::string_view::npos ? '\r' : '\n';
-  const std::string text = with_plain_spaces(without_byte_order_mark(table));
-  for (const std::string_view line : split(text, line_end)) {
-    ++number;
-    if (trim(line).starts_with('#')) continue;
-    if (!headings) {
-      headings = Headings::in(line);
-      continue;
-    }
-    const std::vector<std::string> row = headings->split(line);
-    if (std::ranges::all_of(row, &std::string::empty)) continue;
-    try {
-      put(entry_from(*headings, row), headings->cell(row, "after"));
-    } catch (const Error& error) {
-      throw Error("{}, line {}: {}", source, number, error.what());
-    }
-  }
-  if (!headings) throw Error("{}: no header names the columns 'driver', 'reported name' and 'direction'", source);
-  for (size_t i = 0; i < entries_.size(); ++i) entries_[i].order = i;
-}
-
-void Catalogue::put(StatisticInfo entry, std::string_view after) {
-  auto place = std::ranges::find_if(entries_, [&](const StatisticInfo& known) {
-    return known.reported == entry.reported && known.driver == entry.driver;
-  });
-  if (place != entries_.end()) {
-    if (entry.name.empty()) entry.name = place->name;
-    if (entry.key.empty()) entry.key = place->key;
-    if (!entry.type) entry.type = place->type;
-    place = entries_.erase(place);
-  }
-  if (entry.name.empty()) entry.name = entry.reported;
-  if (entry.key.empty()) entry.key = statistic_key(entry.name);
-  if (!after.empty()) {
-    place = std::ranges::find_if(entries_, [&](const StatisticInfo& known) {
-      return known.driver == entry.driver && statistic_key(known.name) == statistic_key(after);
-    });
-    if (place == entries_.end()) throw Error("{} has no statistic '{}' to put it after", entry.driver, after);
-    ++place;
-  }
-  entries_.insert(place, std::move(entry));
-}
-
-const StatisticInfo* Catalogue::find(std::string_view driver, std::string_view reported) const {
-  const StatisticInfo* near = nullptr;
-  for (const StatisticInfo& entry : entries_) {
-    if (entry.driver != driver) continue;
-    if (entry.reported == reported) return &entry;
-    if (equal_but_for_case(entry.reported, reported)) near = &entry;
+const Catalogue::Row* Catalogue::find(std::string_view driver, std::string_view reported) const {
+  const Row* near = nullptr;
+  for (auto [at, end] = by_name_.equal_range(to_lower(reported)); at != end; ++at) {
+    const Row& row = rows_[at->second];
+    if (row.info.driver != driver) continue;
+    if (row.info.reported == reported) return &row;
+    near = &row;
   }
   return near;
 }
@@ -162,13 +41,14 @@ ptrdiff_t Catalogue::count_known(std::string_view driver, std::span<const std::s
 }
 
 std::vector<std::string> Catalogue::best_drivers(std::string_view family, std::span<const std::string> reported) const {
-  const auto in_family = [&](const StatisticInfo& entry) { return family_of(entry.driver) == family; };
-  const bool restricted = std::ranges::any_of(entries_, in_family);
+  const auto in_family = [&](const Row& row) { return family_of(row.info.driver) == family; };
+  const bool restricted = std::ranges::any_of(rows_, in_family);
   std::vector<std::string> best;
   std::set<std::string_view> seen = {any_driver, log_driver};
   ptrdiff_t most = restricted ? 0 : 1;
-  for (const StatisticInfo& entry : entries_) {
-    if ((restricted && !in_family(entry)) || !seen.insert(entry.driver).second) continue;
+  for (const Row& row : rows_) {
+    const StatisticInfo& entry = row.info;
+    if ((restricted && !in_family(row)) || !seen.insert(entry.driver).second) continue;
     const ptrdiff_t known = count_known(entry.driver, reported);
     if (known > most) best.clear();
     most = std::max(most, known);
@@ -192,21 +72,119 @@ std::string Catalogue::guess_family(std::span<const std::string> reported) const
   return families.size() == 1 ? *families.begin() : "";
 }
 
-StatisticInfo Catalogue::describe(std::string_view driver, std::string_view reported) const {
-  // An exported log is a CSV file with a log's names.
-  for (const std::string_view owner : {driver, family_of(driver), any_driver, log_driver}) {
-    if (const StatisticInfo* entry = find(owner, reported)) return *entry;
+std::string Catalogue::driver_of(const RunStatistics& run) const {
+  if (run.info.origin != RunOrigin::Log) {
+    const std::string& family = run.info.compiler.family;
+    return driver_for(family.empty() ? guess_family(run.reported) : family, run.reported);
   }
+  // Letter case is all that tells some GL drivers' names from those of their Vulkan siblings.
+  const LogFormatMatch format = match_log_format(run.reported);
+  const std::string vulkan = driver_for("", run.reported);
+  const auto is_spelt_as_in_vulkan = [&](const std::string& name) {
+    const Row* row = find(vulkan, name);
+    return row != nullptr && row->info.reported == name;
+  };
+  return std::ranges::count_if(run.reported, is_spelt_as_in_vulkan) > format.known ? vulkan
+                                                                                   : std::string(format.driver);
+}
+
+std::vector<const Catalogue::Row*> Catalogue::rows_for(std::string_view driver, std::string_view reported,
+                                                       RunOrigin origin) const {
+  const Row* of_logs = find(log_driver, reported);
+  const Row* of_all = find(any_driver, reported);
+  std::vector<const Row*> rows = {find(driver, reported), find(family_of(driver), reported)};
+  if (origin == RunOrigin::Log) {
+    rows.insert(rows.end(), {of_logs, of_all});
+    std::erase(rows, nullptr);
+    std::ranges::stable_partition(rows, [&](const Row* row) { return !row->place.empty() && row != of_all; });
+  } else {
+    // An exported log is a CSV file with a log's names.
+    rows.insert(rows.end(), {of_all, of_logs});
+    std::erase(rows, nullptr);
+  }
+  return rows;
+}
+
+StatisticInfo Catalogue::describe(std::string_view driver, std::string_view reported, RunOrigin origin) const {
+  std::vector<const Row*> rows = rows_for(driver, reported, origin);
   const bool identifies = to_lower(reported).find(" hash") != std::string::npos;
-  return {.driver = std::string(driver),
-          .reported = std::string(reported),
-          .name = std::string(reported),
-          .key = statistic_key(reported),
-          .direction = identifies ? Direction::Identifier : Direction::Less};
+  StatisticInfo info = !rows.empty() ? rows.front()->info
+                                     : StatisticInfo{.driver = std::string(driver),
+                                                     .reported = std::string(reported),
+                                                     .name = std::string(reported),
+                                                     .key = statistic_key(reported),
+                                                     .direction = identifies ? Direction::Identifier : Direction::Less};
+  // Drivers borrow each other's names, and Mesa's logs have the display names of its Vulkan statistics.
+  const auto namesake = std::ranges::find_if(rows_, [&](const Row& row) {
+    return row.place.empty() && (row.info.reported == reported || equal_but_for_case(row.info.name, reported));
+  });
+  if (namesake != rows_.end()) rows.push_back(&*namesake);
+  const auto directing = std::ranges::find_if(rows, &Row::states_direction);
+  if (directing != rows.end() && (info.role == Role::None || is_summed((*directing)->info.direction))) {
+    info.direction = (*directing)->info.direction;
+  }
+  if (const auto casting = std::ranges::find_if(rows, &Row::states_role); casting != rows.end()) {
+    info.role = (*casting)->info.role;
+  } else if (info.key.find("spill") != std::string::npos) {
+    info.role = Role::Spilling;
+  }
+  if (!is_summed(info.direction)) info.role = Role::None;
+  return info;
+}
+
+std::vector<StatisticInfo> Catalogue::describe(const RunStatistics& run) const {
+  const std::string driver = driver_of(run);
+  std::vector<StatisticInfo> described;
+  described.reserve(run.reported.size());
+  for (const std::string& name : run.reported) described.push_back(describe(driver, name, run.info.origin));
+  return described;
+}
+
+std::vector<StatisticInfo> Catalogue::entries() const {
+  std::vector<StatisticInfo> infos(rows_.size());
+  std::ranges::transform(rows_, infos.begin(), &Row::info);
+  return infos;
 }
 
 bool Catalogue::knows(std::string_view name) const {
-  return std::ranges::any_of(entries_, [&](const StatisticInfo& entry) { return entry.is_called(name); });
+  return std::ranges::any_of(rows_, [&](const Row& row) { return row.info.is_called(name); });
+}
+
+std::vector<std::string> Catalogue::idle_rows(std::span<const RunStatistics> runs) const {
+  std::set<const Row*> used;
+  std::set<std::string, std::less<>> drivers = {std::string(any_driver)};
+  std::vector<std::string> names;
+  std::map<std::string, std::pair<std::string, std::string>> meant;  // by key: the driver and name that a row needs
+  for (const RunStatistics& run : runs) {
+    const std::string driver = driver_of(run);
+    const std::string usual(run.info.origin == RunOrigin::Log ? log_driver : driver.empty() ? any_driver : driver);
+    drivers.insert({usual, driver, std::string(family_of(driver))});
+    for (const std::string& name : run.reported) {
+      const std::vector<const Row*> rows = rows_for(driver, name, run.info.origin);
+      if (!rows.empty()) used.insert(rows.front());
+      names.push_back(name);
+      meant[statistic_key(name)] = meant[describe(driver, name, run.info.origin).key] = {usual, name};
+    }
+  }
+  std::vector<std::string> messages;
+  for (const Row& row : rows_) {
+    if (row.is_built_in || used.contains(&row)) continue;
+    const StatisticInfo& info = row.info;
+    std::vector<std::string> built_in;
+    for (const Row& other : rows_) {
+      if (other.is_built_in && other.info.driver == info.driver) built_in.push_back(other.info.reported);
+    }
+    // One file may serve several drivers.
+    const bool is_for_others = !drivers.contains(info.driver) && !built_in.empty();
+    std::string hint = suggestion(info.reported, is_for_others ? built_in : names);
+    if (is_for_others && hint.empty()) continue;
+    if (const auto found = meant.find(statistic_key(info.reported)); found != meant.end() && !is_for_others) {
+      hint = fmt::format("; did you mean '{}' of {}?", found->second.second, found->second.first);
+    }
+    messages.push_back(fmt::format("{}: '{}' of {} matches no statistic of these runs{}", row.place, info.reported,
+                                   info.driver, hint));
+  }
+  return messages;
 }
 
 bool StatisticInfo::is_called(std::string_view typed) const {

@@ -2,7 +2,9 @@ catalogue_dep = declare_dependency(
   link_with: static_library(
     'catalogue',
     'catalogue.cpp',
+    'catalogue_file.cpp',
     'cells.cpp',
+    'log_formats.cpp',
     'stage.cpp',
     custom_target(input: 'statistics.tsv', output: 'statistics.inc', command: embed),
     dependencies: core_dep,

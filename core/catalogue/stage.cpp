@@ -37,7 +37,40 @@ constexpr auto stage_spellings = std::to_array<StageSpelling>({
     {"ray generation", "raygen"},
 });
 
+// By a word of the canonical name. Panfrost's position shader is the part of a vertex shader that is always there, and
+// RADV may inline any-hit shaders into the traversal, which it calls intersection.
+constexpr auto api_stages = std::to_array<StageSpelling>({
+    {"vs", "vs"},
+    {"position", "vs"},
+    {"tcs", "tcs"},
+    {"tes", "tes"},
+    {"gs", "gs"},
+    {"fs", "fs"},
+    {"cs", "cs"},
+    {"cl", "cs"},
+    {"kernel", "cs"},
+    {"task", "task"},
+    {"mesh", "mesh"},
+    {"raygen", "raygen"},
+    {"any", "intersection"},
+    {"intersection", "intersection"},
+    {"closest", "closest_hit"},
+    {"miss", "miss"},
+    {"callable", "callable"},
+});
+
+constexpr auto optional_executables =
+    std::to_array<std::string_view>({"binning", "bin", "coord", "copy", "varying", "blend", "prolog", "epilog"});
+
 bool is_width(std::string_view word) { return word.starts_with("simd") || word == "vec4"; }
+
+// "simd16", "simd2x8" or "vec4", which runs two vertices of four channels.
+unsigned lanes_in(std::string_view width) {
+  if (width == "vec4") return 8;
+  unsigned lanes = 1;
+  for (const std::string_view factor : split(width.substr(4), 'x')) lanes *= parse_number<unsigned>(factor).value_or(0);
+  return lanes;
+}
 
 }  // namespace
 
@@ -65,6 +98,24 @@ std::string canonical_stage(std::string_view executable) {
 bool stage_matches(std::string_view wanted, std::string_view stage) {
   const std::string canonical = canonical_stage(wanted);
   return stage == canonical || (stage.starts_with(canonical + "_") && is_width(stage.substr(canonical.size() + 1)));
+}
+
+StageParts parts_of_stage(std::string_view stage) {
+  StageParts parts;
+  std::vector<std::string> words;
+  for (const std::string_view word : split(stage, '_')) {
+    if (std::ranges::count(optional_executables, word) > 0) return {};
+    if (is_width(word)) {
+      parts.width = lanes_in(word);
+      continue;
+    }
+    words.emplace_back(word);
+    const auto* known = std::ranges::find(api_stages, word, &StageSpelling::words);
+    if (known != api_stages.end()) parts.stages.emplace_back(known->stage);
+  }
+  parts.is_known = !parts.stages.empty();
+  if (!parts.is_known) parts.stages = {join(words, "_")};
+  return parts;
 }
 
 }  // namespace fossilstat

@@ -1,5 +1,6 @@
 #include "db/tables/lines.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/catalogue/cells.h"
@@ -10,7 +11,54 @@ namespace {
 
 constexpr size_t piece_size = size_t{1} << 17;
 
+constexpr char escape = '\x1b';
+
+bool is_control(unsigned char letter) { return letter < ' ' && letter != '\t'; }
+
+// The length of the ECMA-48 sequence that `text` begins with.
+size_t escape_length(std::string_view text) {
+  size_t end = 1;
+  const auto skip = [&](char first, char last) {
+    while (end < text.size() && text[end] >= first && text[end] <= last) ++end;
+  };
+  const char kind = text.size() > 1 ? text[1] : '\0';
+  if (std::string_view("]PX^_").find(kind) != std::string_view::npos) {
+    // A title or a link, up to a bell or the next sequence.
+    return std::min(text.find_first_of("\a\x1b", 2), text.size());
+  }
+  if (kind == '[') {
+    ++end;
+    skip('0', '?');
+  }
+  skip(' ', '/');
+  return end < text.size() && !is_control(text[end]) ? end + 1 : end;
+}
+
+// Erasing the whole line, or moving to a column or to another line.
+bool restarts_line(std::string_view sequence) {
+  return sequence.starts_with("\x1b[") && (sequence.ends_with("1K") || sequence.ends_with("2K") ||
+                                           std::string_view("ABDEFGH").find(sequence.back()) != std::string_view::npos);
+}
+
 }  // namespace
+
+std::string without_terminal_codes(std::string text) {
+  if (std::ranges::none_of(text, is_control)) return text;
+  std::string plain;
+  for (std::string_view rest = text; !rest.empty();) {
+    const char letter = rest[0];
+    const std::string_view piece = rest.substr(0, letter == escape ? escape_length(rest) : 1);
+    rest.remove_prefix(piece.size());
+    if (letter == '\r' || letter == '\n' || restarts_line(piece)) {
+      plain += '\n';
+    } else if (letter == '\b' && !plain.empty() && plain.back() != '\n') {
+      plain.pop_back();
+    } else if (!is_control(letter)) {
+      plain += letter;
+    }
+  }
+  return plain;
+}
 
 LineReader::LineReader(const Path& path) : path_(path), input_(path) {
   refill();

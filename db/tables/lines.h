@@ -13,6 +13,10 @@ inline constexpr size_t longest_line = size_t{1} << 20;
 inline constexpr size_t most_statistics = 1000;
 inline constexpr size_t longest_quote = 80;  // of a cell in an error
 
+// `text` without colours and other codes for a terminal. Where those start the line afresh, as a carriage return does
+// after a progress report, it has a line feed.
+std::string without_terminal_codes(std::string text);
+
 // The lines of a text file, plain or .zst, a piece of the file at a time.
 class LineReader {
  public:

@@ -7,11 +7,16 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "db/tables/readers.h"
+#include "db/tables/tables.h"
 
 namespace fossilstat {
 namespace {
 
 constexpr size_t nowhere = std::string_view::npos;
+
+using NumberedStages = std::array<std::string_view, 6>;
+constexpr NumberedStages nouveau_stages = {"VS", "TCS", "TES", "GS", "FS", "CS"};
+constexpr uint32_t nouveau_warp_size = 32;
 
 struct LogItem {
   std::string_view name;
@@ -74,10 +79,10 @@ void parse_radeonsi(std::string_view text, LogLine& line) {
 }
 
 void parse_nouveau(std::string_view text, LogLine& line) {
-  constexpr std::array<std::string_view, 6> numbered_stages = {"VS", "FS", "GS", "TCS", "TES", "CS"};
+  line.wave_size = nouveau_warp_size;
   line.stage = take_until(text, ",");
   const size_t number = parse_number<size_t>(line.stage).value_or(SIZE_MAX);
-  if (number < numbered_stages.size()) line.stage = numbered_stages[number];
+  if (number < nouveau_stages.size()) line.stage = nouveau_stages[number];
   parse_labelled(text, line);
 }
 
@@ -91,7 +96,7 @@ std::optional<Value> number_in(std::string_view text) {
 bool parse_log_line(std::string_view text, LogLine& line) {
   line.items.clear();
   line.wave_size = 0;
-  text = trim(text.substr(text.rfind('\r') + 1));
+  text = trim(text);
   if (text.starts_with('#')) return false;
   if (text.find(" - Shader Stats: ") != nowhere) {
     line.file = take_until(text, " - Shader Stats: ");
@@ -130,7 +135,12 @@ class LogReader {
       : lines_(lines), catalogue_(catalogue), table_(table) {}
 
   void take(std::string_view raw_line) {
-    const std::string text = with_plain_spaces(raw_line);
+    const std::string shown = without_terminal_codes(with_plain_spaces(raw_line));
+    for (const std::string_view text : split(shown, '\n')) take_text(text);
+  }
+
+ private:
+  void take_text(std::string_view text) {
     const size_t items_before = line_.items.size();
     if (!parse_log_line(text, line_)) {
       table_.info.cpu_seconds += thread_seconds(text).value_or(0);
@@ -154,14 +164,13 @@ class LogReader {
     append_shader(table_, {.archive = table_.archives.intern(line_.file), .type = *type}, executable, line_.wave_size);
   }
 
- private:
   void take_item(size_t position) {
     const LogItem& item = line_.items[position];
     if (item.name.empty() || item.value.empty()) throw Error("the line is cut short, or a name or value is missing");
     const std::string_view name = item.name == "inst" ? "instructions" : item.name;
-    if (position >= last_columns_.size()) last_columns_.push_back(column_for(table_, name));
+    if (position >= last_columns_.size()) last_columns_.push_back(column_named(name));
     size_t& index = last_columns_[position];
-    if (table_.columns[index].name() != name) index = column_for(table_, name);
+    if (table_.columns[index].name() != name) index = column_named(name);
 
     const std::optional<Value> number = number_in(item.value);
     if (!number && table_.columns[index].type() != ValueType::Text) {
@@ -171,11 +180,19 @@ class LogReader {
     setter_.set(table_, index, number ? *number : Value(std::string(item.value)), lines_.number());
   }
 
+  size_t column_named(std::string_view name) {
+    const uint32_t number = names_.intern(name);
+    if (number == columns_.size()) columns_.push_back(column_for(table_, name));
+    return columns_[number];
+  }
+
   LineReader& lines_;
   const Catalogue& catalogue_;
   RunTable& table_;
   ValueSetter setter_;
   LogLine line_;
+  StringPool names_;
+  std::vector<size_t> columns_;                     // by names_
   std::vector<size_t> last_columns_;                // by position in the line, as lines are mostly alike
   std::vector<std::optional<PipelineType>> types_;  // by executable
 };
@@ -183,15 +200,36 @@ class LogReader {
 }  // namespace
 
 bool is_log_line(std::string_view line) {
-  const std::string text = with_plain_spaces(line);
-  LogLine parsed;
-  return parse_log_line(text, parsed) || thread_seconds(text).has_value();
+  const std::string shown = without_terminal_codes(with_plain_spaces(line));
+  return std::ranges::any_of(split(shown, '\n'), [](std::string_view text) {
+    LogLine parsed;
+    return parse_log_line(text, parsed) || thread_seconds(text).has_value();
+  });
 }
 
 void read_log(std::string_view first, LineReader& lines, const Catalogue& catalogue, RunTable& table) {
   LogReader reader(lines, catalogue, table);
   reader.take(first);
   while (const std::optional<std::string_view> line = lines.next()) reader.take(*line);
+}
+
+std::optional<RunTable> with_mended_stages(const RunTable& run) {
+  constexpr NumberedStages misread = {"VS", "FS", "GS", "TCS", "TES", "CS"};
+  if (run.info.origin != RunOrigin::Log || run.shaders.empty() || run.shaders[0].subgroup_size != 0 ||
+      std::ranges::count(run.columns, "gpr", &Column::name) == 0 ||
+      std::ranges::count(run.columns, "local", &Column::name) == 0) {
+    return std::nullopt;
+  }
+  RunTable mended = run;
+  mended.executables = {};
+  for (ShaderRow& shader : mended.shaders) {
+    const std::string_view name = run.executables[shader.executable];
+    const auto* found = std::ranges::find(misread, name);
+    shader.executable =
+        mended.executables.intern(found == misread.end() ? name : nouveau_stages[found - misread.begin()]);
+    shader.subgroup_size = nouveau_warp_size;
+  }
+  return mended;
 }
 
 }  // namespace fossilstat

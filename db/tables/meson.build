@@ -6,5 +6,5 @@ tables_dep = declare_dependency(
 
 test(
   'tables',
-  executable('tables-tests', 'tests/tables_test.cpp', dependencies: [tables_dep, test_dep], override_options: test_options),
+  executable('tables-tests', 'tests/log_test.cpp', 'tests/tables_test.cpp', dependencies: [tables_dep, test_dep], override_options: test_options),
 )

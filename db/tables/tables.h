@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,10 @@ struct ReadTable {
 // Reads Fossilize's CSV files, or else shader-db logs, plain or .zst, as one run named after the first.
 // Throws Error, naming the file, line and column.
 ReadTable read_tables(std::span<const Path> files, const Catalogue& catalogue, bool with_durations = false);
+
+// A store may hold a nouveau log whose stage numbers were read in the wrong order. Such a run has no warp size.
+// Gives it with the right stages, and nothing for any other run.
+std::optional<RunTable> with_mended_stages(const RunTable& run);
 
 // The statistics as reported.
 std::vector<std::string> column_names(const RunTable& table);

@@ -76,6 +76,62 @@ TEST(Catalogue, AUsersFileAddsChangesAndMoves) {
   EXPECT_EQ(catalogue.describe("radv", "Latency").direction, Direction::Identifier);
 }
 
+TEST(Catalogue, AUsersRowGivesARoleOrKeepsTheKnownOne) {
+  Catalogue catalogue = Catalogue::load();
+  catalogue.extend(
+      "driver,reported name,display name,direction,role\n"
+      "radv,instructions,Ops,less,\n"
+      "radv,VOPD,,,Time\n"
+      "radv,Code size,,,none\n"
+      "radv,Inverse Throughput,,identifier,\n"
+      "*,Warps,,,occupancy\n"
+      "shader-db,Latency,Delay,less,\n",
+      "mine.csv");
+  const auto meaning = [&](const std::string& name, RunOrigin origin = RunOrigin::Csv) {
+    const StatisticInfo info = catalogue.describe("radv", name, origin);
+    return info.name + " " + std::string(name_of(info.role)) + (info.direction == Direction::More ? " more" : "");
+  };
+  EXPECT_EQ(meaning("Instructions"), "Ops size");
+  EXPECT_EQ(meaning("VOPD"), "VOPD time more");
+  EXPECT_EQ(meaning("Code size"), "CodeSize none");
+  EXPECT_EQ(meaning("Inverse Throughput"), "InvThroughput none");
+  EXPECT_EQ(meaning("Warps"), "Warps occupancy more");
+  EXPECT_EQ(meaning("Latency"), "Latency time");
+  EXPECT_EQ(meaning("Latency", RunOrigin::Log), "Delay time");
+}
+
+TEST(Catalogue, AStatisticMeansWhatItsNamesakeOfAnotherDriverDoes) {
+  const RunInfo log{.origin = RunOrigin::Log};
+  const std::vector<StatisticInfo> described =
+      Catalogue::load().describe({log, {"inst", "loops", "thread count", "stps"}});
+  EXPECT_EQ(described[2].direction, Direction::More);
+  EXPECT_EQ(described[2].role, Role::Occupancy);
+  EXPECT_EQ(described[3].role, Role::Spilling);
+  EXPECT_EQ(Catalogue::load().describe("radv", "Max warps/SM").role, Role::Occupancy);
+}
+
+TEST(Catalogue, NamesTheRowsThatMatchNothing) {
+  const RunInfo csv{.origin = RunOrigin::Csv};
+  const std::vector<RunStatistics> runs = {{csv, {"Instructions", "VGPRs", "Code size", "Dual issues"}}};
+  const auto idle = [&](const std::string& row) {
+    Catalogue catalogue = Catalogue::load();
+    catalogue.extend("driver,reported name,direction\n" + row + ",more\n", "mine.csv");
+    return catalogue.idle_rows(runs);
+  };
+  for (const char* row : {"radv,Dual issues", "*,dual issues", "radv,Latency", "anv,Cycles", "anv,Bank conflicts"}) {
+    EXPECT_EQ(idle(row), Names()) << row;
+  }
+  EXPECT_EQ(
+      idle("radv,Instructoins"),
+      Names{
+          "mine.csv, line 2: 'Instructoins' of radv matches no statistic of these runs; did you mean 'Instructions'?"});
+  for (const char* row : {"rdav,Instructions", "radv,Instrs", "*,Instructions"}) {
+    EXPECT_CONTAINS(idle(row).at(0), "did you mean 'Instructions' of radv?");
+  }
+  EXPECT_CONTAINS(idle("anv,Cylces").at(0), "did you mean 'Cycles'?");
+  EXPECT_CONTAINS(idle("radv,Bank conflicts").at(0), "matches no statistic");
+}
+
 TEST(Catalogue, AFaultNamesTheFileAndLine) {
   const auto error = [](std::string_view text) {
     return error_of([&] { Catalogue::load().extend(text, "mine.tsv"); });
@@ -83,6 +139,8 @@ TEST(Catalogue, AFaultNamesTheFileAndLine) {
   EXPECT_CONTAINS(error("driver\treported name\tdirection\nradv\tX\tfewer\n"),
                   "mine.tsv, line 2: the direction is 'fewer'");
   EXPECT_CONTAINS(error("driver,reported name,direction,after\nradv,X,less,Y\n"), "line 2: radv has no statistic 'Y'");
+  EXPECT_CONTAINS(error("driver,reported name,role\nradv,X,speed\n"), "line 2: the role is 'speed'");
+  EXPECT_CONTAINS(error("driver,reported name,direction,role\nradv,X,hash,size\n"), "needs the direction");
   EXPECT_CONTAINS(error("radv\tX\tless\n"), "no header");
 }
 

@@ -176,7 +176,7 @@ TEST_F(TablesTest, EachDriversLogLine) {
       {"s/1 - Shader Stats: SGPRS: 8 Max Waves: 20 (CS, W32)", "CS: SGPRS=8 Max Waves=20"},
       {"s/1 - Shader Stats: Code Size: 96 DivergentLoop: 1, ParamExports: 2, (VS, W64)",
        "VS: Code Size=96 DivergentLoop=1 ParamExports=2"},
-      {"s/1 - type: 1, local: 0, gpr: 5, inst: 11", "FS: local=0 gpr=5 instructions=11"},
+      {"s/1 - type: 4, local: 0, gpr: 5, inst: 11", "FS: local=0 gpr=5 instructions=11"},
       {"compiling...\r s/1 - FS\xc2\xa0shader: 3 inst\r\nx", "FS: instructions=3"}};
   for (const auto& [line, expected] : lines) EXPECT_EQ(described(line), expected);
 }

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace fossilstat {
+
+struct LogFormatMatch {
+  std::string_view driver;  // empty when the names do not tell
+  ptrdiff_t known = 0;      // the most of the names that any one driver prints
+};
+
+// The GL driver whose log has these statistics.
+LogFormatMatch match_log_format(std::span<const std::string> reported);
+
+// Whether it is a driver that match_log_format can give.
+bool has_log_format(std::string_view driver);
+
+}  // namespace fossilstat
