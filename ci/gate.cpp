@@ -1,12 +1,17 @@
 #include "ci/gate.h"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <map>
 #include <set>
 
+#include "ci/checks.h"
+#include "ci/evidence.h"
+#include "ci/reshaped.h"
 #include "core/error.h"
 #include "core/text.h"
-#include "report/ranking.h"
+#include "db/tables/tables.h"
 #include "report/render.h"
 
 namespace fossilstat::ci {
@@ -14,77 +19,62 @@ namespace {
 
 using Result = Check::Result;
 
-constexpr size_t shaders_named = 10;
-
-struct ChangedShader {
-  std::string name;
-  uint32_t app = 0;
-  Change change;
-  double worse_by = 0;
-  const Acceptance* accepted = nullptr;
-};
-
-// A pipeline or shader that breaks a rule.
-struct Offender {
-  std::string line;
-  const Acceptance* accepted = nullptr;
-};
-
-void name_first(std::vector<std::string> lines, Check& check) {
-  const size_t total = lines.size();
-  lines.resize(std::min(total, shaders_named));
-  if (total > lines.size()) lines.push_back(fmt::format("and {} more", total - lines.size()));
-  check.details.insert(check.details.end(), lines.begin(), lines.end());
-}
-
-void give_reasons(const std::set<const Acceptance*>& acceptances, Check& check) {
-  for (const Acceptance* acceptance : acceptances) check.details.push_back("accepted: " + acceptance->reason);
-}
-
-// Fails when more than `allowed` offenders are not accepted.
-Check count_offenders(Check check, const std::vector<Offender>& offenders, uint64_t allowed) {
-  std::vector<std::string> open;
-  std::vector<std::string> known;
-  std::set<const Acceptance*> acceptances;
-  for (const Offender& offender : offenders) {
-    (offender.accepted == nullptr ? open : known).push_back(offender.line);
-    if (offender.accepted != nullptr) acceptances.insert(offender.accepted);
-  }
-  if (!known.empty()) check.message += fmt::format(", {} accepted", known.size());
-  if (allowed > 0) check.message += fmt::format(", {} allowed", allowed);
-  check.result = open.size() > allowed ? Result::Failed : known.empty() ? Result::Passed : Result::Accepted;
-  name_first(open.empty() ? known : open, check);
-  give_reasons(acceptances, check);
-  return check;
-}
-
-std::string line_for(const ChangedShader& shader) { return shader.name + ": " + describe(shader.change); }
-
-const Limit* limit_in_force(const std::vector<const Limit*>& limits, const std::string& name) {
+const Limit* limit_in_force(const std::vector<Limit>& limits, const std::string& name) {
   const auto found =
-      std::ranges::find_if(limits, [&](const Limit* limit) { return matches_pattern(limit->pattern, name); });
-  return found == limits.end() || (*found)->off ? nullptr : *found;
+      std::ranges::find_if(limits, [&](const Limit& each) { return matches_pattern(each.pattern, name); });
+  return found == limits.end() || found->off ? nullptr : &*found;
+}
+
+// How one statistic changed, the worst first.
+struct StatisticChanges {
+  std::vector<ChangedShader> shaders;
+  std::vector<ChangedShader> replacements;  // each named after a shader that came
+  Change replaced;                          // the sum over all replacements, changed or not
+};
+
+ChangedShaders pointers_to(const std::vector<ChangedShader>& shaders) {
+  ChangedShaders pointers;
+  pointers.reserve(shaders.size());
+  for (const ChangedShader& shader : shaders) pointers.push_back(&shader);
+  return pointers;
 }
 
 class Judge {
  public:
-  Judge(const Comparison& comparison, const Policy& policy) : comparison_(comparison), policy_(policy) {}
+  Judge(const Comparison& comparison, const Policy& policy)
+      : comparison_(comparison), policy_(policy), reshaping_(find_reshaping(comparison)) {}
 
-  Judgement run() && {
+  // `before` describes the columns of the first run.
+  Judgement run(const std::vector<StatisticInfo>& before) && {
     check_pipelines();
+    check_stages();
     check_lost_shaders();
-    check_spills();
+    for (size_t i = 0; i < before.size(); ++i) check_still_reported(before[i], comparison_.runs.before->columns[i]);
     for (size_t index = 0; index < comparison_.statistics.size(); ++index) check_statistic(index);
+    check_new_spills();
     note_idle_rules();
     return std::move(judgement_);
   }
 
  private:
+  void add(Check check) { judgement_.checks.push_back(std::move(check)); }
+
+  const Acceptance* first_acceptance(const auto& applies) {
+    const auto found = std::ranges::find_if(policy_.acceptances, applies);
+    return found == policy_.acceptances.end() ? nullptr : *used_.insert(&*found).first;
+  }
+
   const Acceptance* accept(Acceptance::Kind kind, const std::string& name) {
-    for (const Acceptance& acceptance : policy_.acceptances) {
-      if (acceptance.kind == kind && acceptance.covers(name)) return *used_.insert(&acceptance).first;
+    return first_acceptance([&](const Acceptance& each) { return each.kind == kind && each.covers(name); });
+  }
+
+  std::vector<Offender> offenders_among(const std::vector<const Shader*>& shaders, Acceptance::Kind kind) {
+    std::vector<Offender> offenders;
+    for (const Shader* shader : shaders) {
+      const std::string name = comparison_.name(*shader);
+      offenders.push_back({name, accept(kind, name)});
     }
-    return nullptr;
+    return offenders;
   }
 
   void check_pipelines() {
@@ -95,71 +85,85 @@ class Judge {
       const std::string name = comparison_.name(pipeline);
       const std::string_view fate = pipeline.status.after ? name_of(*pipeline.status.after) : "missing";
       lost.push_back({fmt::format("{}: {}{}{}", name, fate, pipeline.reason.empty() ? "" : ": ", pipeline.reason),
-                      accept(Acceptance::Kind::Lost, name)});
+                      accept(Acceptance::Kind::LostPipelines, name)});
     }
     const std::string message = counted(lost.size(), "pipeline") + " stopped compiling or went missing";
-    judgement_.checks.push_back(
-        count_offenders({.group = "pipelines", .name = "lost", .message = message}, lost, *policy_.lost_pipelines));
+    add(count_offenders({.group = "pipelines", .name = "lost", .message = message}, lost, *policy_.lost_pipelines));
+  }
+
+  void check_stages() {
+    if (!policy_.lost_stages) return;
+    const std::vector<Offender> lost = offenders_among(reshaping_.lost_stages, Acceptance::Kind::LostStages);
+    const std::string message = counted(lost.size(), "stage") + " went missing from pipelines that still compile";
+    add(count_offenders({.group = "stages", .name = "lost", .message = message}, lost, *policy_.lost_stages));
   }
 
   // Drivers merge stages and drop SIMD widths on purpose, so this fails only where a policy asks.
   void check_lost_shaders() {
-    std::vector<Offender> lost;
-    for (const Shader* shader : comparison_.stray_shaders(Side::Before)) lost.push_back({comparison_.name(*shader)});
+    const std::vector<Offender> lost =
+        offenders_among(policy_.lost_stages ? reshaping_.dropped : comparison_.stray_shaders(Side::Before),
+                        Acceptance::Kind::LostShaders);
     if (lost.empty() && !policy_.lost_shaders) return;
     const std::string message = counted(lost.size(), "shader") + " went missing from pipelines that still compile";
     Check check = count_offenders({.group = "shaders", .name = "lost", .message = message}, lost,
                                   policy_.lost_shaders.value_or(0));
-    if (!policy_.lost_shaders) check.result = Result::Warned;
-    judgement_.checks.push_back(std::move(check));
+    if (!policy_.lost_shaders && check.result == Result::Failed) check.result = Result::Warned;
+    add(std::move(check));
   }
 
-  void check_spills() {
-    if (!policy_.new_spills) return;
-    std::vector<const Compared*> spills;
-    for (const Compared& statistic : comparison_.statistics) {
-      if (statistic_key(statistic.info.name).find("spill") != std::string::npos) spills.push_back(&statistic);
+  void check_still_reported(const StatisticInfo& info, const Column& column) {
+    if (!policy_.limits_anywhere(info)) return;
+    std::vector<Offender> lost;
+    for (const Shader* shader : shaders_that_lost(comparison_, column)) {
+      const std::string name = comparison_.name(*shader);
+      const auto applies = [&](const Acceptance& each) {
+        return each.is_for(info) && !each.percent && each.covers(name);
+      };
+      lost.push_back({name, first_acceptance(applies)});
     }
-    if (spills.empty()) {
-      judgement_.checks.push_back({"spills", "new", Result::Skipped, "these runs have no statistic for spills"});
-      return;
-    }
-    std::vector<Offender> spilling;
-    for (const Shader& shader : comparison_.shaders) {
-      if (!shader.affected) continue;
-      std::vector<std::string> begun;
-      for (const Compared* statistic : spills) {
-        const std::optional<Change> change = statistic->change(shader);
-        if (change && change->before == Number() && change->after > Number()) {
-          begun.push_back(fmt::format("{} 0 -> {}", statistic->info.name, change->after.text()));
-        }
-      }
-      if (begun.empty()) continue;
-      const std::string name = comparison_.name(shader);
-      spilling.push_back({name + ": " + join(begun, ", "), accept(Acceptance::Kind::Spills, name)});
-    }
-    const std::string message = counted(spilling.size(), "shader") + " started to spill";
-    judgement_.checks.push_back(
-        count_offenders({.group = "spills", .name = "new", .message = message}, spilling, *policy_.new_spills));
+    if (lost.empty()) return;
+    const std::string message = fmt::format("no longer reported for {}", counted(lost.size(), "shader"));
+    add(count_offenders({.group = "statistic", .name = info.name, .message = message}, lost, 0));
   }
 
-  // The worst first.
-  std::vector<ChangedShader> changed_shaders(const Compared& statistic) const {
-    std::vector<ChangedShader> changed;
-    for (const Shader& shader : comparison_.shaders) {
+  StatisticChanges changes_in(const Compared& statistic) const {
+    StatisticChanges changes;
+    const auto changed = [&](const Shader& shader, const Change& change) {
+      const bool is_new_spill = statistic.info.role == Role::Spilling && change.before == Number();
+      return ChangedShader{.name = comparison_.name(shader),
+                           .app = comparison_.archives[shader.archive].app,
+                           .change = change,
+                           .worse_by = worsening(statistic.info.direction, change),
+                           .excuse = is_new_spill ? "new spills" : nullptr};
+    };
+    for (size_t i = 0; i < comparison_.shaders.size(); ++i) {
+      const Shader& shader = comparison_.shaders[i];
       const std::optional<Change> change = shader.affected ? statistic.change(shader) : std::nullopt;
       if (!change || !change->changed()) continue;
-      changed.push_back({comparison_.name(shader), comparison_.archives[shader.archive].app, *change,
-                         worsening(statistic.info.direction, *change)});
+      changes.shaders.push_back(changed(shader, *change));
+      // Intel gives the widest variant's width as a statistic of the others.
+      if (statistic.info.role == Role::Occupancy && reshaping_.lost_a_width[i]) {
+        changes.shaders.back().excuse = "dropped SIMD widths";
+      }
     }
-    std::ranges::stable_sort(changed, std::greater<>(), &ChangedShader::worse_by);
-    return changed;
+    for (const Replacement& replacement : reshaping_.replacements) {
+      const std::optional<Change> change = replacement.change_in(statistic);
+      if (!change) continue;
+      changes.replaced += *change;
+      if (change->changed()) changes.replacements.push_back(changed(*replacement.came.front(), *change));
+    }
+    std::ranges::stable_sort(changes.shaders, std::greater<>(), &ChangedShader::worse_by);
+    std::ranges::stable_sort(changes.replacements, std::greater<>(), &ChangedShader::worse_by);
+    return changes;
   }
 
-  void apply(const Acceptance& acceptance, const Compared& statistic, std::vector<ChangedShader>& changed) {
+  void apply(const Acceptance& acceptance, const Compared& statistic, StatisticChanges& changes) {
     Change covered;
     for (const Shader& shader : comparison_.shaders) {
       if (acceptance.covers(comparison_.name(shader))) covered += statistic.change(shader).value_or(Change());
+    }
+    for (const ChangedShader& replacement : changes.replacements) {
+      if (acceptance.covers(replacement.name)) covered += replacement.change;
     }
     const Limit cap{.percent = acceptance.percent.value_or(0), .off = !acceptance.percent};
     if (cap.is_exceeded(covered.before.real(), worsening(statistic.info.direction, covered))) {
@@ -168,41 +172,48 @@ class Judge {
                                              cap.text(), statistic.info.name, describe(covered)));
       return;
     }
-    for (ChangedShader& shader : changed) {
-      if (shader.accepted == nullptr && acceptance.covers(shader.name))
-        shader.accepted = *used_.insert(&acceptance).first;
-    }
-  }
-
-  // Accepted shaders count as unchanged.
-  static Check check_sum(Check check, const Change& sum, Direction direction, const Limit& limit,
-                         const std::vector<const ChangedShader*>& changed) {
-    check.message = fmt::format("{}, limit {}", describe(sum), limit.text());
-    if (!limit.is_exceeded(sum.before.real(), worsening(direction, sum))) return check;
-    Change rest = sum;
-    std::vector<std::string> worst;
-    std::set<const Acceptance*> acceptances;
-    for (const ChangedShader* shader : changed) {
-      if (shader->accepted != nullptr) {
-        rest.after = rest.after - shader->change.delta();
-        acceptances.insert(shader->accepted);
-      } else if (shader->worse_by > 0) {
-        worst.push_back(line_for(*shader));
+    for (std::vector<ChangedShader>* list : {&changes.shaders, &changes.replacements}) {
+      for (ChangedShader& shader : *list) {
+        if (shader.accepted == nullptr && acceptance.covers(shader.name)) {
+          shader.accepted = *used_.insert(&acceptance).first;
+        }
       }
     }
-    const bool failed = limit.is_exceeded(rest.before.real(), worsening(direction, rest));
-    check.result = failed ? Result::Failed : Result::Accepted;
-    if (!acceptances.empty())
-      check.message += fmt::format("; {} without what is accepted", rest.changed() ? rest.percent() : "unchanged");
-    if (failed) name_first(worst, check);
-    give_reasons(acceptances, check);
-    return check;
   }
 
-  void check_applications(size_t index, const std::vector<const Limit*>& limits,
-                          const std::vector<ChangedShader>& changed) {
-    const StatisticInfo& info = comparison_.statistics[index].info;
-    std::vector<std::vector<const ChangedShader*>> by_app(comparison_.apps.size());
+  void check_statistic(size_t index) {
+    const Compared& statistic = comparison_.statistics[index];
+    const StatisticInfo& info = statistic.info;
+    if (!policy_.limits_anywhere(info)) return;
+    StatisticChanges changes = changes_in(statistic);
+    for (const Acceptance& acceptance : policy_.acceptances) {
+      if (acceptance.is_for(info)) apply(acceptance, statistic, changes);
+    }
+    std::vector<Limit> of_apps = policy_.limits_for(Scope::Application, info);
+    if (const Limit* total = policy_.overall_limit(Scope::Total, info)) {
+      add(check_sum({"total", info.name}, statistic.total, info.direction, *total, pointers_to(changes.shaders)));
+      // The default is there for what a calm total hides, and would only repeat a failed one.
+      if (judgement_.checks.back().result == Result::Failed) std::erase_if(of_apps, std::mem_fn(&Limit::is_default));
+    }
+    check_applications(index, std::move(of_apps), changes.shaders);
+    check_shaders(info, policy_.limits_for(Scope::Shader, info), changes.shaders);
+    const std::vector<Limit> of_replacements = policy_.limits_for(Scope::Replaced, info);
+    if (const Limit* limit = limit_in_force(of_replacements, ""); limit != nullptr && !changes.replacements.empty()) {
+      add(check_sum({"replaced", info.name}, changes.replaced, info.direction, *limit,
+                    pointers_to(changes.replacements)));
+    }
+    if (policy_.counts_new_spills(info)) collect_new_spills(info, changes);
+  }
+
+  void check_applications(size_t index, std::vector<Limit> limits, const std::vector<ChangedShader>& changed) {
+    const Compared& statistic = comparison_.statistics[index];
+    const StatisticInfo& info = statistic.info;
+    // A tiny application moves by many percent at a touch. This floor suits every statistic's unit.
+    const double average = statistic.total.before.real() / std::max<double>(1, comparison_.shaders.size());
+    for (Limit& limit : limits) {
+      if (limit.is_default()) limit.absolute = std::max(limit.absolute, std::floor(average / 2 * 100) / 100);
+    }
+    std::vector<ChangedShaders> by_app(comparison_.apps.size());
     for (const ChangedShader& shader : changed) by_app[shader.app].push_back(&shader);
     size_t within = 0;
     for (size_t i = 0; i < comparison_.apps.size(); ++i) {
@@ -214,57 +225,60 @@ class Judge {
       if (check.result == Result::Passed) {
         ++within;
       } else {
-        judgement_.checks.push_back(std::move(check));
+        add(std::move(check));
       }
     }
-    if (within == 0) return;
-    judgement_.checks.push_back(
-        {"application", info.name, Result::Passed, counted(within, "application") + " within the limit"});
+    if (within > 0)
+      add({"application", info.name, Result::Passed, counted(within, "application") + " within the limit"});
   }
 
-  void check_shaders(const StatisticInfo& info, const std::vector<const Limit*>& limits,
+  void check_shaders(const StatisticInfo& info, const std::vector<Limit>& limits,
                      const std::vector<ChangedShader>& changed) {
+    if (limits.empty()) return;
     std::vector<Offender> over;
     for (const ChangedShader& shader : changed) {
       const Limit* limit = limit_in_force(limits, shader.name);
       if (limit == nullptr || !limit->is_exceeded(shader.change.before.real(), shader.worse_by)) continue;
-      over.push_back({fmt::format("{}, limit {}", line_for(shader), limit->text()), shader.accepted});
+      over.push_back({fmt::format("{}, limit {}", shader.line(), limit->text()), shader.accepted});
     }
     const std::string message = counted(over.size(), "shader") + " over the limit";
-    judgement_.checks.push_back(count_offenders({.group = "shader", .name = info.name, .message = message}, over, 0));
+    add(count_offenders({.group = "shader", .name = info.name, .message = message}, over, 0));
   }
 
-  void check_statistic(size_t index) {
-    const Compared& statistic = comparison_.statistics[index];
-    const Limit* total = policy_.overall_limit(Scope::Total, statistic.info);
-    const std::vector<const Limit*> of_apps = policy_.limits_for(Scope::Application, statistic.info);
-    const std::vector<const Limit*> of_shaders = policy_.limits_for(Scope::Shader, statistic.info);
-    if (total == nullptr && of_apps.empty() && of_shaders.empty()) return;
+  void collect_new_spills(const StatisticInfo& info, const StatisticChanges& changes) {
+    has_spills_ = true;
+    for (const std::vector<ChangedShader>* list : {&changes.shaders, &changes.replacements}) {
+      for (const ChangedShader& shader : *list) {
+        if (shader.change.before != Number() || shader.worse_by <= 0) continue;
+        const auto [entry, is_first] = new_spills_.try_emplace(shader.name, Offender{shader.name, shader.accepted});
+        Offender& offender = entry->second;
+        offender.line += fmt::format("{} {} 0 -> {}", is_first ? ":" : ",", info.name, shader.change.after.text());
+        if (shader.accepted == nullptr) offender.accepted = nullptr;
+      }
+    }
+  }
 
-    std::vector<ChangedShader> changed = changed_shaders(statistic);
-    for (const Acceptance& acceptance : policy_.acceptances) {
-      const auto is_this = [&](const std::string& name) { return statistic.info.is_called(name); };
-      if (std::ranges::any_of(acceptance.statistics, is_this)) apply(acceptance, statistic, changed);
+  void check_new_spills() {
+    if (!policy_.new_spills || !has_spills_) return;
+    std::vector<Offender> spilling;
+    for (auto& [name, offender] : new_spills_) {
+      if (offender.accepted == nullptr) offender.accepted = accept(Acceptance::Kind::NewSpills, name);
+      spilling.push_back(std::move(offender));
     }
-    if (total != nullptr) {
-      std::vector<const ChangedShader*> all;
-      all.reserve(changed.size());
-      for (const ChangedShader& shader : changed) all.push_back(&shader);
-      judgement_.checks.push_back(
-          check_sum({"total", statistic.info.name}, statistic.total, statistic.info.direction, *total, all));
-    }
-    if (!of_apps.empty()) check_applications(index, of_apps, changed);
-    if (!of_shaders.empty()) check_shaders(statistic.info, of_shaders, changed);
+    const std::string message = counted(spilling.size(), "shader") + " started to spill";
+    add(count_offenders({.group = "spills", .name = "new", .message = message}, spilling, *policy_.new_spills));
   }
 
   void note_idle_rules() {
     std::set<std::string> skipped;
-    for (const Limit& limit : policy_.limits) {
-      const auto is_this = [&](const Compared& statistic) { return statistic.info.is_called(limit.statistic); };
-      if (limit.off || std::ranges::any_of(comparison_.statistics, is_this)) continue;
-      if (!skipped.insert(statistic_key(limit.statistic)).second) continue;
-      judgement_.checks.push_back({"total", limit.statistic, limit.place.empty() ? Result::Skipped : Result::Warned,
-                                   "not checked, as it is not in both runs"});
+    // The file's limits come last, and it is they that deserve a warning.
+    for (auto limit = policy_.limits.rbegin(); limit != policy_.limits.rend(); ++limit) {
+      const auto is_this = [&](const Compared& statistic) { return stands_for(limit->statistic, statistic.info); };
+      if (limit->off || std::ranges::any_of(comparison_.statistics, is_this)) continue;
+      if (!skipped.insert(statistic_key(limit->statistic)).second) continue;
+      add({"total", limit->statistic, limit->is_default() ? Result::Skipped : Result::Warned,
+           limit->is_default() ? "not checked, as no statistic of both runs has this role"
+                               : "not checked, as it is not in both runs"});
     }
     for (const Acceptance& acceptance : policy_.acceptances) {
       if (!used_.contains(&acceptance))
@@ -274,34 +288,12 @@ class Judge {
 
   const Comparison& comparison_;
   const Policy& policy_;
+  Reshaping reshaping_;
   std::set<const Acceptance*> used_;
+  bool has_spills_ = false;
+  std::map<std::string, Offender> new_spills_;  // by shader
   Judgement judgement_;
 };
-
-// A limit on a misspelt name would guard nothing.
-void refuse_unmatched_patterns(const Comparison& comparison, const Policy& policy) {
-  std::vector<std::string> apps;
-  apps.reserve(comparison.apps.size());
-  for (const App& app : comparison.apps) apps.push_back(app.name);
-  for (const Limit& limit : policy.limits) {
-    if (limit.pattern.empty()) continue;
-    const auto is_app = [&](const std::string& app) { return matches_pattern(limit.pattern, app); };
-    const auto is_shader = [&](const Shader& shader) {
-      return matches_pattern(limit.pattern, comparison.name(shader));
-    };
-    if (std::ranges::any_of(apps, is_app)) continue;
-    if (limit.scope == Scope::Application) {
-      throw Error("{}: neither run has an application '{}'{}", limit.place, printable(limit.pattern),
-                  suggestion(limit.pattern, apps));
-    }
-    if (std::ranges::none_of(comparison.shaders, is_shader) &&
-        std::ranges::none_of(comparison.only_in.before, is_shader) &&
-        std::ranges::none_of(comparison.only_in.after, is_shader)) {
-      throw Error("{}: neither run has a shader '{}'; shaders are named APPLICATION/HASH/STAGE", limit.place,
-                  printable(limit.pattern));
-    }
-  }
-}
 
 }  // namespace
 
@@ -335,20 +327,20 @@ std::string describe(const Change& change) {
 }
 
 Judgement judge(const Comparison& comparison, const Policy& policy, const Catalogue& catalogue) {
+  Both<std::vector<StatisticInfo>> described;
   std::vector<StatisticInfo> measured;
   for (const Side side : both_sides) {
-    for (const Column& column : comparison.runs[side]->columns) {
-      measured.push_back(catalogue.describe(comparison.family[side], column.name()));
-    }
+    described[side] = catalogue.describe({comparison.runs[side]->info, column_names(*comparison.runs[side])});
+    measured.insert(measured.end(), described[side].begin(), described[side].end());
   }
   policy.check_statistics(catalogue, measured);
   refuse_unmatched_patterns(comparison, policy);
+  // With no shader in both runs, every pipeline stopped or started compiling, and that is a finding.
+  if (!comparison.shaders.empty() && !has_evidence(comparison, policy)) throw Error("{}", why_no_evidence(comparison));
 
-  Judgement judgement = Judge(comparison, policy).run();
+  Judgement judgement = Judge(comparison, policy).run(described.before);
   if (comparison.shaders.empty()) {
     judgement.checks.push_back({"pipelines", "compared", Result::Failed, "no shader is in both runs"});
-  } else if (!has_numbers(comparison)) {
-    judgement.checks.push_back({"pipelines", "compared", Result::Failed, "no shader has a statistic in both runs"});
   }
   judgement.before = comparison.runs.before->info.name;
   judgement.after = comparison.runs.after->info.name;

@@ -13,7 +13,7 @@ namespace fossilstat::ci {
 struct Check {
   enum class Result : uint8_t { Failed, Warned, Accepted, Passed, Skipped };  // the gravest first
 
-  std::string group;  // "pipelines", "spills", "total", "application", "shader" or "drift"
+  std::string group;  // such as "pipelines", "spills", "total", "application" or "drift"
   std::string name;
   Result result = Result::Passed;
   std::string message;
@@ -35,7 +35,7 @@ struct Judgement {
 // Throws Error when the runs are known to be for different GPUs.
 void refuse_different_gpus(const RunInfo& before, const RunInfo& after);
 
-// Throws Error for a policy that names what does not exist.
+// Throws Error for a policy that names what does not exist, and for runs in which it could judge no statistic.
 Judgement judge(const Comparison& comparison, const Policy& policy, const Catalogue& catalogue);
 
 // By how much `change` is for the worse; negative when it is for the better.

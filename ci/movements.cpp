@@ -106,7 +106,8 @@ std::vector<Check> check_drift(const History& history, const Policy& policy) {
   for (size_t trend = 0; trend < history.trends.size(); ++trend) {
     const StatisticInfo& info = history.trends[trend].info;
     const Limit* limit = policy.overall_limit(Scope::Drift, info);
-    if (limit == nullptr || (limit->percent == 0 && limit->absolute > 0)) continue;
+    // A default of 0% makes every change a step.
+    if (limit == nullptr || (limit->percent == 0 && (limit->absolute > 0 || limit->is_default()))) continue;
     const Changes changes(history, trend, policy);
     size_t floor = 0;
     for (size_t run = 1; run < last && policy.drift_fails; ++run) {

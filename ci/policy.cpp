@@ -3,7 +3,9 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <functional>
 
 #include "ci/toml_table.h"
 #include "core/error.h"
@@ -13,6 +15,10 @@ namespace fossilstat::ci {
 namespace {
 
 constexpr double largest_limit = 1e15;
+// Without scheduling, no application of the reference captures grows by more than 3%.
+constexpr double default_application_percent = 10;
+// Merged stages do some work of their own, such as culling.
+constexpr double default_replaced_percent = 25;
 
 bool is_switched_off(const TomlTable& table, std::string_view key) {
   return !table.is_table(key) && to_lower(trim(table.scalar(key).value_or(""))) == "off";
@@ -86,12 +92,13 @@ Acceptance read_acceptance(const TomlTable& table) {
     throw Error("{}: [[accept]] needs either 'statistic' or 'check'", table.place());
   }
   if (const std::optional<std::string> check = table.text("check")) {
-    const std::vector<std::string> checks = {"lost-pipelines", "new-spills"};
-    if (std::ranges::find(checks, *check) == checks.end()) {
-      table.fail("check", "must be lost-pipelines or new-spills" + suggestion(*check, checks));
-    }
+    const std::vector<std::string> checks = {"lost-pipelines", "lost-stages", "lost-shaders", "new-spills"};
+    constexpr std::array kinds = {Acceptance::Kind::LostPipelines, Acceptance::Kind::LostStages,
+                                  Acceptance::Kind::LostShaders, Acceptance::Kind::NewSpills};
+    const auto found = std::ranges::find(checks, *check);
+    if (found == checks.end()) table.fail("check", "must be one of " + join(checks, ", ") + suggestion(*check, checks));
     if (acceptance.percent) table.fail("percent", "goes with 'statistic', not with 'check'");
-    acceptance.kind = *check == checks[0] ? Acceptance::Kind::Lost : Acceptance::Kind::Spills;
+    acceptance.kind = kinds.at(found - checks.begin());
   }
   for (const char* key : {"application", "pipeline", "shader"}) {
     if (!table.has(key)) continue;
@@ -103,6 +110,20 @@ Acceptance read_acceptance(const TomlTable& table) {
 }
 
 size_t literal_length(const std::string& pattern) { return pattern.size() - std::ranges::count(pattern, '*'); }
+
+std::vector<const Limit*> by_precedence(const std::vector<Limit>& limits, Scope scope, const StatisticInfo& statistic) {
+  std::vector<const Limit*> found;
+  for (const Limit& limit : limits) {
+    // A statistic that happens to be called "size" does not get that role's defaults.
+    const bool applies =
+        limit.is_default() ? limit.statistic == name_of(statistic.role) : stands_for(limit.statistic, statistic);
+    if (limit.scope == scope && applies) found.push_back(&limit);
+  }
+  std::ranges::stable_sort(found, std::greater<>(), [&](const Limit* limit) {
+    return std::tuple(literal_length(limit->pattern), !limit->is_default(), statistic.is_called(limit->statistic));
+  });
+  return found;
+}
 
 }  // namespace
 
@@ -121,28 +142,59 @@ bool Acceptance::covers(const std::string& name) const {
          std::ranges::any_of(patterns, [&](const auto& each) { return matches_pattern(each, name); });
 }
 
-std::vector<const Limit*> Policy::limits_for(Scope scope, const StatisticInfo& statistic) const {
-  std::vector<const Limit*> found;
-  for (const Limit& limit : limits) {
-    if (limit.scope == scope && statistic.is_called(limit.statistic)) found.push_back(&limit);
+bool Acceptance::is_for(const StatisticInfo& statistic) const {
+  return std::ranges::any_of(statistics, [&](const std::string& word) { return stands_for(word, statistic); });
+}
+
+std::vector<Limit> Policy::limits_for(Scope scope, const StatisticInfo& statistic) const {
+  const Limit* total = overall_limit(Scope::Total, statistic);
+  std::vector<Limit> found;
+  for (const Limit* stated : by_precedence(limits, scope, statistic)) {
+    Limit& limit = found.emplace_back(*stated);
+    if (!limit.is_default() || scope == Scope::Total) continue;
+    limit.off = total == nullptr;
+    if (limit.off) continue;
+    limit.percent *= std::max(1.0, total->percent / default_limit_percent);
+    limit.absolute = total->absolute;
   }
-  std::ranges::stable_sort(found, std::greater<>(), [](const Limit* limit) {
-    return std::pair(literal_length(limit->pattern), !limit->place.empty());
-  });
   return found;
 }
 
 const Limit* Policy::overall_limit(Scope scope, const StatisticInfo& statistic) const {
-  const std::vector<const Limit*> found = limits_for(scope, statistic);
+  const std::vector<const Limit*> found = by_precedence(limits, scope, statistic);
   if (found.empty()) return scope == Scope::Drift ? overall_limit(Scope::Total, statistic) : nullptr;
   return found.front()->off ? nullptr : found.front();
 }
 
+bool Policy::counts_new_spills(const StatisticInfo& statistic) const {
+  if (!new_spills || statistic.role != Role::Spilling) return false;
+  const Limit* total = overall_limit(Scope::Total, statistic);
+  const bool is_spill_count = statistic_key(statistic.name).find("spill") != std::string::npos;
+  if (is_spill_count && states_new_spills) return true;
+  // Scratch and the like have other uses too, so a looser total is the whole of what its author wants of them.
+  return total != nullptr && (is_spill_count || (total->percent == 0 && total->absolute == 0));
+}
+
+bool Policy::limits_anywhere(const StatisticInfo& statistic) const {
+  const auto has_limit = [&](Scope scope) {
+    const std::vector<Limit> found = limits_for(scope, statistic);
+    // A limit for each hides the rest.
+    const auto general = std::ranges::find(found, "", &Limit::pattern);
+    return !std::all_of(found.begin(), general == found.end() ? general : general + 1, std::mem_fn(&Limit::off));
+  };
+  constexpr std::array scopes = {Scope::Total, Scope::Application, Scope::Shader, Scope::Replaced};
+  return is_summed(statistic.direction) && (counts_new_spills(statistic) || std::ranges::any_of(scopes, has_limit));
+}
+
 void Policy::check_statistics(const Catalogue& catalogue, const std::vector<StatisticInfo>& measured) const {
+  const std::vector<StatisticInfo> catalogued = catalogue.entries();
   const auto check = [&](const std::string& name, const std::string& place) {
     std::vector<std::string> names;
+    for (const Role role : all_roles) {
+      if (names.emplace_back(name_of(role)) == statistic_key(name)) return;
+    }
     bool never_summed = false;
-    for (const std::vector<StatisticInfo>* list : {&measured, &catalogue.entries()}) {
+    for (const std::vector<StatisticInfo>* list : {&measured, &catalogued}) {
       for (const StatisticInfo& statistic : *list) {
         if (statistic.is_called(name) && is_summed(statistic.direction)) return;
         never_summed |= statistic.is_called(name);
@@ -154,7 +206,7 @@ void Policy::check_statistics(const Catalogue& catalogue, const std::vector<Stat
     throw Error("{}: unknown statistic '{}'{}", place, printable(name), suggestion(name, names));
   };
   for (const Limit& limit : limits) {
-    if (!limit.place.empty()) check(limit.statistic, limit.place);
+    if (!limit.is_default()) check(limit.statistic, limit.place);
   }
   for (const Acceptance& acceptance : acceptances) {
     for (const std::string& name : acceptance.statistics) check(name, acceptance.place);
@@ -163,23 +215,31 @@ void Policy::check_statistics(const Catalogue& catalogue, const std::vector<Stat
 
 Policy default_policy() {
   Policy policy;
-  for (const char* statistic : {"Instrs", "CodeSize", "Latency", "InvThroughput", "MaxWaves"}) {
-    policy.limits.push_back({.statistic = statistic, .percent = default_limit_percent});
+  for (const Role role : all_roles) {
+    const std::string name(name_of(role));
+    policy.limits.push_back({.statistic = name, .percent = role == Role::Spilling ? 0 : default_limit_percent});
+    policy.limits.push_back({.scope = Scope::Application, .statistic = name, .percent = default_application_percent});
+    policy.limits.push_back({.scope = Scope::Replaced, .statistic = name, .percent = default_replaced_percent});
   }
   return policy;
 }
 
 Policy read_policy(const Path& file) {
   const TomlTable table = TomlTable::read(file);
-  table.allow_only({"lost-pipelines", "lost-shaders", "new-spills", "total", "each-application", "each-shader",
-                    "application", "shader", "drift", "accept"});
+  table.allow_only({"lost-pipelines", "lost-stages", "lost-shaders", "new-spills", "total", "each-application",
+                    "each-shader", "application", "shader", "replaced", "drift", "accept"});
   Policy policy = default_policy();
   policy.lost_pipelines = read_allowance(table, "lost-pipelines", policy.lost_pipelines);
   policy.lost_shaders = read_allowance(table, "lost-shaders", policy.lost_shaders);
+  // By itself, lost-shaders speaks for every shader that went.
+  policy.lost_stages =
+      read_allowance(table, "lost-stages", table.has("lost-shaders") ? std::nullopt : policy.lost_stages);
+  policy.states_new_spills = table.has("new-spills");
   policy.new_spills = read_allowance(table, "new-spills", policy.new_spills);
   read_limits(table.table("total"), Scope::Total, "", policy);
   read_limits(table.table("each-application"), Scope::Application, "", policy);
   read_limits(table.table("each-shader"), Scope::Shader, "", policy);
+  read_limits(table.table("replaced"), Scope::Replaced, "", policy);
   read_named_limits(table, "application", Scope::Application, policy);
   read_named_limits(table, "shader", Scope::Shader, policy);
   if (const std::optional<TomlTable> drift = table.table("drift")) {
@@ -189,6 +249,10 @@ Policy read_policy(const Path& file) {
   }
   for (const TomlTable& entry : table.tables("accept")) policy.acceptances.push_back(read_acceptance(entry));
   return policy;
+}
+
+bool stands_for(std::string_view word, const StatisticInfo& statistic) {
+  return statistic.is_called(word) || (statistic.role != Role::None && statistic_key(word) == name_of(statistic.role));
 }
 
 bool matches_pattern(const std::string& pattern, const std::string& name) {

@@ -89,9 +89,13 @@ class HurtShaders : public Symptom {
 const Compared* most_worsened(const Comparison& ends) {
   const Policy policy = default_policy();
   const auto gravity = [&](const Compared& statistic) {
-    const bool worse = statistic.is_worse(statistic.total);
-    return std::tuple(worse, policy.overall_limit(Scope::Total, statistic.info) != nullptr,
-                      std::abs(statistic.total.relative()));
+    const Change& total = statistic.total;
+    const Limit* limit = policy.overall_limit(Scope::Total, statistic.info);
+    const bool fails_gate =
+        limit != nullptr && limit->is_exceeded(total.before.real(), worsening(statistic.info.direction, total));
+    // A spill or two are many percent, so they come after what is surely a regression.
+    return std::tuple(statistic.is_worse(total), fails_gate, limit != nullptr, statistic.info.role != Role::Spilling,
+                      std::abs(total.relative()));
   };
   const auto worst = std::ranges::max_element(ends.statistics, {}, gravity);
   return worst != ends.statistics.end() && worst->is_worse(worst->total) ? &*worst : nullptr;

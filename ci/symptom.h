@@ -38,7 +38,8 @@ struct SymptomChoice {
   std::optional<std::string> statistic;
 };
 
-// With no choice: new crashes if there are any, or else the statistic whose total worsened most, the gate's first.
+// With no choice: new crashes if there are any, or else the statistic whose total worsened most, those with a
+// role first.
 // Throws Error when the ends do not show what was chosen. The result refers to `catalogue`.
 std::unique_ptr<Symptom> find_symptom(const Comparison& ends, const SymptomChoice& choice, const Catalogue& catalogue);
 

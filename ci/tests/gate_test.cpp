@@ -30,16 +30,9 @@ std::string checks_with(const Judgement& judgement, Check::Result result) {
   return join(names, ", ");
 }
 
-TEST(Gate, FailsWhenThereIsNoNumberToJudge) {
-  RunTable bare;
-  bare.add("game.foz", 1, PipelineType::Compute, {.status = Status::Compiled, .shaders = {{"compute", 64}}});
-  const Catalogue catalogue = Catalogue::load();
-  const Comparison comparison = compare(made_up_run("old", {{}}), std::make_shared<RunTable>(bare), catalogue);
-  EXPECT_EQ(checks_with(judge(comparison, default_policy(), catalogue), Check::Result::Failed), "pipelines compared");
-}
-
 TEST(Gate, AppliesEachRule) {
   const std::string accept = "[[accept]]\nreason = 'known'\n";
+  const std::string instrs_in_both = "total Instrs, application Instrs in apps/tool";
   const struct {
     std::string policy;
     MadeUpPipeline third;
@@ -70,9 +63,9 @@ TEST(Gate, AppliesEachRule) {
       {"[each-shader]\nCopies = {percent = 10, absolute = 20}", {.copies = 120}, ""},
       {"[each-shader]\nCopies = {percent = 10, absolute = 20}", {.copies = 121}, "shader Copies"},
       {"[each-shader]\nCopies = 1\n[shader.'apps/tool/*3']\nCopies = 'off'", {.copies = 121}, ""},
-      {accept + "statistic = 'Instrs'", {.instrs = 2000, .waves = 8}, "total MaxWaves", "total Instrs"},
+      {accept + "statistic = 'Instrs'", {.instrs = 2000, .waves = 8}, "total MaxWaves", instrs_in_both},
       {accept + "statistic = 'Instrs'\napplication = 'game'", {.instrs = 2000}, "total Instrs"},
-      {accept + "statistic = 'Instrs'\napplication = 'apps/tool'\npercent = 50", {.instrs = 2000}, "", "total Instrs"},
+      {accept + "statistic = 'Instrs'\napplication = 'apps/tool'\npercent = 50", {.instrs = 2000}, "", instrs_in_both},
       {accept + "statistic = 'Instrs'\napplication = 'apps/tool'\npercent = 49", {.instrs = 2000}, "total Instrs"},
       {accept + "check = 'new-spills'\nshader = 'apps/tool/0000000000000003/cs'", {.spills = 4}, "", "spills new"},
       {accept + "check = 'new-spills'", {.status = Status::Failed}, "pipelines lost"},
@@ -99,27 +92,7 @@ TEST(Gate, FailsOnAMissingPipelineButNotOnANewOne) {
   EXPECT_TRUE(judge(compare(one, two, catalogue), default_policy(), catalogue).passed());
 }
 
-TEST(Gate, NamesAShaderThatLeftItsPipelineAndFailsIfThePolicyAsks) {
-  const auto run_of = [](const std::vector<std::string>& stages) {
-    Outcome outcome{.status = Status::Compiled};
-    for (const std::string& stage : stages) outcome.shaders.push_back({stage, 64, {{"Instructions", uint64_t{9}}}});
-    auto run = std::make_shared<RunTable>();
-    run->add("game.foz", 1, PipelineType::Graphics, outcome);
-    return run;
-  };
-  const Catalogue catalogue = Catalogue::load();
-  const Comparison losing = compare(run_of({"vertex", "fragment"}), run_of({"vertex"}), catalogue);
-  const Judgement by_default = judge(losing, default_policy(), catalogue);
-  EXPECT_TRUE(by_default.passed());
-  EXPECT_CONTAINS(gate_text(by_default),
-                  "warning  shaders, lost: 1 shader went missing from pipelines that still compile\n"
-                  "           game/0000000000000001/fs\n");
-
-  const TemporaryFolder folder;
-  write_file(folder / "policy.toml", "lost-shaders = 0");
-  const Policy strict = read_policy(folder / "policy.toml");
-  EXPECT_EQ(checks_with(judge(losing, strict, catalogue), Check::Result::Failed), "shaders lost");
-  EXPECT_TRUE(judge(compare(losing.runs.after, losing.runs.before, catalogue), strict, catalogue).passed());
+TEST(Gate, CountsNoShaderAsLostWithItsPipeline) {
   EXPECT_EQ(checks_with(judge_change("lost-shaders = 0", {.status = Status::Crashed}), Check::Result::Failed),
             "pipelines lost");
 }
@@ -128,6 +101,7 @@ TEST(Gate, IgnoresNothingInAPolicy) {
   const std::pair<std::string, std::string> cases[] = {
       {"[totl]", ":1: unknown key 'totl'; did you mean 'total'?"},
       {"[total]\nInstrz = 1", ":2: unknown statistic 'Instrz'; did you mean 'Instrs'?"},
+      {"[total]\nocupancy = 1", "did you mean 'occupancy'?"},
       {"[total]\nHash = 1", "is not summed"},
       {"[total]\nInstrs = -1", "percentage of 0 or more"},
       {"[total]\nInstrs = nan", "percentage of 0 or more"},

@@ -104,6 +104,8 @@ TEST_F(ReportsAgainstReference, TheBlocksOfMesaCommits) {
                                   : output({"report", "before.csv", "after.csv", "--format", "commit"});
     EXPECT_EQ(block_lines(block), block_lines(file(commit))) << name;
     EXPECT_GE(block_lines(block).size(), 6U);
+    const std::string ending = name == "fuse-if-cmp" ? ".log" : ".csv";
+    EXPECT_CONTAINS(output({"gate", "before" + ending, "after" + ending}), "Gate passed") << name;
   }
 }
 
