@@ -22,7 +22,8 @@ int run_import(const Arguments& arguments) {
   table.info.tags = tags;
   table.info.compiler.gpu = to_lower(arguments.text("gpu").value_or(""));
   Store(database_path(arguments), Store::Access::Create).import(table, arguments.has("force"));
-  print_note(fmt::format("Imported {} as {}.", counted(table.shaders.size(), "shader"), name));
+  print_note(fmt::format("Imported {} as {}{}.", counted(table.shaders.size(), "shader"), name,
+                         table.info.partial || table.info.shard.count > 1 ? ", which is not a whole run" : ""));
   return exit_done;
 }
 

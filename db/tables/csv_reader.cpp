@@ -61,8 +61,8 @@ struct CsvColumn {
 
 class CsvReader {
  public:
-  CsvReader(LineReader& lines, const Catalogue& catalogue, bool with_durations, RunTable& table)
-      : lines_(lines), catalogue_(catalogue), with_durations_(with_durations), table_(table) {}
+  CsvReader(LineReader& lines, const Catalogue& catalogue, bool with_durations, RunTable& table, Coverage& coverage)
+      : lines_(lines), catalogue_(catalogue), with_durations_(with_durations), table_(table), coverage_(coverage) {}
 
   void read(std::string_view header) {
     take_header(header);
@@ -146,6 +146,7 @@ class CsvReader {
   }
 
   void take_unusual_line(std::string_view line) {
+    if (coverage_.take(line)) return;
     if (line.starts_with('#') && std::ranges::count(line, separator_) + 1 < std::ssize(columns_)) return;
     std::string row(line);
     std::vector<std::string> texts = split_across_lines(row).texts;
@@ -269,6 +270,7 @@ class CsvReader {
   const Catalogue& catalogue_;
   bool with_durations_;
   RunTable& table_;
+  Coverage& coverage_;
 
   char separator_ = ',';
   std::vector<std::string> headings_;
@@ -294,8 +296,8 @@ bool is_csv_header(std::string_view line, const LineReader& lines) {
 }
 
 void read_csv(std::string_view header, LineReader& lines, const Catalogue& catalogue, bool with_durations,
-              RunTable& table) {
-  CsvReader(lines, catalogue, with_durations, table).read(header);
+              RunTable& table, Coverage& coverage) {
+  CsvReader(lines, catalogue, with_durations, table, coverage).read(header);
 }
 
 }  // namespace fossilstat

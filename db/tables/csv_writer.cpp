@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "core/text.h"
+#include "db/tables/csv_coverage.h"
 #include "db/tables/csv_values.h"
 #include "db/tables/tables.h"
 
@@ -94,7 +95,7 @@ void write_csv(const RunTable& table, const std::function<void(std::string_view)
     return times.empty() ? 0 : times[index];
   };
 
-  std::string out = fmt::format("{}", fmt::join(fixed_headings, ","));
+  std::string out = fmt::format("{}{}", coverage_line(table.info), fmt::join(fixed_headings, ","));
   for (const ExportedColumn& column : columns) out += ',' + text_cell(column.values->name());
   out += '\n';
   for (const uint32_t row : rows) {

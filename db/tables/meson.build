@@ -1,4 +1,12 @@
-tables_sources = files('csv_reader.cpp', 'csv_values.cpp', 'csv_writer.cpp', 'lines.cpp', 'log_reader.cpp', 'tables.cpp')
+tables_sources = files(
+  'csv_coverage.cpp',
+  'csv_reader.cpp',
+  'csv_values.cpp',
+  'csv_writer.cpp',
+  'lines.cpp',
+  'log_reader.cpp',
+  'tables.cpp',
+)
 tables_dep = declare_dependency(
   link_with: static_library('tables', tables_sources, dependencies: catalogue_dep),
   dependencies: catalogue_dep,

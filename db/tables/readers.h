@@ -4,6 +4,7 @@
 
 #include "core/catalogue/catalogue.h"
 #include "core/run_table.h"
+#include "db/tables/csv_coverage.h"
 #include "db/tables/lines.h"
 
 namespace fossilstat {
@@ -13,7 +14,7 @@ namespace fossilstat {
 // Throws Error for what can only be a broken header, or a row that comes before any header.
 bool is_csv_header(std::string_view line, const LineReader& lines);
 void read_csv(std::string_view header, LineReader& lines, const Catalogue& catalogue, bool with_durations,
-              RunTable& table);
+              RunTable& table, Coverage& coverage);
 
 bool is_log_line(std::string_view line);
 void read_log(std::string_view first, LineReader& lines, const Catalogue& catalogue, RunTable& table);

@@ -18,18 +18,20 @@ constexpr std::pair<std::string_view, std::string_view> other_files[] = {
 };
 
 // Skips a title, or a build's chatter, up to the first line that tells what the file is.
-RunOrigin read_one(const Path& file, const Catalogue& catalogue, bool with_durations, ReadTable& result) {
+RunOrigin read_one(const Path& file, const Catalogue& catalogue, bool with_durations, ReadTable& result,
+                   Coverage& coverage) {
   LineReader lines(file);
   while (const std::optional<std::string_view> line = lines.next()) {
     for (const auto& [start, kind] : other_files) {
       if (lines.number() == 1 && line->starts_with(start)) throw Error("{} is {}", file.native(), kind);
     }
+    if (coverage.take(*line)) continue;
     const bool is_log = is_log_line(*line);
     if (!is_log && !is_csv_header(*line, lines)) continue;
     if (is_log) {
       read_log(*line, lines, catalogue, result.table);
     } else {
-      read_csv(*line, lines, catalogue, with_durations, result.table);
+      read_csv(*line, lines, catalogue, with_durations, result.table, coverage);
     }
     if (lines.unterminated()) {
       result.doubts.push_back(lines.place() + ": the last line has no line end, so the file may have been cut short");
@@ -75,12 +77,13 @@ ReadTable read_tables(std::span<const Path> files, const Catalogue& catalogue, b
   RunInfo& info = table.info;
   table.reasons.intern("");
   std::set<Path> seen;
+  Coverage coverage;
   for (const Path& file : files) {
     std::error_code unnamed;  // as a pipe is
     if (const Path real = std::filesystem::canonical(file, unnamed); !unnamed && !seen.insert(real).second) {
       throw Error("{} is given twice, which would count its shaders twice", file.native());
     }
-    const RunOrigin origin = read_one(file, catalogue, with_durations, result);
+    const RunOrigin origin = read_one(file, catalogue, with_durations, result, coverage);
     if (&file == files.data()) {
       info.name = file.native();
       info.origin = origin;
@@ -95,6 +98,7 @@ ReadTable read_tables(std::span<const Path> files, const Catalogue& catalogue, b
     }
   }
   if (info.origin == RunOrigin::Csv) info.compiler.family = catalogue.guess_family(column_names(table));
+  coverage.describe(info);
   info.finished = true;
   info.pipeline_count = table.pipelines.size();
   info.counts[static_cast<size_t>(Status::Compiled)] = table.pipelines.size();

@@ -30,6 +30,7 @@ std::optional<RunTable> with_mended_stages(const RunTable& run);
 std::vector<std::string> column_names(const RunTable& table);
 
 // Hands Fossilize's CSV to `write` piece by piece: one header, then the shaders by archive and pipeline hash.
+// A line above the header marks a run that is not whole, and read_tables reads that back.
 void write_csv(const RunTable& table, const std::function<void(std::string_view)>& write);
 
 }  // namespace fossilstat

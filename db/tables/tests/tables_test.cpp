@@ -150,6 +150,37 @@ TEST_F(TablesTest, EveryKindOfValueSurvivesExport) {
   EXPECT_EQ(read(csv).table.shaders.size(), 2U);
 }
 
+TEST_F(TablesTest, AShardOrASelectionStaysOne) {
+  for (const RunInfo& info :
+       {RunInfo{.shard = {2, 3}}, RunInfo{.partial = true}, RunInfo{.shard = {1, 2}, .partial = true}}) {
+    RunTable table = read(header + rows).table;
+    table.info = info;
+    std::string csv;
+    write_csv(table, [&](std::string_view piece) { csv += piece; });
+    const std::string mark = csv.substr(0, csv.find('\n'));
+    for (const std::string& saved :
+         {csv, "\xef\xbb\xbf" + replaced(csv, "\n", "\r\n"), "Title\n" + csv,
+          '"' + mark + "\";;;\n" + replaced(header + rows, ",", ";"), header + rows + to_lower(mark) + ",,,,,,,,,\n"}) {
+      EXPECT_EQ(read(saved).table.info.shard, info.shard) << saved;
+      EXPECT_EQ(read(saved).table.info.partial, info.partial) << saved;
+      EXPECT_EQ(exported(saved), csv);
+    }
+  }
+}
+
+TEST_F(TablesTest, OnlyAllTheShardsTogetherAreWhole) {
+  const auto is_whole = [&](const std::string& shards) {
+    std::string text;
+    for (const std::string_view shard : split(shards, ' '))
+      text += fmt::format("# Not a whole run: shard {} of its corpus\n{}{}", shard, header, rows);
+    const RunInfo info = read(text).table.info;
+    return !info.partial && info.shard.count == 1;
+  };
+  EXPECT_TRUE(is_whole("2/3 3/3 1/3"));
+  for (const char* shards : {"1/3 2/3", "1/2 1/2", "1/2 2/3", "1/2 2/2 2/2", "0/0", "3/2", "1/1"})
+    EXPECT_FALSE(is_whole(shards)) << shards;
+}
+
 TEST_F(TablesTest, AStatisticMayBecomeAFloat) {
   EXPECT_EQ(read(replaced(header + rows, ",150\n", ",1.500000\n")).table.columns[1].value(0), Value(1.5));
 }
