@@ -23,6 +23,7 @@ report_lib = static_library(
   'render/fossil.cpp',
   'render/json.cpp',
   'render/markdown.cpp',
+  'render/omissions.cpp',
   'render/shader.cpp',
   'render/shader_db.cpp',
   'render/text.cpp',

@@ -44,7 +44,8 @@ struct RenderOptions {
 // These formats leave out notes_of(comparison), which the caller prints to standard error.
 std::string render_fossil(const Comparison& comparison, const RenderOptions& options = {});
 std::string render_shader_db(const Comparison& comparison, const RenderOptions& options = {});
-// A title and block for each comparison, with like results shown once.
+// A title and block for each comparison, with like results shown once. A block ends with what broke, came or went, and
+// with what else its totals leave out.
 std::string render_commit(std::span<const Comparison> comparisons, const RenderOptions& options = {});
 std::string render_shader_db_commit(std::span<const Comparison> comparisons, const RenderOptions& options = {});
 // The worst and best shaders of a run that was compared with itself.
@@ -57,6 +58,13 @@ std::string render_html(const Comparison& comparison, const RenderOptions& optio
 
 // "Totals from N (P% of M) affected shaders:" and a line for each statistic that changed, with no title.
 std::string affected_block(const Comparison& comparison, bool colour = false);
+
+// Whether any pipeline or shader broke, was lost or was gained.
+bool anything_came_or_went(const Comparison& comparison);
+// Whether a commit block has this line, given without its end, for what its totals leave out.
+bool is_omission_line(std::string_view line);
+// The one that takes the place of the totals when there are none.
+inline constexpr std::string_view nothing_compiled = "No shader compiled in both runs.";
 
 // A shader's name and statistics, of one run when it was compared with itself and else of both.
 std::string render_shader(const Comparison& comparison, const Shader& shader, bool colour);

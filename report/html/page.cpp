@@ -67,8 +67,11 @@ std::string figures_html(const Comparison& comparison) {
 }
 
 std::string notes_html(const Comparison& comparison) {
+  std::vector<Note> notes = notes_of(comparison, page_note_items);
+  if (const std::string selection = selection_text(comparison.selection); !selection.empty())
+    notes.push_back({false, "only " + selection});
   std::string out;
-  for (const Note& note : notes_of(comparison, page_note_items)) {
+  for (const Note& note : notes) {
     const char* kind = note.is_warning ? "note warning" : "note";
     const std::string text = fmt::format("<b>{}</b> {}", note.is_warning ? "Warning" : "Note", escape_html(note.text));
     std::string items;
@@ -185,6 +188,10 @@ std::string html_page(const Comparison& comparison, const RenderOptions& options
                  {"notes", notes_html(comparison)},
                  {"totals", totals_html(comparison)},
                  {"commit", escape_html(render_commit({&comparison, 1}))},
+                 {"nothing affected",
+                  anything_came_or_went(comparison)
+                      ? "No shader that both runs have is affected, but the notes above list what broke, came or went."
+                      : "No changes."},
                  {"plots", plots},
                  {"heat map", heat_map_html(comparison)},
                  {"assembly", html_assembly(comparison, options.assembly)}};

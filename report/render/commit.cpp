@@ -37,8 +37,17 @@ std::string listed(std::span<const std::string> names) {
 struct CommitStyle {
   std::string_view corpus;  // starts the default title
   bool always_titled = true;
-  std::function<std::string(const Comparison&)> block;  // empty when nothing changed
+  std::function<CommitBlock(const Comparison&)> block;
 };
+
+CommitBlock fossil_commit_block(const Comparison& comparison) {
+  CommitBlock block;
+  for (const Fate fate : all_fates) block.omissions += fate_lines(comparison, fate);
+  block.omissions += gap_lines(comparison);
+  if (comparison.affected > 0 || (!block.omissions.empty() && !comparison.shaders.empty()))
+    block.totals = affected_block(comparison);
+  return block;
+}
 
 // The GPU, with the run where that alone does not tell the comparisons apart.
 std::vector<std::string> target_names(std::span<const Comparison> comparisons) {
@@ -58,8 +67,11 @@ std::string render_blocks(std::span<const Comparison> comparisons, const RenderO
   const bool titled_each = options.titles.size() == comparisons.size();
   std::vector<std::string> names = target_names(comparisons);
   if (titled_each) std::ranges::transform(options.titles, names.begin(), printable);
-  std::vector<std::string> blocks(comparisons.size());
-  std::ranges::transform(comparisons, blocks.begin(), style.block);
+  std::vector<CommitBlock> blocks;
+  for (const Comparison& comparison : comparisons) {
+    CommitBlock& block = blocks.emplace_back(style.block(comparison));
+    if (comparison.shaders.empty()) block.omissions.insert(0, std::string(nothing_compiled) + '\n');
+  }
 
   std::vector<std::string> parts;
   std::vector<bool> shown(comparisons.size());
@@ -67,22 +79,23 @@ std::string render_blocks(std::span<const Comparison> comparisons, const RenderO
     if (shown[i]) continue;
     std::vector<std::string> group;
     for (size_t j = i; j < comparisons.size(); ++j) {
-      const bool alike = (blocks[i] == blocks[j] && comparisons[i].shaders.empty() == comparisons[j].shaders.empty()) ||
-                         (!blocks[i].empty() && !blocks[j].empty() && results_alike(comparisons[i], comparisons[j]));
+      const bool alike = blocks[i] == blocks[j] ||
+                         (!blocks[i].totals.empty() && !blocks[j].totals.empty() &&
+                          blocks[i].omissions == blocks[j].omissions && results_alike(comparisons[i], comparisons[j]));
       if (shown[j] || !alike) continue;
       shown[j] = true;
       group.push_back(names[j].ends_with(':') ? names[j].substr(0, names[j].size() - 1) : names[j]);
     }
     const std::string subject(titled_each ? listed(group) : trim(fmt::format("{} {}", style.corpus, listed(group))));
-    if (blocks[i].empty()) {
-      parts.push_back(subject +
-                      (comparisons[i].shaders.empty() ? ": No shader compiled in both runs.\n" : ": No changes.\n"));
+    const std::string block = blocks[i].totals + blocks[i].omissions;
+    if (block.empty()) {
+      parts.push_back(subject + ": No changes.\n");
     } else if (group.size() > 1) {
-      parts.push_back(fmt::format("{} had similar results. ({} shown)\n{}", subject, group.front(), blocks[i]));
+      parts.push_back(fmt::format("{} had similar results. ({} shown)\n{}", subject, group.front(), block));
     } else if (names[i].empty() && (titled_each || !style.always_titled)) {
-      parts.push_back(blocks[i]);
+      parts.push_back(block);
     } else {
-      parts.push_back((titled_each ? names[i] : subject + ':') + '\n' + blocks[i]);
+      parts.push_back((titled_each ? names[i] : subject + ':') + '\n' + block);
     }
   }
   const bool titled_once = !titled_each && !options.titles.empty();
@@ -93,12 +106,11 @@ std::string render_blocks(std::span<const Comparison> comparisons, const RenderO
 }  // namespace rendering
 
 std::string render_commit(std::span<const Comparison> comparisons, const RenderOptions& options) {
-  const auto block = [](const Comparison& each) { return each.affected == 0 ? "" : affected_block(each); };
-  return rendering::render_blocks(comparisons, options, {"Foz-DB", true, block});
+  return rendering::render_blocks(comparisons, options, {"Foz-DB", true, rendering::fossil_commit_block});
 }
 
 std::string render_shader_db_commit(std::span<const Comparison> comparisons, const RenderOptions& options) {
-  const auto block = [&](const Comparison& each) { return rendering::trimmed_shader_db_blocks(each, options); };
+  const auto block = [&](const Comparison& each) { return rendering::shader_db_commit_block(each, options); };
   return rendering::render_blocks(comparisons, options, {"shader-db", false, block});
 }
 

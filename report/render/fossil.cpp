@@ -22,6 +22,7 @@ class FossilReport {
       : comparison_(comparison), options_(options), limit_(options.limit.value_or(fossil_list_length)) {}
 
   std::string two_runs() {
+    if (out_ = coverage_lines(comparison_); !out_.empty()) out_ += '\n';
     ignored_shaders(Side::After, "after");
     ignored_shaders(Side::Before, "before");
     append(out_, "Totals:\n{}\n{}\n", total_lines(comparison_, &Compared::total, options_.colour),

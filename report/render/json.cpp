@@ -62,6 +62,9 @@ std::string json_run(const Comparison& comparison, Side side) {
                       {"gpu", json_or_null(run.compiler.gpu)},
                       {"commit", json_or_null(run.tags.commit)},
                       {"branch", json_or_null(run.tags.branch)},
+                      {"shard", json_string(fmt::format("{}/{}", run.shard.index, run.shard.count))},
+                      {"partial", run.partial ? "true" : "false"},
+                      {"problems", json_count(run.problems.size())},
                       {"shaders", json_count(comparison.runs[side]->shaders.size())},
                       {"pipelines", json_outcomes(run.counts)}});
 }

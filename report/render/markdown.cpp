@@ -84,19 +84,23 @@ std::string markdown_report(const Comparison& comparison, const RenderOptions& o
   };
   std::string out = fmt::format("### {}\n\nFrom {} to {}.\n\n", escape_markdown(page_title(comparison, options)),
                                 run(Side::Before), run(Side::After));
-  if (comparison.affected == 0) {
+  if (const std::string selection = selection_text(comparison.selection); !selection.empty())
+    append(out, "Only {}.\n\n", escape_markdown(selection));
+  if (comparison.affected == 0 && !anything_came_or_went(comparison)) {
     append(out, "**No changes** in {}.\n\n", counted(comparison.shaders.size(), "shader"));
   } else {
     append(out, "**{} of {} affected** ({}).\n\n", comparison.affected, counted(comparison.shaders.size(), "shader"),
            affected_share(comparison));
   }
   out += markdown_notes(comparison, limit);
-  if (const Compared* leading = leading_statistic(comparison)) {
+  const Compared* leading = leading_statistic(comparison);
+  if (leading != nullptr) {
     out += markdown_totals(comparison) + markdown_apps(comparison);
     for (const Verdict verdict : {Verdict::Hurt, Verdict::Helped})
       out += markdown_changes(comparison, *leading, verdict, limit);
-    out += folded("For the commit message", markdown_block(render_commit({&comparison, 1})));
   }
+  if (leading != nullptr || anything_came_or_went(comparison))
+    out += folded("For the commit message", markdown_block(render_commit({&comparison, 1})));
   out.pop_back();
   return out;
 }

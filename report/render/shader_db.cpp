@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 #include "core/text.h"
@@ -39,6 +38,7 @@ class ShaderDbReport {
   }
 
   std::string full() {
+    if (out_ = coverage_lines(comparison_); !out_.empty()) out_ += '\n';
     if (!options_.summary_only) {
       for (const ProgramSummary& summary : summaries_) {
         shader_list(*summary.statistic, "helped", summary.helped.changes);
@@ -51,9 +51,8 @@ class ShaderDbReport {
       if (summary.any_change() || !options_.changes_only)
         out_ += totals(summary) + distributions(summary) + conclusion(summary) + '\n';
     }
-    const Both<size_t> unmatched{comparison_.only_in.before.size(), comparison_.only_in.after.size()};
-    if (unmatched.before + unmatched.after > 0 || !options_.changes_only) {
-      append(out_, "LOST:   {}\nGAINED: {}\n", unmatched.before, unmatched.after);
+    if (anything_came_or_went(comparison_) || !options_.changes_only) {
+      out_ += lost_and_gained();
     } else if (std::ranges::none_of(summaries_, &ProgramSummary::any_change)) {
       out_ += "No changes.\n";
     }
@@ -62,15 +61,38 @@ class ShaderDbReport {
     return std::move(out_);
   }
 
-  std::string trimmed() const {
+  CommitBlock trimmed() const {
     std::vector<std::string> blocks;
     for (const ProgramSummary& summary : summaries_) {
       if (summary.any_change()) blocks.push_back(totals(summary) + conclusion(summary));
     }
-    return join(blocks, "\n");
+    CommitBlock block{join(blocks, "\n"), omissions()};
+    if (!block.totals.empty() && !block.omissions.empty()) block.totals += '\n';
+    return block;
   }
 
  private:
+  std::string lost_and_gained() const {
+    return fmt::format("LOST:   {}\nGAINED: {}\n", comparison_.only_in.before.size(), comparison_.only_in.after.size());
+  }
+
+  std::string omissions() const {
+    std::string lines = fate_lines(comparison_, Fate::NewlyCrashing) + fate_lines(comparison_, Fate::NewlyUnsupported);
+    // LOST and GAINED count shaders, and so miss a pipeline that has none.
+    const Both<bool> unmatched{!comparison_.only_in.before.empty(), !comparison_.only_in.after.empty()};
+    if (!unmatched.before) lines += fate_lines(comparison_, Fate::Lost);
+    if (!unmatched.after) lines += fate_lines(comparison_, Fate::Gained);
+    lines += gap_lines(comparison_);
+    // The paragraph on loops counts these shaders, when there is one.
+    const auto is_of_loops = [](const ProgramSummary& summary) { return summary.statistic->info.key == "loops"; };
+    if (!options_.ignore_loops && std::ranges::none_of(summaries_, is_of_loops)) {
+      if (const uint64_t count = count_changed_loops(comparison_); count > 0)
+        lines += left_out_line(counted(count, "shader") + " whose loop count changed");
+    }
+    if (!unmatched.before && !unmatched.after) return lines;
+    return lines + (lines.empty() ? "" : "\n") + lost_and_gained();
+  }
+
   std::string label(const Compared& statistic) const {
     return printable(is_log_ ? statistic.column.before->name() : statistic.info.name);
   }
@@ -86,21 +108,20 @@ class ShaderDbReport {
 
   // What may explain a change: spilling, and Intel's choice of scheduler.
   std::string circumstances(const Compared& statistic, const Shader& shader) const {
-    const auto change_in = [&](std::string_view key) {
-      const Compared* other = comparison_.find_paired(key);
+    const auto change_in = [&](const Compared* other) {
       return other != nullptr ? other->change(shader).value_or(Change()) : Change();
     };
     std::string text;
-    const Change spills = change_in("spills");
-    const Change fills = change_in("fills");
+    const Change spills = change_in(spills_);
+    const Change fills = change_in(fills_);
     const bool is_spilling = statistic.info.key == "spills" || statistic.info.key == "fills";
     if (!is_spilling && spills.before != Number() && fills.before != Number() &&
         (spills.changed() || fills.changed())) {
       append(text, " (spills: {}; fills: {})", change_text(spills), change_text(fills));
     }
-    if (const Compared* scheduler = comparison_.find_paired("schedulermode")) {
-      const std::string before = text_at(*scheduler->column.before, shader.row.before);
-      const std::string after = text_at(*scheduler->column.after, shader.row.after);
+    if (scheduler_ != nullptr) {
+      const std::string before = text_at(*scheduler_->column.before, shader.row.before);
+      const std::string after = text_at(*scheduler_->column.after, shader.row.after);
       if (!before.empty())
         append(text, " (scheduled: {})", printable(before == after ? before : before + " -> " + after));
     }
@@ -161,8 +182,9 @@ class ShaderDbReport {
 
   std::string conclusion(const ProgramSummary& summary) const {
     if (!summary.confidence) return "";
-    std::string subject = is_log_ ? to_lower(label(*summary.statistic)) : label(*summary.statistic);
-    subject[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(subject[0])));
+    // A name with capitals of its own, such as "VGPRs", stays as it is.
+    const std::string name = label(*summary.statistic);
+    const std::string subject = name == to_lower(name) ? capitalised(name) : name;
     switch (summary.confidence->conclusion) {
       case Conclusion::Helped: return subject + " are helped.\n";
       case Conclusion::Hurt: return subject + " are HURT.\n";
@@ -177,13 +199,16 @@ class ShaderDbReport {
   const Comparison& comparison_;
   const RenderOptions& options_;
   bool is_log_;
+  const Compared* spills_ = comparison_.find_paired("spills");
+  const Compared* fills_ = comparison_.find_paired("fills");
+  const Compared* scheduler_ = comparison_.find_paired("schedulermode");
   std::vector<ProgramSummary> summaries_;
   std::string out_;
 };
 
 }  // namespace
 
-std::string trimmed_shader_db_blocks(const Comparison& comparison, const RenderOptions& options) {
+CommitBlock shader_db_commit_block(const Comparison& comparison, const RenderOptions& options) {
   return ShaderDbReport(comparison, options).trimmed();
 }
 

@@ -18,6 +18,12 @@ Tint tint_of(const Compared& statistic, const Change& change) {
   return statistic.is_better(change) ? Tint::Good : Tint::Bad;
 }
 
+std::string capitalised(std::string_view text) {
+  std::string result(text);
+  if (!result.empty()) result[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(result[0])));
+  return result;
+}
+
 std::string fossil_percent(const Change& change) {
   return change.after == Number() && change.before > change.after ? "-inf%" : change.percent();
 }
@@ -69,15 +75,23 @@ std::vector<const App*> affected_apps(const Comparison& comparison, size_t limit
   return apps;
 }
 
+std::string selection_text(const Selection& selection) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view noun, const std::vector<std::string>& names) {
+    if (!names.empty()) parts.push_back(fmt::format("{}{} {}", noun, names.size() > 1 ? "s" : "", join(names, ", ")));
+  };
+  add("application", selection.apps);
+  add("stage", selection.stages);
+  add("statistic", selection.statistics);
+  if (selection.unique) parts.emplace_back("unique shaders");
+  return join(parts, "; ");
+}
+
 std::string gpu_title(const Comparison& comparison) {
   for (const Side side : {Side::After, Side::Before}) {
     const CompilerInfo& compiler = comparison.runs[side]->info.compiler;
-    std::string name = compiler.gpu.empty() ? compiler.device : compiler.gpu;
-    if (name.empty()) continue;
-    const size_t capitals = name.starts_with("gfx") ? 3 : 1;
-    for (size_t i = 0; i < capitals; ++i)
-      name[i] = static_cast<char>(std::toupper(static_cast<unsigned char>(name[i])));
-    return name;
+    const std::string& name = compiler.gpu.empty() ? compiler.device : compiler.gpu;
+    if (!name.empty()) return name.starts_with("gfx") ? "GFX" + name.substr(3) : capitalised(name);
   }
   return "";
 }

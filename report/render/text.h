@@ -24,6 +24,9 @@ enum class Tint : uint8_t { Plain, Good, Bad, Heading };
 std::string tinted(std::string_view text, Tint tint, bool colour);
 Tint tint_of(const Compared& statistic, const Change& change);
 
+// With a capital first letter.
+std::string capitalised(std::string_view text);
+
 // Change::percent, but a fall to 0 is "-inf%" as in report-fossil.py.
 std::string fossil_percent(const Change& change);
 // With its sign.
@@ -45,7 +48,27 @@ std::string page_title(const Comparison& comparison, const RenderOptions& option
 // "Mesa 22.3.6, navi21, commit 0123456789ab", or the kind of file.
 std::string run_description(const Comparison& comparison, Side side);
 
-// The blocks of the shader-db format that a commit message keeps; empty when nothing changed.
-std::string trimmed_shader_db_blocks(const Comparison& comparison, const RenderOptions& options);
+// "applications apps/blender, demos; stage fs", or empty when all is compared.
+std::string selection_text(const Selection& selection);
+
+// These give whole lines, or nothing.
+// "Newly crashing: 3 pipelines, not in the totals (apps/blender/04abc4daaa217f04 and 2 more)"
+std::string fate_lines(const Comparison& comparison, Fate fate);
+// "Left out of the totals: WHAT"
+std::string left_out_line(std::string_view what);
+// For runs that are shards or selections.
+std::string coverage_lines(const Comparison& comparison);
+// Those, and lines for values that only one run has.
+std::string gap_lines(const Comparison& comparison);
+
+// What a commit message keeps of a report. Either part may be empty.
+struct CommitBlock {
+  std::string totals;
+  std::string omissions;
+
+  bool operator==(const CommitBlock&) const = default;
+};
+
+CommitBlock shader_db_commit_block(const Comparison& comparison, const RenderOptions& options);
 
 }  // namespace fossilstat::rendering

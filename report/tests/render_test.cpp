@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/tests/support.h"
+#include "core/text.h"
 #include "report/assembly_diff.h"
 #include "report/escape.h"
 #include "report/tests/runs.h"
@@ -47,7 +48,83 @@ TEST(Commit, NoChangeIsOneLine) {
 
 TEST(Commit, BreakingEveryPipelineIsNotNoChange) {
   const std::array pairs = {on_gpu("navi21", 1000), compare_runs({{1, instructions(1)}}, {{1, {}, Status::Crashed}})};
-  EXPECT_EQ(render_commit(pairs), "Foz-DB Navi21: No changes.\n\nFoz-DB new: No shader compiled in both runs.\n");
+  EXPECT_EQ(render_commit(pairs),
+            "Foz-DB Navi21: No changes.\n\nFoz-DB new:\nNo shader compiled in both runs.\n"
+            "Newly crashing: 1 pipeline, not in the totals (app/0000000000000001)\n");
+}
+
+TEST(Commit, NamesWhatBrokeCameAndWent) {
+  const auto stage = [](const char* name) {
+    return TestPipeline{1, instructions(9), Status::Compiled, "app.foz", name};
+  };
+  const std::array pair = {compare_runs({stage("vertex"),
+                                         stage("fragment"),
+                                         {2, instructions(9)},
+                                         {3, instructions(9)},
+                                         {4, instructions(9)},
+                                         {5, instructions(9)}},
+                                        {stage("vertex"),
+                                         stage("geometry"),
+                                         {2, {}, Status::Crashed},
+                                         {3, {}, Status::TimedOut},
+                                         {4, {}, Status::Unsupported},
+                                         {6, instructions(9)}})};
+  const std::string broken =
+      "Newly crashing: 2 pipelines, not in the totals (app/0000000000000002 and 1 more)\n"
+      "Newly unsupported: 1 pipeline, not in the totals (app/0000000000000004)\n";
+  const std::string omissions =
+      broken +
+      "Lost: 1 pipeline, not in the totals (app/0000000000000005)\nLost: 1 shader, not in the totals (1 fs)\n"
+      "Gained: 1 pipeline, not in the totals (app/0000000000000006)\nGained: 1 shader, not in the totals (1 gs)\n";
+  EXPECT_EQ(render_commit(pair), "Foz-DB:\nTotals from 0 (0.00% of 1) affected shaders:\n" + omissions);
+  EXPECT_EQ(render_shader_db_commit(pair), broken + "\nLOST:   5\nGAINED: 2\n");
+  for (const std::string_view line : split(trim(omissions), '\n')) EXPECT_TRUE(is_omission_line(line)) << line;
+  for (const auto render : {render_markdown, render_html}) {
+    EXPECT_LACKS(render(pair[0], {}), "No changes");
+    EXPECT_CONTAINS(render(pair[0], {}), broken);
+  }
+}
+
+TEST(Commit, ResultsAreAlikeOnlyWithTheSameLosses) {
+  const auto losing = [](const std::string& gpu, uint64_t instructions_after, Status status) {
+    const RunInfo info{.compiler = {.gpu = gpu}};
+    return compare(run_of({{1, instructions(1000)}, {2, instructions(5)}}, info),
+                   run_of({{1, instructions(instructions_after)}, {2, instructions(5), status}}, info),
+                   Catalogue::load());
+  };
+  for (const auto render : {render_commit, render_shader_db_commit}) {
+    for (const uint64_t after : {900, 1000}) {
+      const Comparison crashing = losing("a", after, Status::Crashed);
+      EXPECT_CONTAINS(render(std::array{crashing, losing("b", after, Status::Crashed)}, {}), "A and B had similar");
+      EXPECT_LACKS(render(std::array{losing("b", after, Status::Unsupported), crashing}, {}), "similar");
+    }
+  }
+}
+
+TEST(Commit, SaysWhatElseTheTotalsLeaveOut) {
+  const auto of = [](const RunInfo& info) {
+    return compare(run_of({{1, instructions(9)}}), run_of({{1, instructions(9)}}, info), Catalogue::load());
+  };
+  const std::pair<Comparison, std::string> cases[] = {
+      {of({.shard = {2, 3}}), "all but shard 2/3 of the corpus"},
+      {of({.partial = true}), "all but a selection of the corpus"},
+      {compare_runs({{1, instructions(9)}, {2, instructions(9)}}, {{1, instructions(9)}, {2, {{"Hash", uint64_t{0}}}}}),
+       "Instrs of 1 shader, which one run lacks"}};
+  for (const auto& [comparison, what] : cases) {
+    for (const auto render : {render_commit, render_shader_db_commit})
+      EXPECT_CONTAINS(render({&comparison, 1}, {}), "Left out of the totals: " + what + '\n');
+  }
+  // Captures often end within an entry, which hides the same from both runs.
+  EXPECT_EQ(render_commit(std::array{of({.problems = {"cut short"}})}), "Foz-DB: No changes.\n");
+  for (const auto render : {render_fossil, render_shader_db})
+    EXPECT_TRUE(render(cases[0].first, {}).starts_with("Left out of the totals: all but shard 2/3"));
+}
+
+TEST(Pages, SayWhatWasSelected) {
+  const Comparison comparison =
+      compare_runs({{1, instructions(9)}}, {{1, instructions(9)}}, {.apps = {"app"}, .stages = {"fs"}});
+  for (const auto render : {render_markdown, render_html})
+    EXPECT_CONTAINS(render(comparison, {}), "nly application app; stage fs");
 }
 
 TEST(ShaderDb, AVerdictNeedsFourShadersAndTwoIntervalsOnOneSide) {
@@ -66,6 +143,21 @@ TEST(ShaderDb, AVerdictNeedsFourShadersAndTwoIntervalsOnOneSide) {
   EXPECT_CONTAINS(verdict({{10, 9}, {10, 9}, {10, 9}, {10, 12}}), "value mean confidence interval includes 0");
   EXPECT_CONTAINS(verdict({{2, 1}, {900, 899}, {900, 899}, {900, 899}}),
                   "%-change mean confidence interval includes 0");
+}
+
+TEST(ShaderDb, AVerdictKeepsTheCapitalsOfALogsNames) {
+  for (const auto& [name, verdict] : {std::pair{"VGPRs", "\nVGPRs are helped."},
+                                      {"Code Size", "\nCode Size are helped."},
+                                      {"halfregs", "\nHalfregs are helped."}}) {
+    Both<std::vector<TestPipeline>> runs;
+    for (uint64_t i = 0; i < 4; ++i) {
+      runs.before.push_back({i, {{name, uint64_t{10}}}});
+      runs.after.push_back({i, {{name, 9 - i / 3}}});
+    }
+    const RunInfo log{.origin = RunOrigin::Log};
+    EXPECT_CONTAINS(render_shader_db(compare(run_of(runs.before, log), run_of(runs.after, log), Catalogue::load())),
+                    verdict);
+  }
 }
 
 TEST(Escaping, NamesStayTextInEveryFormat) {

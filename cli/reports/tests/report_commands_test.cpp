@@ -45,7 +45,9 @@ TEST_F(ReportCommands, Selections) {
     return output(words);
   };
   EXPECT_EQ(block({"--stats", "vgprs"}),
-            "T:\nTotals from 1 (14.29% of 7) affected shaders:\nVGPRs: 64 -> 48 (-25.00%)\n");
+            "T:\nTotals from 1 (14.29% of 7) affected shaders:\nVGPRs: 64 -> 48 (-25.00%)\n"
+            "Lost: 1 pipeline, not in the totals (demos/teapot/f600000000000005)\n"
+            "Gained: 1 pipeline, not in the totals (demos/teapot/0900000000000006)\n");
   EXPECT_CONTAINS(block({"--apps", "demos"}), "2 (66.67% of 3) affected shaders:\nInstrs: 450 -> 441");
   EXPECT_CONTAINS(block({"--stage", "Compute"}), "1 (50.00% of 2) affected shaders:\nInstrs: 20 -> 25");
   EXPECT_CONTAINS(block({"--unique"}),
@@ -64,7 +66,9 @@ TEST_F(ReportCommands, TheFlagsOfTheShaderDbFormat) {
   EXPECT_EQ(output({"report", "before.log", "after.log", "--format", "shader-db-commit", "-m", "inst"}),
             "total instructions in shared programs: 30440 -> 30407 (-0.11%)\n"
             "instructions in affected programs: 30440 -> 30407 (-0.11%)\n"
-            "helped: 4\nHURT: 1\nInstructions are helped.\n");
+            "helped: 4\nHURT: 1\nInstructions are helped.\n\n"
+            "Left out of the totals: 1 shader whose loop count changed\n\nLOST:   1\nGAINED: 1\n");
+  EXPECT_LACKS(output({"report", "before.log", "after.log", "--format", "shader-db-commit"}), "Left out");
 }
 
 TEST_F(ReportCommands, AnyDataInEitherFormat) {
@@ -139,6 +143,19 @@ TEST_F(ReportCommands, ExportImportExportIsTheIdentity) {
     EXPECT_EQ(output({"export", "two"}), file("one.csv"));
     EXPECT_EQ(std::ranges::count(file("one.csv"), '\n'), kind == "csv" ? 17 : 15);
   }
+}
+
+TEST_F(ReportCommands, AnExportOfAShardIsNoWholeRun) {
+  for (const std::string index : {"1", "2"}) {
+    output({"run", index, build_folder() / "samples/post.foz", "--shard", index + "/2", "-j1"});
+    EXPECT_CONTAINS(call({"export", index, "-o", index + ".csv"}).err, "is only a shard");
+  }
+  EXPECT_TRUE(file("1.csv").starts_with("# Not a whole run: shard 1/2 of its corpus\nDatabase,"));
+  EXPECT_CONTAINS(output({"report", "1.csv", "1.csv", "--format", "commit"}), "all but shard 1/2");
+  output({"import", "half", "1.csv"});
+  EXPECT_EQ(output({"export", "half"}), file("1.csv"));
+  output({"import", "whole", "1.csv", "2.csv"});
+  EXPECT_TRUE(output({"export", "whole"}).starts_with("Database,"));
 }
 
 TEST_F(ReportCommands, ShowAndDiffGiveStatisticsOfFiles) {
