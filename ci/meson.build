@@ -2,8 +2,10 @@ ci_deps = [core_dep, catalogue_dep, replay_dep, report_dep, results_dep]
 ci_lib = static_library(
   'ci',
   'ab.cpp',
+  'amend.cpp',
   'baseline.cpp',
   'bisect.cpp',
+  'blocks.cpp',
   'chart.cpp',
   'checks.cpp',
   'config.cpp',

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <span>
 #include <vector>
 
 #include "core/text.h"
@@ -10,81 +11,17 @@ namespace fossilstat::ci {
 namespace {
 
 using Lines = std::vector<std::string_view>;
-
-bool holds(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+using LineSpan = std::span<const std::string_view>;
 
 bool is_blank(std::string_view line) { return trim(line).empty(); }
+bool is_comment(std::string_view line) { return line.starts_with('#'); }
 
-// "Instrs: 10 -> 12 (+20.00%)".
-bool is_change_line(std::string_view line) {
-  const size_t arrow = line.find(" -> ");
-  const size_t colon = line.rfind(": ", arrow);
-  if (arrow == std::string_view::npos || colon == std::string_view::npos) return false;
-  const std::string_view rest = line.substr(arrow + 4);
-  return parse_number<double>(line.substr(colon + 2, arrow - colon - 2)) &&
-         parse_number<double>(rest.substr(0, rest.find(' '))) && (!holds(rest, " ") || holds(rest, " ("));
-}
-
-bool starts_block(std::string_view line, BlockKind kind) {
-  if (kind == BlockKind::ShaderDb) {
-    const bool is_count = (line.starts_with("LOST:") || line.starts_with("GAINED:")) &&
-                          parse_number<size_t>(trim(line.substr(line.find(':') + 1)));
-    return is_count || (line.starts_with("total ") && holds(line, " in shared programs: "));
-  }
-  return line == "Totals:" || (line.starts_with("Totals from ") && holds(line, " affected shaders:"));
-}
-
-bool continues_block(std::string_view line, BlockKind kind) {
-  if (kind == BlockKind::Fossil) return is_change_line(line);
-  return holds(line, " in affected programs: ") || line.starts_with("helped") || line.starts_with("HURT") ||
-         line.starts_with("95% mean ") || line.starts_with("Inconclusive result") || line.ends_with(" are helped.") ||
-         line.ends_with(" are HURT.");
-}
-
-bool names_a_database(std::string_view line) {
-  const std::string lower = to_lower(line);
-  return lower.starts_with("foz") || lower.starts_with("fossil") || lower.starts_with("shader-db");
-}
-
-// Takes from the end of `kept` the title of the block that follows: a line by itself that ends in a colon.
-void drop_title(Lines& kept, const Lines& new_block, BlockKind kind) {
-  const bool apart = is_blank(kept.back());
-  const size_t index = kept.size() - (apart ? 2 : 1);
-  // A new block without a title takes over the old one.
-  if (kept.size() < 3 || (apart && starts_block(new_block.front(), kind))) return;
-  const std::string_view line = trim(kept[index]);
-  const bool is_ours = !line.empty() && std::ranges::count(new_block, line) > 0;
-  const bool by_itself = is_blank(kept[index - 1]);
-  const bool is_title = names_a_database(line) ? by_itself || !apart : by_itself && !apart;
-  if (is_ours || (is_title && (line.ends_with(':') || line.ends_with(')')))) kept.resize(index);
-}
-
-// "Foz-DB Vega10: No changes.", which stands among the blocks of other GPUs.
-bool is_idle_gpu_line(std::string_view line, const Lines& new_block, BlockKind kind) {
-  const bool is_idle = line.ends_with(": No changes.") || line.ends_with(": No shader compiled in both runs.");
-  if (!is_idle || new_block.front().empty()) return false;
-  const std::string_view title = line.substr(0, line.rfind(": "));
-  return title.starts_with(kind == BlockKind::Fossil ? "Foz-DB " : "shader-db ") ||
-         std::ranges::any_of(new_block, [&](std::string_view other) { return other.starts_with(title); });
-}
-
-Lines without_blocks(const Lines& lines, const Lines& new_block, BlockKind kind) {
-  Lines kept = {lines.front()};
-  for (size_t i = 1; i < lines.size();) {
-    size_t end = i + 1;
-    const std::string_view line = trim(lines[i]);
-    const bool idle = is_idle_gpu_line(line, new_block, kind);
-    const bool starts = starts_block(line, kind);
-    while (starts && end < lines.size() && continues_block(trim(lines[end]), kind)) ++end;
-    if (!idle && (!starts || (line == "Totals:" && end == i + 1))) {
-      kept.push_back(lines[i++]);
-      continue;
-    }
-    if (!idle) drop_title(kept, new_block, kind);
-    i = end;
-    while (i < lines.size() && is_blank(lines[i]) && is_blank(kept.back())) ++i;
-  }
-  return kept;
+// Each with its end, so that together they are `text`.
+Lines lines_of(std::string_view text) {
+  Lines lines;
+  for (; !text.empty(); text.remove_prefix(lines.back().size()))
+    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+  return lines;
 }
 
 bool is_trailer(std::string_view line) {
@@ -93,47 +30,95 @@ bool is_trailer(std::string_view line) {
   return (length > 0 && line.substr(length).starts_with(": ")) || line.starts_with("(cherry picked from commit ");
 }
 
-// As git-interpret-trailers(1) has it: only trailers, or a quarter of trailers with a sign-off among them.
-bool is_trailer_paragraph(const Lines& paragraph) {
-  const auto is_indented = [](std::string_view line) { return line.starts_with(' ') || line.starts_with('\t'); };
+// As git-interpret-trailers(1) has it: only trailers, or a quarter of trailers with one of git's own among them.
+bool is_trailer_paragraph(LineSpan paragraph) {
+  const auto counts = [](std::string_view line) { return line[0] != ' ' && line[0] != '\t' && !is_comment(line); };
   const auto trailers = std::ranges::count_if(paragraph, is_trailer);
-  const auto lines = std::ssize(paragraph) - std::ranges::count_if(paragraph, is_indented);
-  const bool signed_off =
-      std::ranges::any_of(paragraph, [](std::string_view line) { return line.starts_with("Signed-off-by: "); });
-  return trailers > 0 && (trailers == lines || (signed_off && trailers * 4 >= lines));
+  const auto lines = std::ranges::count_if(paragraph, counts);
+  const bool has_gits_own = std::ranges::any_of(paragraph, [](std::string_view line) {
+    return line.starts_with("Signed-off-by: ") || line.starts_with("(cherry picked from commit ");
+  });
+  return trailers > 0 && (trailers == lines || (has_gits_own && trailers * 4 >= lines));
 }
 
-// The first line of the trailers, which may be several paragraphs. The subject's paragraph is never one.
-size_t start_of_trailers(const Lines& lines) {
-  size_t start = lines.size();
-  for (size_t end = start;; end = start) {
-    while (end > 0 && is_blank(lines[end - 1])) --end;
+// The line after the last one of the prose. Paragraphs of trailers and comments follow it; the subject's is never one.
+size_t end_of_prose(LineSpan lines) {
+  for (size_t end = lines.size();;) {
+    while (is_blank(lines[end - 1])) --end;
     size_t first = end;
     while (first > 0 && !is_blank(lines[first - 1])) --first;
-    if (first == 0 || !is_trailer_paragraph({lines.begin() + first, lines.begin() + end})) return start;
-    start = first;
+    const LineSpan paragraph = lines.subspan(first, end - first);
+    if (first == 0 || !(is_trailer_paragraph(paragraph) || std::ranges::all_of(paragraph, is_comment))) return end;
+    end = first;
   }
 }
 
-void append_paragraphs(Lines lines, std::string& text) {
-  while (!lines.empty() && is_blank(lines.back())) lines.pop_back();
-  if (!lines.empty() && !text.empty()) text += '\n';
-  for (const std::string_view line : lines) text.append(line).push_back('\n');
+// The message proper, from its subject. Git drops what is below the scissors, and `git am` what is below a "---".
+LineSpan from_subject_to_cut(LineSpan lines) {
+  lines = {std::ranges::find_if_not(lines, is_blank), lines.end()};
+  bool after_trailer = false;
+  for (size_t at = 1; at < lines.size(); ++at) {
+    const std::string_view line = trim(lines[at]);
+    if (line.ends_with(" ------------------------ >8 ------------------------") || (line == "---" && after_trailer))
+      return lines.first(at);
+    if (!line.empty()) after_trailer = is_trailer(line);
+  }
+  return lines;
+}
+
+// The lines to replace, with the blank ones between neighbours.
+std::vector<bool> replaced_lines(LineSpan lines, const std::vector<BlockLines>& blocks, const Lines& new_block) {
+  std::vector<bool> replaced(lines.size());
+  for (const BlockLines& block : blocks) {
+    if (block.is_measured && !(new_block.empty() && says_no_changes(lines[block.begin])))
+      std::fill(replaced.begin() + block.begin, replaced.begin() + block.end, true);
+  }
+  // The very same lines are ours under any title.
+  const auto same = std::ranges::search(lines.subspan(1), new_block, {}, trim, trim);
+  std::fill_n(replaced.begin() + (same.begin() - lines.begin()), same.size(), true);
+  for (size_t at = 1; at < lines.size(); ++at) {
+    if (!replaced[at - 1]) continue;
+    const size_t next = std::find_if_not(lines.begin() + at, lines.end(), is_blank) - lines.begin();
+    replaced[at] = replaced[at] || (next < lines.size() && next > at && replaced[next]);
+  }
+  return replaced;
 }
 
 }  // namespace
 
-std::string with_block(const std::string& message, std::string_view block, BlockKind kind) {
-  const Lines lines = split(message, '\n');
-  const Lines new_block = split(block, '\n');
-  const Lines kept = without_blocks(lines, new_block, kind);
-  if (block.empty() && kept.size() == lines.size()) return message;
-  const auto trailers = kept.begin() + start_of_trailers(kept);
-  std::string text;
-  append_paragraphs({kept.begin(), trailers}, text);
-  if (text.empty()) text = "\n";  // keeps the block out of the subject's place
-  append_paragraphs(new_block, text);
-  append_paragraphs({trailers, kept.end()}, text);
+std::string with_block(const std::string& message, std::string_view block, const Measured& measured) {
+  const Lines all_lines = lines_of(message);
+  const LineSpan lines = from_subject_to_cut(all_lines);
+  if (lines.empty()) return message;
+  const auto offset_of = [&](size_t at) {
+    return static_cast<size_t>((at < lines.size() ? lines[at].begin() : lines.back().end()) - message.data());
+  };
+  const std::string line_end = lines.front().ends_with("\r\n") ? "\r\n" : "\n";
+  const Lines new_block = lines_of(block);
+  std::string new_text;
+  for (const std::string_view line : new_block) new_text.append(line.substr(0, line.find('\n'))).append(line_end);
+
+  const std::vector<BlockLines> blocks = find_blocks(lines, measured);
+  const std::vector<bool> replaced = replaced_lines(lines, blocks, new_block);
+  std::string text = message;
+  const size_t first = std::ranges::find(replaced, true) - replaced.begin();
+  if (first == lines.size() && !block.empty()) {
+    // "LOST: 3" looks like a trailer.
+    const size_t at = std::max(end_of_prose(lines), blocks.empty() ? 0 : blocks.back().end);
+    const std::string above = lines[at - 1].ends_with('\n') ? line_end : line_end + line_end;
+    return text.insert(offset_of(at), above + new_text + (at < lines.size() && !is_blank(lines[at]) ? line_end : ""));
+  }
+  // From the end, so that the offsets hold.
+  for (size_t end = lines.size(); end > first; --end) {
+    if (!replaced[end - 1]) continue;
+    size_t begin = end;
+    while (replaced[begin - 1]) --begin;
+    const std::string_view put = begin == first ? std::string_view(new_text) : "";
+    // A paragraph that goes takes its blank line along.
+    if (put.empty() && is_blank(lines[begin - 1]) && (end == lines.size() || is_blank(lines[end]))) --begin;
+    text.replace(offset_of(begin), offset_of(end) - offset_of(begin), put);
+    end = begin + 1;
+  }
   return text;
 }
 

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "ci/blocks.h"
+
 namespace fossilstat::ci {
 
-enum class BlockKind : uint8_t { Fossil, ShaderDb };
-
-// A commit message with `block` above its trailers, and without its older blocks of that kind and their titles,
-// whoever pasted them. `block` may be empty. Doing it again changes nothing.
-std::string with_block(const std::string& message, std::string_view block, BlockKind kind);
+// A commit message with `block` in place of its blocks for what was measured, or else above its trailers. Every other
+// line stays as it is, and doing it again changes nothing. An empty `block` takes the old ones out, unless they say "No
+// changes." A message without a subject comes back as it is.
+std::string with_block(const std::string& message, std::string_view block, const Measured& measured);
 
 }  // namespace fossilstat::ci

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -23,18 +22,5 @@ Series read_series(const Git& repository, const std::string& range);
 void measure_series(Store& store, const Workshop& workshop, Workload& workload, const Series& series,
                     const Catalogue& catalogue,
                     const std::function<void(const Commit&, const std::vector<Comparison>&)>& report);
-
-// The ref that amending the series moves. Throws Error when its tip is not a branch or HEAD.
-std::string ref_to_amend(const Git& repository, const Series& series);
-
-struct Amendment {
-  size_t messages_changed = 0;
-  std::string backup_ref;  // empty when nothing changed
-};
-
-// Gives each commit the message that `edit` makes of its own, and keeps its tree, people and dates. The ref and its
-// backup are written in one transaction, which fails if the ref has moved.
-Amendment amend_series(const Git& repository, const Series& series, const std::string& ref,
-                       const std::function<std::string(const Commit&, const std::string&)>& edit);
 
 }  // namespace fossilstat::ci

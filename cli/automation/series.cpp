@@ -2,16 +2,39 @@
 
 #include <algorithm>
 
-#include "ci/message.h"
+#include "ci/amend.h"
 #include "cli/automation/commands.h"
 #include "cli/reports/sides.h"
-#include "core/error.h"
+#include "compiler/vulkan/amd_gpus.h"
 #include "core/interrupt.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "report/render.h"
 
 namespace fossilstat::cli {
 namespace {
+
+ci::Measured what_was_measured(const std::vector<Comparison>& comparisons, const BlockStyle& style,
+                               const Catalogue& catalogue) {
+  ci::Measured measured{.kind = style.shader_db ? ci::BlockKind::ShaderDb : ci::BlockKind::Fossil,
+                        .titles = style.titles,
+                        .driver = comparisons.front().family.after,
+                        .is_statistic = [&](std::string_view name) { return catalogue.knows(name); }};
+  for (const Comparison& comparison : comparisons) {
+    const CompilerInfo& compiler = comparison.runs.after->info.compiler;
+    std::ranges::copy(vulkan::spellings_of(compiler.gpu.empty() ? compiler.device : compiler.gpu),
+                      std::back_inserter(measured.gpus));
+    for (const Compared& statistic : comparison.statistics) measured.statistics.push_back(statistic.info.name);
+  }
+  return measured;
+}
+
+// A build that equals its parent's says nothing about the commit, which may be for another driver.
+bool reached_the_compiler(const Comparison& comparison) {
+  return comparison.runs.before->info.identity != comparison.runs.after->info.identity;
+}
+
+bool has_news(const Comparison& comparison) { return comparison.affected > 0 || anything_came_or_went(comparison); }
 
 int run_series(const Arguments& arguments) {
   const ci::Config config = ci::find_config();
@@ -24,24 +47,24 @@ int run_series(const Arguments& arguments) {
   const InterruptGuard guard;
   Store store(database_path(arguments), Store::Access::Create);
   const ci::Workshop workshop(repository, config);
-  std::map<std::string, std::string> blocks;
+  const Catalogue catalogue = read_catalogue(arguments);
+  std::map<std::string, ci::NewBlock> blocks;
   bool crashing = false;
-  ci::measure_series(store, workshop, workload, series, read_catalogue(arguments),
-                     [&](const ci::Commit& commit, const std::vector<Comparison>& comparisons) {
-                       const std::string block = style.render(comparisons);
-                       print_result(fmt::format("commit {}\n\n{}\n", commit.title(), block));
-                       crashing |= ci::print_notes_of(comparisons);
-                       const bool changed =
-                           std::ranges::any_of(comparisons, [](const Comparison& each) { return each.affected > 0; });
-                       blocks[commit.id] = changed ? block : "";
-                     });
+  const auto report = [&](const ci::Commit& commit, const std::vector<Comparison>& comparisons) {
+    const std::string block = style.render(comparisons);
+    print_result(fmt::format("commit {}\n\n{}\n", commit.title(), block));
+    crashing |= ci::print_notes_of(comparisons);
+    if (std::ranges::any_of(comparisons, reached_the_compiler)) {
+      blocks[commit.id] = {std::ranges::any_of(comparisons, has_news) ? block : "",
+                           what_was_measured(comparisons, style, catalogue)};
+    } else if (!ref.empty()) {
+      print_note(fmt::format("{} builds the same compiler as its parent, so its message stays", commit.short_id()));
+    }
+  };
+  ci::measure_series(store, workshop, workload, series, catalogue, report);
   check_interrupt();
-  if (!ref.empty()) {
-    const ci::BlockKind kind = style.shader_db ? ci::BlockKind::ShaderDb : ci::BlockKind::Fossil;
-    const ci::Amendment amendment =
-        ci::amend_series(repository, series, ref, [&](const ci::Commit& commit, const std::string& message) {
-          return ci::with_block(message, blocks.at(commit.id), kind);
-        });
+  if (!ref.empty() && !blocks.empty()) {
+    const ci::Amendment amendment = ci::amend_series(repository, series, ref, blocks);
     print_note(amendment.backup_ref.empty()
                    ? "every message was up to date"
                    : fmt::format("amended {}; the old series is {}", counted(amendment.messages_changed, "message"),
@@ -62,7 +85,8 @@ Subcommand series_command() {
       .summary = "Print a block for each commit of a series, or write it into the message",
       .description =
           "Builds each commit as [build] in fossilstat.toml says, in a worktree of its own, and compares it with "
-          "its parent. --amend keeps trees, authors and dates, and leaves the old tip under refs/fossilstat/backup.",
+          "its parent. --amend replaces only the blocks of the GPUs that it measured. It keeps trees, authors and "
+          "dates, and leaves the old tip under refs/fossilstat/backup.",
       .options = own + block_options() + workload_options(),
       .examples = {"fossilstat series origin/main..HEAD",
                    "fossilstat series origin/main.. --gpu navi21,navi10 --amend"},

@@ -4,6 +4,7 @@ test(
   'automation',
   executable(
     'automation-tests',
+    'amend_test.cpp',
     'baselines_test.cpp',
     'nightlies_test.cpp',
     'patches_test.cpp',

@@ -81,7 +81,8 @@ TEST_F(SeriesCommand, AmendsMessagesOnceAndNothingElse) {
   git({"checkout", "--quiet", "-b", "x;$(false)"});
   const std::string idle = commit("docs", "# words");
   commit(
-      "hurt `false`\n\nTotals from 1 (1.00% of 100) affected shaders:\nInstrs: 1 -> 2 (+100.00%)\n\nSigned-off-by: Zoë "
+      "hurt `false`\n\nFoz-DB Navi21:\nTotals from 1 (1.00% of 100) affected shaders:\nInstrs: 1 -> 2 "
+      "(+100.00%)\n\nSigned-off-by: Zoë "
       "<z@example.com>",
       "TOY_HURT=2");
   const std::string tip = commit("help", "TOY_HURT=2\nTOY_HELP=1");
