@@ -73,6 +73,7 @@ std::vector<SharedRun> load_sides(std::span<const std::string> names, const Path
 
 void warn_of_idle_rows(std::span<const SharedRun> runs, const Catalogue& catalogue) {
   std::vector<RunStatistics> statistics;
+  statistics.reserve(runs.size());
   for (const SharedRun& run : runs) statistics.push_back({run->info, column_names(*run)});
   for (const std::string& message : catalogue.idle_rows(statistics)) print_warning(message);
 }

@@ -87,6 +87,7 @@ TEST_F(DefaultGate, JudgesEachRoleOfEveryDriverAndOfZinkOnIt) {
     for (const StatisticInfo& info : statistics) usual[info.reported] = 64;
     const auto as_log = [&](const Values& values) {
       std::vector<std::string> items;
+      items.reserve(values.size());
       for (const auto& [name, value] : values) items.push_back(fmt::format("{} {}", value, name));
       return log_with("fragment shader: " + join(items, ", "));
     };
