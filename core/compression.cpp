@@ -1,6 +1,7 @@
 #include "core/compression.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "core/error.h"
 
@@ -29,8 +30,11 @@ InputStream::InputStream(const Path& path) : path_(path), file_(open_for_reading
   uint32_t magic = 0;
   pending_.copy(reinterpret_cast<char*>(&magic), sizeof magic);
   // pzstd starts with a skippable frame.
-  if (magic == ZSTD_MAGICNUMBER || (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START)
-    context_.reset(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  if (magic != ZSTD_MAGICNUMBER && (magic & ZSTD_MAGIC_SKIPPABLE_MASK) != ZSTD_MAGIC_SKIPPABLE_START) return;
+  context_.reset(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  if (context_ == nullptr) throw std::bad_alloc();
+  // By default, the large windows of `zstd --long` are refused.
+  ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
 }
 
 bool InputStream::refill() {
@@ -55,13 +59,16 @@ size_t InputStream::read(char* buffer, size_t size) {
     const size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
     position_ = in.pos;
     inside_frame_ = result != 0;
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) {
+      throw Error("{}: there is not enough memory to inflate it", path_.native());
+    }
     if (ZSTD_isError(result) != 0) {
       fault_ = fmt::format("the zstd data is damaged: {}", ZSTD_getErrorName(result));
     } else if (ended && inside_frame_ && out.pos == filled) {
       fault_ = "the zstd data is cut short";
     }
   }
-  if (out.pos == 0 && !fault_.empty()) throw Error("{}: {}", path_.native(), fault_);
+  if (out.pos == 0 && !fault_.empty()) throw Damaged("{}: {}", path_.native(), fault_);
   return out.pos;
 }
 

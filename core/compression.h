@@ -21,7 +21,7 @@ class InputStream {
 
   bool is_compressed() const { return context_ != nullptr; }
   // Reads up to `size` bytes and returns how many; call it until that is 0. Damaged or cut compressed data
-  // throws Error, once all that precedes the damage has been returned.
+  // throws Damaged, once all that precedes the damage has been returned.
   size_t read(char* buffer, size_t size);
 
  private:

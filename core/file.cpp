@@ -60,6 +60,8 @@ void write_file(const Path& path, std::string_view bytes) {
   write_all(file.get(), bytes, path.native());
 }
 
+size_t descriptor_limit() { return sysconf(_SC_OPEN_MAX); }
+
 Path program_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 TemporaryFolder::TemporaryFolder() {

@@ -36,6 +36,9 @@ void write_all(int descriptor, std::string_view bytes, std::string_view name);
 std::string read_file(const Path& path);
 void write_file(const Path& path, std::string_view bytes);
 
+// How many files this process may have open.
+size_t descriptor_limit();
+
 // The running program's own file.
 Path program_path();
 

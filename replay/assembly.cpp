@@ -7,7 +7,7 @@
 #include "replay/batch.h"
 #include "replay/compilers.h"
 #include "replay/identity.h"
-#include "replay/pool.h"
+#include "replay/machine.h"
 #include "replay/summary.h"
 
 namespace fossilstat {

@@ -17,7 +17,7 @@ struct Batch {
 };
 
 // Compiles the batch with a progress bar. Pipelines of equal content are compiled once, and it returns how many
-// went to a worker. `request.limits` must be settled.
+// went to a worker. `request.limits` must be settled. Throws Error when an archive has changed since it was planned.
 uint64_t compile_batch(Launcher& launcher, Plan& plan, const ReplayRequest& request, Batch batch);
 
 // Whether two compilations agree in all but their durations and what they printed.

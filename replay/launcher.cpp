@@ -86,7 +86,7 @@ Launcher::Launched Launcher::launch() {
 }
 
 void Launcher::retire(std::unique_ptr<WorkerProcess> worker) {
-  worker->kill();
+  worker->abandon();
   retired_.push_back(std::move(worker));
 }
 

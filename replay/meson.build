@@ -16,6 +16,7 @@ replay_lib = static_library(
   'batch.cpp',
   'compilers.cpp',
   'launcher.cpp',
+  'machine.cpp',
   'plan.cpp',
   'pool.cpp',
   'progress.cpp',
@@ -35,7 +36,13 @@ foreach variant : ['1', '2']
 endforeach
 test(
   'replay',
-  executable('replay-tests', 'tests/replay_test.cpp', dependencies: [replay_dep, synthetic_dep, test_dep], override_options: test_options),
+  executable(
+    'replay-tests',
+    'tests/machine_test.cpp',
+    'tests/replay_test.cpp',
+    dependencies: [replay_dep, synthetic_dep, test_dep],
+    override_options: test_options,
+  ),
   depends: [faulty_worker, stand_in_drivers],
   timeout: 300,
 )

@@ -53,6 +53,7 @@ ArchivePart survey(Archive& archive, uint32_t archive_index) {
   }
   relate(part.sources, links);
   archive.check_unused();
+  archive.check_unchanged();
   part.problems = archive.problems();
   return part;
 }
@@ -65,8 +66,11 @@ std::vector<ArchivePart> survey_all(const std::vector<ArchiveLocation>& location
     for (uint32_t i = next++; i < locations.size(); i = next++) {
       try {
         parts[i] = survey(plan.archives[i].emplace(locations[i].path), i);
-      } catch (const Error& error) {
+      } catch (const Damaged& error) {
         parts[i].problems.emplace_back(error.what());
+      } catch (...) {
+        next = locations.size();
+        throw;
       }
     }
   };
@@ -110,7 +114,7 @@ void keep_only(Plan& plan, const std::function<bool(size_t)>& wanted) {
 
 Plan make_plan(const ReplayRequest& request, unsigned threads) {
   FoundArchives found = find_archives(request.corpus);
-  if (!found.all_paths_exist) throw Error("{}", join(found.problems, "\n"));
+  if (!found.all_readable) throw Error("{}", join(found.problems, "\n"));
 
   Plan plan{.problems = std::move(found.problems)};
   plan.damage.intern("");

@@ -35,7 +35,7 @@ struct Plan {
 };
 
 // Reads the corpus on `threads` threads, and keeps the request's shard and selection. Throws Error for a path that
-// is not there, and for a corpus with no pipeline.
+// is not there or that this machine cannot read, and for a corpus with no pipeline.
 Plan make_plan(const ReplayRequest& request, unsigned threads);
 
 }  // namespace fossilstat

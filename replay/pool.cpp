@@ -1,6 +1,5 @@
 #include "replay/pool.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -66,14 +65,7 @@ class Pool {
   }
 
   void send_next(Seat& seat) {
-    const size_t task = seat.tasks[seat.sent];
-    std::string bundle;
-    try {
-      bundle = work_.bundle(task);
-    } catch (const Damaged& error) {
-      seat.tasks.erase(seat.tasks.begin() + static_cast<ptrdiff_t>(seat.sent));
-      return work_.done(task, {Status::Damaged, error.what()});
-    }
+    const std::string bundle = work_.bundle(seat.tasks[seat.sent]);
     if (!seat.process) {
       Launcher::Launched launched = launcher_.launch();
       seat.process = std::move(launched.process);
@@ -212,21 +204,6 @@ class Pool {
 };
 
 }  // namespace
-
-ReplayLimits settled(ReplayLimits limits) {
-  if (limits.jobs == 0) {
-    cpu_set_t cores;
-    const bool known = sched_getaffinity(0, sizeof cores, &cores) == 0;
-    limits.jobs = known ? CPU_COUNT(&cores) : static_cast<unsigned>(sysconf(_SC_NPROCESSORS_ONLN));
-  }
-  if (limits.memory_bytes == 0) {
-    // Few pipelines are huge at one time, so a worker may take more than its share.
-    constexpr uint64_t least = uint64_t{4} << 30;
-    const uint64_t usable = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 4 * 3;
-    limits.memory_bytes = std::min(usable, std::max(least, usable / limits.jobs));
-  }
-  return limits;
-}
 
 void run_pool(Launcher& launcher, const ReplayLimits& limits, PoolWork& work) { Pool(launcher, limits, work).run(); }
 

@@ -16,16 +16,12 @@ class PoolWork {
 
   // The next task for the worker in this seat. With `ahead`, the task would wait behind another.
   virtual std::optional<size_t> next(size_t seat, bool ahead) = 0;
-  // May throw Damaged, which becomes the task's outcome.
   virtual std::string bundle(size_t task) = 0;
   // Called once for each task.
   virtual void done(size_t task, Outcome outcome) = 0;
   // Called several times a second.
   virtual void tick() = 0;
 };
-
-// Fills in what `limits` leaves to the machine.
-ReplayLimits settled(ReplayLimits limits);
 
 // Compiles every task in up to limits.jobs workers. A worker that crashes, hangs, stops or outgrows its memory costs
 // the one task that it was compiling. Throws Error when workers cannot be started, and Interrupted.

@@ -9,7 +9,7 @@
 #include "replay/batch.h"
 #include "replay/compilers.h"
 #include "replay/identity.h"
-#include "replay/pool.h"
+#include "replay/machine.h"
 
 namespace fossilstat {
 namespace {

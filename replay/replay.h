@@ -13,9 +13,9 @@
 namespace fossilstat {
 
 struct ReplayLimits {
-  unsigned jobs = 0;             // 0 for one worker per core
+  unsigned jobs = 0;             // 0 for one worker per core that we may use
   double timeout_seconds = 120;  // for one pipeline
-  uint64_t memory_bytes = 0;     // for one worker; 0 for its share of the machine's memory
+  uint64_t memory_bytes = 0;     // for one worker; 0 for its share of the memory that we may use
 };
 
 struct ReplayRequest {

@@ -118,6 +118,12 @@ void WorkerProcess::kill() const {
   ::kill(pid_, SIGKILL);  // in case it has no group yet
 }
 
+void WorkerProcess::abandon() {
+  kill();
+  socket_ = FileDescriptor();
+  output_ = FileDescriptor();
+}
+
 std::string WorkerProcess::end() {
   kill();
   const pid_t pid = std::exchange(pid_, 0);

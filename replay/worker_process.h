@@ -37,12 +37,14 @@ class WorkerProcess {
   uint64_t memory_bytes() const;
   std::string output() const { return protocol::output_tail(output_.get()); }
 
-  // With all that it started.
-  void kill() const;
+  // Kills it, with all that it started, and closes its descriptors.
+  void abandon();
   // Kills it, waits, and tells how it ended: "SIGSEGV (Segmentation fault)", "exit status 3".
   std::string end();
 
  private:
+  void kill() const;
+
   pid_t pid_ = 0;
   FileDescriptor socket_;
   FileDescriptor output_;

@@ -97,13 +97,13 @@ int run_info(const Arguments& arguments) {
   size_t listed = 0;
   for (const ArchiveLocation& location : found.archives) {
     std::optional<Archive> archive;
+    Listing listing;
     try {
-      archive.emplace(location.path);
+      listing = list_archive(archive.emplace(location.path));
     } catch (const Error& error) {
       complain(error.what());
       continue;
     }
-    const Listing listing = list_archive(*archive);
     for (const std::string& problem : archive->problems()) complain(problem);
     if (arguments.has("json")) {
       archives.push_back(listing_json(location, listing));
@@ -116,7 +116,7 @@ int run_info(const Arguments& arguments) {
     const nlohmann::ordered_json json = {{"archives", std::move(archives)}, {"problems", problems}};
     print_result(json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
   }
-  return listed > 0 && listed == found.archives.size() && found.all_paths_exist ? exit_done : exit_could_not;
+  return listed > 0 && listed == found.archives.size() && found.all_readable ? exit_done : exit_could_not;
 }
 
 }  // namespace

@@ -115,7 +115,7 @@ int compile_main(const Arguments& arguments) {
   std::vector<Path> archives;
   for (const std::string& path : arguments.operands()) (is_shader_source(path) ? sources : archives).emplace_back(path);
   const FoundArchives found = find_archives(archives);
-  if (!found.all_paths_exist) throw Error("{}", join(found.problems, "\n"));
+  if (!found.all_readable) throw Error("{}", join(found.problems, "\n"));
   for (const std::string& problem : found.problems) print_warning(problem);
   if (!sources.empty()) {
     const TemporaryFolder folder;

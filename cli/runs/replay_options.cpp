@@ -85,7 +85,7 @@ CompilerSettings read_compiler_settings(const Arguments& arguments, CompilerSett
 
 std::vector<Option> limit_options() {
   return {
-      {"num-threads,j", Takes::One, "N", "worker processes (default: one for each core)"},
+      {"num-threads,j", Takes::One, "N", "worker processes (default: one for each core that may be used)"},
       {"timeout", Takes::One, "SECONDS", "time limit for one pipeline (default: 120)"},
       {"memory-limit", Takes::One, "SIZE", "memory limit for one worker, such as 4G"},
   };

@@ -9,16 +9,6 @@
 namespace fossilstat::vulkan {
 namespace {
 
-void expect_success(VkResult result, std::string_view function) {
-  if (result == VK_SUCCESS) return;
-  const std::string message = fmt::format("{} returned {}", function, item_name(Kind::Result, result));
-  // These tell of the machine and not of the pipeline, so they must not be remembered as its result.
-  for (const VkResult passing : {VK_ERROR_OUT_OF_HOST_MEMORY, VK_ERROR_OUT_OF_DEVICE_MEMORY, VK_ERROR_DEVICE_LOST}) {
-    if (result == passing) throw Error("{}", message);
-  }
-  throw CompileError("{}", message);
-}
-
 VkPipeline call_compiler(const Device& device, VkPipelineCache cache, const Object& object) {
   VkPipeline pipeline = VK_NULL_HANDLE;
   if (object.kind == ObjectKind::GraphicsPipeline) {
@@ -43,6 +33,16 @@ uint64_t valid_duration(const VkPipelineCreationFeedback& feedback) {
 }
 
 }  // namespace
+
+void expect_success(VkResult result, std::string_view function) {
+  if (result == VK_SUCCESS) return;
+  const std::string message = fmt::format("{} returned {}", function, item_name(Kind::Result, result));
+  // These tell of the machine and not of the pipeline, so the next pipeline gets a fresh worker.
+  for (const VkResult passing : {VK_ERROR_OUT_OF_HOST_MEMORY, VK_ERROR_OUT_OF_DEVICE_MEMORY, VK_ERROR_DEVICE_LOST}) {
+    if (result == passing) throw Error("{}", message);
+  }
+  throw CompileError("{}", message);
+}
 
 template <class Handle>
 std::shared_ptr<void> DriverObject::own(Handle handle, const char* destroy_name) const {

@@ -8,6 +8,9 @@
 
 namespace fossilstat::vulkan {
 
+// Throws CompileError for any other result, or Error where the machine is to blame.
+void expect_success(VkResult result, std::string_view function);
+
 struct CompileTimes {
   struct Stage {
     VkShaderStageFlagBits stage;

@@ -16,7 +16,7 @@ std::vector<Element> ask_driver(const Device& device, VkResult (*query)(VkDevice
                                 const Subject& subject, VkStructureType type) {
   return enumerate(Element{type}, [&](uint32_t* count, Element* found) {
     const VkResult result = query(device.handle(), &subject, count, found);
-    if (result < 0) throw CompileError("the driver gave no statistics: {}", item_name(Kind::Result, result));
+    if (result < 0) expect_success(result, "the query for statistics");
   });
 }
 
@@ -49,7 +49,8 @@ std::string read_assembly(const Device& device, const VkPipelineExecutableInfoKH
   std::string text(chosen->dataSize, '\0');
   forms[chosen - forms.data()].pData = text.data();
   auto count = static_cast<uint32_t>(forms.size());
-  query(device.handle(), &executable, &count, forms.data());
+  const VkResult result = query(device.handle(), &executable, &count, forms.data());
+  if (result < 0) expect_success(result, "the query for assembly");
   text.resize(std::strlen(text.c_str()));
   return text;
 }

@@ -152,7 +152,7 @@ class VulkanCompiler : public Compiler {
   CompilerSettings settings_;
   Environment environment_ = current_environment();
   Instance anchor_{nullptr};  // keeps the very driver that was described loaded
-  Recent<const Device> devices_{kept_devices};
+  Recent<const Device> devices_{std::min(kept_devices, descriptor_limit() / 8)};  // each opens the GPU
   Recent<DriverObject> libraries_{kept_libraries};
 };
 

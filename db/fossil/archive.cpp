@@ -70,7 +70,7 @@ struct Archive::Parts {
       return;
     }
     const std::string stored = reader.stored_bytes(container.entries()[entry]);
-    if (!graph.is_unchanged(entry, stored)) throw Damaged("the archive changed while it was being read");
+    if (!graph.is_unchanged(entry, stored)) container.fail_as_changed();
     const EntryHeader& own = header(entry);
     if (own.tag == Tag::ShaderModule || pipeline_type_of(own.tag) || own.size > most_inflated_bytes / 16) {
       bundle.append(format_entry_header(own)).append(stored);
@@ -143,6 +143,8 @@ void Archive::check_unused() {
     container.add_problem(fmt::format("{} ({} that no pipeline uses)", cause, counted(count, "record")));
   }
 }
+
+void Archive::check_unchanged() const { parts_->container.check_unchanged(); }
 
 std::string Archive::bundle(size_t index) {
   Container::Reader reader(parts_->container);

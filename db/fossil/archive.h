@@ -32,9 +32,11 @@ struct Resolution {
 
 // A .foz file, a .foz.zst file or a folder of TAG.HASH.json files. It keeps only an index in memory, and any number
 // can be open at once. One thread at a time may use an Archive.
+//
+// Damaged is always a fact about the content. A failure of this machine, or a file that changes, is a plain Error.
 class Archive {
  public:
-  // Throws Error, naming the file and the cause, when nothing of it can be read: it is missing, empty or no archive.
+  // Throws Damaged, naming the file and the cause, when nothing of it can be read: it is empty or no archive.
   explicit Archive(const Path& path);
   Archive(Archive&&) noexcept;
   Archive& operator=(Archive&&) noexcept;
@@ -52,8 +54,10 @@ class Archive {
   Resolution resolve(size_t index);
   // Adds to problems() the damage in entries that resolving has not read. Call it once, after the last resolve.
   void check_unused();
+  // Throws Error when it was written to, replaced or removed since it was opened.
+  void check_unchanged() const;
   // A minimal archive that holds pipelines()[index] last, after all it needs, for load_pipeline or for a file.
-  // Throws Damaged when the pipeline is, or when the file has changed since it was resolved.
+  // Throws Damaged when the pipeline is, and Error when its bytes are no longer those that were resolved.
   std::string bundle(size_t index);
 
  private:

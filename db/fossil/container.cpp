@@ -1,5 +1,7 @@
 #include "db/fossil/container.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -15,9 +17,6 @@ namespace {
 constexpr std::string_view zstd_magic = "\x28\xb5\x2f\xfd";
 // pzstd starts its files with a frame that decoders skip.
 constexpr std::string_view zstd_skippable_magic = "\x50\x2a\x4d\x18";
-
-// A corpus may have more archives than a process may have open files. A new descriptor is the lowest free number.
-constexpr int spare_descriptors = 128;
 
 }  // namespace
 
@@ -38,8 +37,8 @@ class Container::Scanner {
   void run() {
     for (uint64_t offset = archive_header_size; offset < end_;) offset = step(offset);
     if (foreign_ > 0 && container_.entries_.empty()) {
-      throw Error("{}: holds no pipelines; it looks like a Mesa disk cache, which also ends in .foz",
-                  container_.path_.string());
+      throw Damaged("{}: holds no pipelines; it looks like a Mesa disk cache, which also ends in .foz",
+                    container_.path_.string());
     }
     if (foreign_ + unknown_ > 0) {
       container_.add_problem(fmt::format("ignored {} of unknown kind", counted(foreign_ + unknown_, "record")));
@@ -144,6 +143,7 @@ Container::Container(const Path& path) : path_(path) {
   if (std::filesystem::is_directory(status)) {
     list_folder();
   } else {
+    stamp_ = stamp();
     std::string start(archive_header_size, '\0');
     const bool regular = std::filesystem::is_regular_file(status);
     FileDescriptor file = regular ? open_for_reading(path) : FileDescriptor();
@@ -151,13 +151,34 @@ Container::Container(const Path& path) : path_(path) {
     if (!regular || start.starts_with(zstd_magic) || start.starts_with(zstd_skippable_magic)) {
       spool();
     } else {
+      check_unchanged();
       check_start(start);
       size_ = std::filesystem::file_size(path);
-      if (file.get() < spare_descriptors) file_ = std::move(file);
+      if (file.get() < fossil::descriptors_for_archives()) file_ = std::move(file);
     }
     Scanner(*this).run();
   }
   drop_repeats();
+}
+
+Digest Container::stamp() const {
+  Digester digester;
+  const auto add = [&](const Path& file) {
+    struct stat status {};
+    if (stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
+    digester.add(status.st_ino).add(status.st_size).add(status.st_mtim.tv_sec).add(status.st_mtim.tv_nsec);
+  };
+  add(absolute_path_);
+  for (const std::string& name : file_names_) add(absolute_path_ / name);
+  return digester.finish();
+}
+
+void Container::check_unchanged() const {
+  if (stamp() != stamp_) fail_as_changed();
+}
+
+void Container::fail_as_changed() const {
+  throw Error("{} changed while it was being read; repeat the command once nothing writes to it", path_.string());
 }
 
 void Container::add_entry(const Entry& entry) {
@@ -200,16 +221,16 @@ std::vector<Container::Entry> Container::take_links() {
 
 void Container::check_start(std::string_view start) const {
   const std::string name = path_.string();
-  if (start.empty()) throw Error("{}: the file is empty", name);
-  if (start.starts_with("version https://")) throw Error("{}: this is a Git LFS pointer; run `git lfs pull`", name);
+  if (start.empty()) throw Damaged("{}: the file is empty", name);
+  if (start.starts_with("version https://")) throw Damaged("{}: this is a Git LFS pointer; run `git lfs pull`", name);
   if (!archive_magic.starts_with(start.substr(0, archive_magic.size()))) {
-    throw Error("{}: not a Fossilize archive", name);
+    throw Damaged("{}: not a Fossilize archive", name);
   }
-  if (start.size() < archive_header_size) throw Error("{}: cut short inside the file's header", name);
+  if (start.size() < archive_header_size) throw Damaged("{}: cut short inside the file's header", name);
   const unsigned version = static_cast<uint8_t>(start[archive_magic.size()]);
   if (version < oldest_archive_version || version > newest_archive_version) {
-    throw Error("{}: archive version {}, but only versions {} and {} can be read", name, version,
-                oldest_archive_version, newest_archive_version);
+    throw Damaged("{}: archive version {}, but only versions {} and {} can be read", name, version,
+                  oldest_archive_version, newest_archive_version);
   }
 }
 
@@ -221,12 +242,18 @@ void Container::list_folder() {
   }
   if (error) throw Error("cannot read {}: {}", path_.string(), error.message());
   if (file_names_.empty())
-    throw Error("{}: one archive is wanted, and this folder is not one: it holds no TAG.HASH.json files",
-                path_.string());
+    throw Damaged("{}: one archive is wanted, and this folder is not one: it holds no TAG.HASH.json files",
+                  path_.string());
 
   std::sort(file_names_.begin(), file_names_.end());
+  stamp_ = stamp();
   for (size_t number = 0; number < file_names_.size(); ++number) {
     const uint64_t file_size = std::filesystem::file_size(path_ / file_names_[number], error);
+    // Only a link that leads nowhere, or what is no file, is a fault of the archive.
+    if (error && error != std::errc::no_such_file_or_directory && error != std::errc::is_a_directory &&
+        error != std::errc::too_many_symbolic_link_levels && error != std::errc::not_supported) {
+      throw Error("cannot read {}: {}", (path_ / file_names_[number]).string(), error.message());
+    }
     if (error) add_problem(fmt::format("cannot read {}: {}", file_names_[number], error.message()));
     const auto size = static_cast<uint32_t>(error ? 0 : std::min<uint64_t>(file_size, UINT32_MAX));
     const EntryKey key = *key_of_file_name(file_names_[number]);
@@ -247,7 +274,7 @@ void Container::spool() {
   const auto read_more = [&]() -> size_t {
     try {
       return input.read(buffer.data(), buffer.size());
-    } catch (const Error& error) {
+    } catch (const Damaged& error) {
       if (size_ < archive_header_size) throw;
       problems_.emplace_back(error.what());
       return 0;
@@ -257,8 +284,8 @@ void Container::spool() {
     start.append(buffer, 0, std::min(size, archive_header_size - start.size()));
     if (start.size() == archive_header_size) check_start(start);
     if (size_ + size > limit) {
-      throw Error("{}: inflates to more than the limit of {} times its size; inflate it with zstd -d", path_.string(),
-                  archive_limits::inflation_ratio);
+      throw Damaged("{}: inflates to more than the limit of {} times its size; inflate it with zstd -d", path_.string(),
+                    archive_limits::inflation_ratio);
     }
     spool_->append({buffer.data(), size});
     size_ += size;
@@ -287,7 +314,9 @@ std::string Container::Reader::bytes_at(uint64_t offset, size_t size) {
   if (container_.spool_) return container_.spool_->read(offset, size);
   const bool is_kept = container_.file_.get() >= 0;
   if (!is_kept && file_.get() < 0) file_ = open_for_reading(container_.absolute_path_);
-  return fossil::read_at(is_kept ? container_.file_ : file_, offset, size, container_.path_.native());
+  std::string bytes = fossil::read_at(is_kept ? container_.file_ : file_, offset, size, container_.path_.native());
+  if (bytes.size() != size) container_.fail_as_changed();
+  return bytes;
 }
 
 std::string Container::Reader::stored_bytes(const Entry& entry) {
@@ -296,15 +325,9 @@ std::string Container::Reader::stored_bytes(const Entry& entry) {
     throw Damaged("{}: its header gives a wrong size", name_of(entry.header.tag));
   }
   check_sizes(entry.header);
-  std::string bytes;
-  try {
-    bytes = container_.file_names_.empty()
-                ? bytes_at(entry.offset, entry.header.stored_size)
-                : read_file(container_.absolute_path_ / container_.file_names_[entry.offset]);
-  } catch (const Error& error) {
-    throw Damaged("{}", error.what());
-  }
-  if (bytes.size() != entry.header.stored_size) throw Damaged("the archive changed while it was being read");
+  if (container_.file_names_.empty()) return bytes_at(entry.offset, entry.header.stored_size);
+  std::string bytes = read_file(container_.absolute_path_ / container_.file_names_[entry.offset]);
+  if (bytes.size() != entry.header.stored_size) container_.fail_as_changed();
   return bytes;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/digest.h"
 #include "core/file.h"
 #include "db/fossil/entry.h"
 #include "db/fossil/spool.h"
@@ -27,7 +28,7 @@ class Container {
    public:
     explicit Reader(const Container& container) : container_(container) {}
 
-    // Throws Damaged when the entry is cut, its sizes are impossible or the file can no longer be read.
+    // Throws Damaged when the entry is cut or its sizes are impossible, and Error when the file cannot be read.
     std::string stored_bytes(const Entry& entry);
     // Fewer than `size` at the end of the file. Not for folders.
     std::string bytes_at(uint64_t offset, size_t size);
@@ -37,7 +38,7 @@ class Container {
     FileDescriptor file_;
   };
 
-  // Throws Error when nothing can be read.
+  // Throws Damaged when it holds nothing to read, and Error when this machine cannot read it.
   explicit Container(const Path& path);
 
   const Path& path() const { return path_; }
@@ -52,6 +53,10 @@ class Container {
   const std::vector<std::string>& problems() const { return problems_; }
   void add_problem(std::string_view cause);
 
+  // Throws Error when it was written to, replaced or removed since it was opened.
+  void check_unchanged() const;
+  [[noreturn]] void fail_as_changed() const;
+
  private:
   class Scanner;
 
@@ -60,10 +65,12 @@ class Container {
   void list_folder();
   void spool();
   void check_start(std::string_view start) const;
+  Digest stamp() const;
 
   Path path_;
   Path absolute_path_;
   uint64_t size_ = 0;
+  Digest stamp_;         // of its files' inodes, sizes and times
   FileDescriptor file_;  // open only while the process has descriptors to spare
   std::optional<fossil::Spool> spool_;
   std::vector<std::string> file_names_;  // of a folder

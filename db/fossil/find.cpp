@@ -51,7 +51,7 @@ class ArchiveSearch {
     const bool is_folder = fs::is_directory(fs::status(path, error));
     if (error) {
       complain(path, error);
-      found_.all_paths_exist = false;
+      found_.all_readable = false;
     } else if (!is_folder) {
       add_route(path, located(path, false), 1, false);
     } else if (!search_folder(path)) {
@@ -83,6 +83,9 @@ class ArchiveSearch {
 
   void complain(const Path& path, std::error_code error) {
     const bool loops = error == std::errc::too_many_symbolic_link_levels;
+    const bool dangles = error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory;
+    // A link that leads nowhere hides no archive. Any other failure may.
+    if (!loops && !dangles) found_.all_readable = false;
     problems_.insert(fmt::format("cannot read {}: {}", path.string(), loops ? "symlink loop" : error.message()));
   }
 

@@ -16,7 +16,7 @@ struct ArchiveLocation {
 struct FoundArchives {
   std::vector<ArchiveLocation> archives;  // sorted by name
   std::vector<std::string> problems;      // each names a file and a cause
-  bool all_paths_exist = true;            // false when one of the paths given could not be read at all
+  bool all_readable = true;  // false when a path given is not there, or this machine cannot read something below it
 };
 
 // Finds .foz and .foz.zst files, and folders of TAG.HASH.json, in and below `paths`. A file that is named outright

@@ -124,7 +124,8 @@ void Document::parse(Tag tag, std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   simdjson::padded_string padded(text);
-  if (parser_->allocate(text.size(), archive_limits::json_depth + 1)) throw std::bad_alloc();
+  if (padded.data() == nullptr || parser_->allocate(text.size(), archive_limits::json_depth + 1))
+    throw std::bad_alloc();
   simdjson::dom::element root;
   simdjson::error_code error = parser_->parse(padded).get(root);
   if (error == simdjson::UTF8_ERROR) {

@@ -85,6 +85,7 @@ Listing list_archive(Archive& archive) {
     }
   }
   archive.check_unused();
+  archive.check_unchanged();
   return listing;
 }
 

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 
@@ -22,6 +23,8 @@ Path spool_folder() {
 }
 
 }  // namespace
+
+int descriptors_for_archives() { return static_cast<int>(std::min<size_t>(descriptor_limit() / 4, 128)); }
 
 std::string read_at(const FileDescriptor& file, uint64_t offset, size_t size, std::string_view name) {
   std::string bytes(size, '\0');
@@ -50,9 +53,9 @@ void Spool::append(std::string_view bytes) {
   size_ += bytes.size();
 }
 
-// A corpus can have more small archives than we have descriptors, and large ones than we have address space.
+// A corpus can have more archives than we have descriptors. Large ones get those to spare, to save address space.
 void Spool::seal() {
-  if (size_ > largest_mapped_spool) return;
+  if (size_ > largest_mapped_spool && file_.get() < descriptors_for_archives()) return;
   void* mapping = mmap(nullptr, size_, PROT_READ, MAP_SHARED, file_.get(), 0);
   if (mapping == MAP_FAILED) return;
   mapping_.reset(static_cast<char*>(mapping), [size = size_](char* address) { munmap(address, size); });
@@ -63,7 +66,9 @@ std::string Spool::read(uint64_t offset, size_t size) const {
   if (!mapping_) return read_at(file_, offset, size, name_);
   std::string bytes(std::string_view(mapping_.get(), size_).substr(offset, size));
   // Pages that stayed mapped would count as our memory.
-  madvise(mapping_.get(), size_, MADV_DONTNEED);
+  constexpr uint64_t mapped_together = 2 << 20;
+  const uint64_t start = offset / mapped_together * mapped_together;
+  madvise(mapping_.get() + start, std::min(size_ - start, size + 2 * mapped_together), MADV_DONTNEED);
   return bytes;
 }
 

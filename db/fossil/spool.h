@@ -9,6 +9,9 @@
 
 namespace fossilstat::fossil {
 
+// An archive stays open only if its descriptor is below this number. A new descriptor is the lowest free one.
+int descriptors_for_archives();
+
 // Up to `size` bytes of a file. Throws Error, with `name` in its message.
 std::string read_at(const FileDescriptor& file, uint64_t offset, size_t size, std::string_view name);
 

@@ -2,6 +2,7 @@ test(
   'run-commands',
   executable(
     'run-command-tests',
+    'corpus_faults_test.cpp',
     'run_commands_test.cpp',
     dependencies: [results_dep, synthetic_dep, test_dep],
     override_options: test_options,

@@ -126,7 +126,7 @@ TEST_F(Archives, BytesThatChangeAfterResolvingAreNotUsed) {
   Archive archive = open(basics({compute(1, 5), module(5, 1)}));
   archive.resolve(0);
   std::ofstream(archive.path(), std::ios::binary) << archive_of(basics({compute(1, 5), module(5, 2)}));
-  EXPECT_EQ(error_of([&] { archive.bundle(0); }), "the archive changed while it was being read");
+  EXPECT_CONTAINS(error_of([&] { archive.bundle(0); }), "a.foz changed while it was being read");
 }
 
 TEST_F(Archives, ALargeCompressedArchiveIsReadFromDisk) {
@@ -188,13 +188,13 @@ TEST_F(Search, FollowsLinksButNotLoops) {
   EXPECT_EQ(names({"c"}), (Texts{"more/b.foz", "real/a.foz"}));
   EXPECT_EQ(found_.problems, (Texts{(folder_ / "c/real/up").string() + ": symlink loop, not followed",
                                     "cannot read " + (folder_ / "c/self.foz").string() + ": symlink loop"}));
-  EXPECT_TRUE(found_.all_paths_exist);
+  EXPECT_TRUE(found_.all_readable);
 }
 
 TEST_F(Search, NamesWhatIsMissingOrEmpty) {
   touch({"c/notes.txt"});
   EXPECT_EQ(names({"c", "gone"}), Texts{});
-  EXPECT_FALSE(found_.all_paths_exist);
+  EXPECT_FALSE(found_.all_readable);
   EXPECT_CONTAINS(found_.problems.at(0), "c: no archives in this folder");
   EXPECT_CONTAINS(found_.problems.at(1), "gone: No such file");
 }
