@@ -12,7 +12,7 @@ class Compiler {
  public:
   virtual ~Compiler() = default;
 
-  // By the time this returns, every library that compiling needs is loaded: they are part of the identity.
+  // The worker adds to it the libraries, variables and files that it sees the compiler use.
   virtual CompilerInfo describe() = 0;
 
   // Throws Unsupported, Damaged or CompileError for a pipeline that it does not compile. Any other Error means that

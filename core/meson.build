@@ -4,10 +4,12 @@ core_lib = static_library(
   'compression.cpp',
   'digest.cpp',
   'file.cpp',
+  'identity.cpp',
   'interrupt.cpp',
   'outcome.cpp',
   'process.cpp',
   'run_table.cpp',
+  'secrets.cpp',
   'terminal.cpp',
   'text.cpp',
   include_directories: root_include,
@@ -29,4 +31,7 @@ test_dep = declare_dependency(
 
 subdir('catalogue')
 
-test('core', executable('core-tests', 'tests/core_test.cpp', dependencies: test_dep, override_options: test_options))
+test(
+  'core',
+  executable('core-tests', 'tests/core_test.cpp', 'tests/secrets_test.cpp', dependencies: test_dep, override_options: test_options),
+)

@@ -17,10 +17,12 @@ struct CompilerSettings {
   std::string gpu;                                 // a family such as "navi21"; empty for the compiler's default
   std::string icd;                                 // --icd
   std::vector<std::string> preloads;               // --preload
-  std::map<std::string, std::string> environment;  // --env
+  std::map<std::string, std::string> environment;  // --env; in a run, those that mattered, and no secret
   std::vector<std::string> disabled_passes;        // --disable
   std::string worker;  // another fossilstat program to run the compiler in; empty for this one
 };
+
+using Facts = std::map<std::string, std::string>;
 
 // What a compiler says of itself.
 struct CompilerInfo {
@@ -28,8 +30,8 @@ struct CompilerInfo {
   std::string version;  // for people, such as "Mesa 22.3.6"
   std::string device;   // as the driver names it
   std::string gpu;      // lower case, such as "navi21"; empty when unknown
-  // Whatever else decides its results, such as a configuration file's path and digest.
-  std::map<std::string, std::string> facts;
+  // Whatever else decides its results, such as a configuration file's path and digest. See core/identity.h.
+  Facts facts;
 };
 
 struct Shard {

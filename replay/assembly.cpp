@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/identity.h"
 #include "core/interrupt.h"
+#include "core/secrets.h"
 #include "core/text.h"
 #include "db/fossil/find.h"
 #include "replay/batch.h"
 #include "replay/compilers.h"
-#include "replay/identity.h"
 #include "replay/machine.h"
 #include "replay/summary.h"
 
@@ -38,29 +39,36 @@ Plan plan_of(const RunInfo& run, std::span<const StoredPipeline> pipelines) {
   return plan;
 }
 
-// The run's compiler with the variables that it had then, whatever they are now.
-Launcher launch_as_then(const RunInfo& run) {
-  const Environment then = variables_of(run.compiler);
-  CompilerSettings with_variables = run.settings;
-  with_variables.environment.insert(then.begin(), then.end());
-  std::vector<Environment> environments = worker_environments(with_variables);
-  const auto launch = [&](const Environment& unwanted) {
-    for (Environment& environment : environments) {
-      std::erase_if(environment, [&](const auto& entry) {
-        return is_driver_variable(entry.first) || unwanted.contains(entry.first);
-      });
-      for (const auto& [name, value] : then) environment[name] = value;
-    }
-    return Launcher({.settings = run.settings, .keep_assembly = true}, environments, ReplayLimits().timeout_seconds);
-  };
-  Launcher launcher = launch({});
-  // Only a worker can tell which of today's other variables reach it.
-  if (variables_of(launcher.compiler()) != then) launcher = launch(variables_of(launcher.compiler()));
+void check_same_compiler(const RunInfo& run, const CompilerInfo& compiler) {
+  const std::string difference = compiler_difference(run, {.compiler = compiler, .identity = identity_of(compiler)});
+  if (!difference.empty()) throw Error("{}", difference);
+}
 
-  RunInfo now = run;
-  now.compiler = launcher.compiler();
-  now.identity = identity_of(now.compiler);
-  if (now.identity != run.identity) throw Error("{}", describe_difference(run, now));
+// The run's compiler with the variables that it had then. Those whose values were not stored keep today's.
+Launcher launch_as_then(const RunInfo& run) {
+  Environment then;
+  for (const auto& [fact, value] : run.compiler.facts) {
+    const std::string name = fact.substr(fact.find(' ') + 1);
+    if (fact.starts_with(observed::variable) || is_location_variable(name)) then[name] = value;
+  }
+  CompilerSettings settings = run.settings;
+  settings.environment.insert(then.begin(), then.end());
+  const auto is_known = [](const std::string& value) {
+    return !is_hidden(value) && value != observed::unset && value != observed::unsteady;
+  };
+  std::erase_if(settings.environment, [&](const auto& entry) { return !is_known(entry.second); });
+  std::vector<Environment> environments = worker_environments(settings);
+  for (Environment& environment : environments) {
+    std::erase_if(environment, [&](const auto& entry) {
+      return then.contains(entry.first) ? then.at(entry.first) == observed::unset : is_location_variable(entry.first);
+    });
+    for (const auto& [name, value] : then) {
+      if (is_known(value)) environment[name] = value;
+    }
+  }
+  Launcher launcher({.settings = run.settings, .keep_assembly = true}, environments, ReplayLimits().timeout_seconds);
+  launcher.recall(run.compiler.facts);
+  check_same_compiler(run, launcher.compiler());
   return launcher;
 }
 
@@ -73,6 +81,7 @@ std::vector<PipelineAssembly> compile_again(const RunInfo& run, std::span<const 
               .on_outcome = [&](size_t pipeline, Outcome outcome) { outcomes[pipeline] = std::move(outcome); }};
   std::iota(batch.pipelines.begin(), batch.pipelines.end(), 0);
   compile_batch(launcher, plan, {.limits = settled({.jobs = 1}), .quiet = true}, std::move(batch));
+  check_same_compiler(run, launcher.compiler());
 
   std::vector<PipelineAssembly> assemblies(pipelines.size());
   for (size_t i = 0; i < pipelines.size(); ++i) {

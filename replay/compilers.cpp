@@ -5,8 +5,8 @@
 #include "compiler/builtin/builtin_compiler.h"
 #include "compiler/vulkan/vulkan.h"
 #include "core/error.h"
+#include "core/secrets.h"
 #include "core/text.h"
-#include "replay/identity.h"
 
 namespace fossilstat {
 namespace {

@@ -1,21 +1,17 @@
 #include "replay/launcher.h"
 
+#include <algorithm>
+
+#include "core/identity.h"
 #include "core/interrupt.h"
+#include "core/secrets.h"
 #include "replay/compilers.h"
-#include "replay/identity.h"
 
 namespace fossilstat {
 namespace {
 
-std::string with_output(const std::string& message, const WorkerProcess& worker) {
-  const std::string output = worker.output();
-  return output.empty() ? message : fmt::format("{}\nIt printed:\n{}", message, output);
-}
-
-CompilerInfo compiler_in_greeting(std::string_view message, const WorkerProcess& worker) {
-  protocol::Greeting greeting = protocol::decode_greeting(message);
-  if (!greeting.error.empty()) throw Error("{}", with_output(greeting.error, worker));
-  return std::move(greeting.compiler);
+[[noreturn]] void refuse_changed_compiler() {
+  throw Error("the compiler changed while the run was going; was it rebuilt? Start the run again with --force");
 }
 
 }  // namespace
@@ -23,14 +19,13 @@ CompilerInfo compiler_in_greeting(std::string_view message, const WorkerProcess&
 Launcher::Launcher(protocol::Setup setup, std::vector<Environment> environments, double patience_seconds)
     : setup_(std::move(setup)),
       environments_(std::move(environments)),
-      patience_seconds_(std::max(patience_seconds, 60.0)) {
+      patience_seconds_(std::max(patience_seconds, 60.0)),
+      secrets_(possible_secrets(environments_.at(0))) {
   start_first(environments_.at(0));
 }
 
 void Launcher::start_first(const Environment& environment) {
-  protocol::Setup setup = setup_;
-  setup.find_variables = true;
-  first_ = std::make_unique<WorkerProcess>(setup, environment);
+  first_ = std::make_unique<WorkerProcess>(setup_, environment);
   spares_.clear();
 }
 
@@ -38,14 +33,27 @@ void Launcher::start_spares(size_t count) {
   while (spares_.size() < count) spares_.push_back(std::make_unique<WorkerProcess>(setup_, environments_.front()));
 }
 
-void Launcher::fail_to_start(WorkerProcess& worker, bool hung) {
+std::string Launcher::without_secrets(std::string output) const { return censored(std::move(output), secrets_); }
+
+std::string Launcher::with_output(const std::string& message, const WorkerProcess& worker) const {
+  const std::string output = without_secrets(worker.output());
+  return output.empty() ? message : fmt::format("{}\nIt printed:\n{}", message, output);
+}
+
+CompilerInfo Launcher::compiler_in(std::string_view greeting, const WorkerProcess& worker) const {
+  protocol::Greeting decoded = protocol::decode_greeting(greeting);
+  if (!decoded.error.empty()) throw Error("{}", with_output(decoded.error, worker));
+  return std::move(decoded.compiler);
+}
+
+void Launcher::fail_to_start(WorkerProcess& worker, bool hung) const {
   const std::string ending = worker.end();
   throw Error(
       "{}", with_output(hung ? "the compiler hung while starting" : "the compiler ended while starting, with " + ending,
                         worker));
 }
 
-CompilerInfo Launcher::await_first() {
+std::string_view Launcher::await_first() {
   constexpr int step_ms = 50;
   for (int steps = 0; steps * step_ms < patience_seconds_ * 1000; ++steps) {
     pollfd request = first_->poll_request();
@@ -53,7 +61,7 @@ CompilerInfo Launcher::await_first() {
     check_interrupt();
     first_->transmit();
     const bool connected = first_->receive();
-    if (const auto message = first_->next_message()) return compiler_in_greeting(*message, *first_);
+    if (const auto message = first_->next_message()) return *message;
     if (!connected) fail_to_start(*first_, false);
   }
   fail_to_start(*first_, true);
@@ -63,7 +71,7 @@ const CompilerInfo& Launcher::compiler() {
   std::vector<std::string> failures;
   while (!compiler_) {
     try {
-      compiler_ = await_first();
+      compiler_ = compiler_in(await_first(), *first_);
       environments_ = {environments_[failures.size()]};
     } catch (const Error& error) {
       check_interrupt();
@@ -74,6 +82,44 @@ const CompilerInfo& Launcher::compiler() {
     }
   }
   return *compiler_;
+}
+
+void Launcher::recall(const Facts& earlier) {
+  const Facts& known = compiler().facts;
+  Facts present;
+  if (!std::ranges::includes(known, earlier, {}, &Facts::value_type::first, &Facts::value_type::first)) {
+    first_->queue(protocol::Question{earlier});
+    present = protocol::decode_answer(await_first()).facts;
+  }
+  // A variable is what it is. But which library is loaded, and which file is an output, may follow from the others.
+  const auto follows = [](const auto& fact) {
+    return !fact.first.starts_with(observed::variable) && !fact.first.starts_with(observed::file);
+  };
+  Facts certain = present;
+  std::erase_if(certain, follows);
+  std::erase_if(certain, [&](const auto& fact) { return known.contains(fact.first); });
+  learn(certain);
+
+  Facts settings = earlier;
+  std::erase_if(settings, [](const auto& fact) { return fact.first.starts_with(observed::late_library); });
+  if (!still_hold(settings, known)) return;
+  for (const auto& [fact, value] : earlier) {
+    if (fact.starts_with(observed::read) || fact.starts_with(observed::written)) present[fact] = value;
+  }
+  std::erase_if(present, [&](const auto& fact) { return known.contains(fact.first); });
+  learn(present);
+}
+
+void Launcher::learn(const Facts& facts) {
+  for (const auto& [fact, value] : facts) {
+    const auto [known, is_new] = compiler_->facts.emplace(fact, value);
+    has_news_ |= is_new;
+    if (known->second == value || known->second == observed::unsteady || fact.starts_with(observed::where)) continue;
+    if (fact.starts_with(observed::late_library)) refuse_changed_compiler();
+    // It may yet turn out to be a log, so it only stops reuse.
+    known->second = observed::unsteady;
+    has_news_ = true;
+  }
 }
 
 Launcher::Launched Launcher::launch() {
@@ -90,10 +136,10 @@ void Launcher::retire(std::unique_ptr<WorkerProcess> worker) {
   retired_.push_back(std::move(worker));
 }
 
-void Launcher::check_greeting(std::string_view message, const WorkerProcess& worker) const {
-  if (identity_of(compiler_in_greeting(message, worker)) != identity_of(without_variables(*compiler_))) {
-    throw Error("the compiler changed while the run was going; was it rebuilt? Start the run again with --force");
-  }
+void Launcher::check_greeting(std::string_view message, const WorkerProcess& worker) {
+  const CompilerInfo other = compiler_in(message, worker);
+  if (build_of(identity_of(other)) != build_of(identity_of(*compiler_))) refuse_changed_compiler();
+  learn(other.facts);
 }
 
 }  // namespace fossilstat

@@ -6,7 +6,7 @@
 
 namespace fossilstat {
 
-// Starts the workers of one run, and makes sure that they all hold the same compiler.
+// Starts the workers of one run, makes sure that they all hold the same compiler, and gathers what they observe of it.
 class Launcher {
  public:
   // Starts a first worker, which loads the compiler while the caller does other things. Starting may take
@@ -18,6 +18,14 @@ class Launcher {
 
   // Waits for the first worker, trying each environment in turn. Throws Error when the compiler starts in none.
   const CompilerInfo& compiler();
+  // Adds to compiler() the present values of what an earlier run of its build depended on. Call it before launch().
+  void recall(const Facts& earlier);
+  // Adds what a worker has observed. Throws Error when a library is no longer what it was.
+  void learn(const Facts& facts);
+  // Whether compiler() has changed since the last call.
+  bool take_news() { return std::exchange(has_news_, false); }
+  // A worker's output, fit to be stored and shown.
+  std::string without_secrets(std::string output) const;
 
   struct Launched {
     std::unique_ptr<WorkerProcess> process;
@@ -27,15 +35,17 @@ class Launcher {
   // Ends a worker that has no more to do, without waiting for the system to free its memory.
   void retire(std::unique_ptr<WorkerProcess> worker);
   // Throws Error when the worker has no compiler, or another one than the first had.
-  void check_greeting(std::string_view message, const WorkerProcess& worker) const;
+  void check_greeting(std::string_view message, const WorkerProcess& worker);
   // For a worker that ended or hung before it greeted us.
-  [[noreturn]] static void fail_to_start(WorkerProcess& worker, bool hung);
+  [[noreturn]] void fail_to_start(WorkerProcess& worker, bool hung) const;
 
   double patience_seconds() const { return patience_seconds_; }
 
  private:
   void start_first(const Environment& environment);
-  CompilerInfo await_first();
+  std::string_view await_first();
+  CompilerInfo compiler_in(std::string_view greeting, const WorkerProcess& worker) const;
+  std::string with_output(const std::string& message, const WorkerProcess& worker) const;
 
   protocol::Setup setup_;
   std::vector<Environment> environments_;  // only the one that worked, once that is known
@@ -44,6 +54,8 @@ class Launcher {
   std::vector<std::unique_ptr<WorkerProcess>> spares_;
   std::vector<std::unique_ptr<WorkerProcess>> retired_;
   std::optional<CompilerInfo> compiler_;
+  bool has_news_ = false;
+  Environment secrets_;
 };
 
 }  // namespace fossilstat

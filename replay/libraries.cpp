@@ -5,9 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstring>
-#include <memory>
 #include <span>
 
 #include "core/digest.h"
@@ -50,43 +48,10 @@ class MappedLibrary {
 
   std::string_view bytes() const { return {static_cast<const char*>(address_), size_}; }
 
-  // Linkers differ: mold keeps strings in a section of their own, named like the other constants with a suffix.
-  // It is the whole file when there are no such sections, which errs towards finding too much.
-  std::vector<std::string_view> constants() const {
-    const auto header = read<ElfW(Ehdr)>(0);
-    const auto section_at = [&](size_t index) { return read<ElfW(Shdr)>(header.e_shoff + index * header.e_shentsize); };
-    const std::string_view names = content(section_at(header.e_shstrndx));
-    std::vector<std::string_view> sections;
-    for (size_t i = 0; i < header.e_shnum; ++i) {
-      const ElfW(Shdr) section = section_at(i);
-      if (section.sh_name < names.size() && names.substr(section.sh_name).starts_with(".rodata")) {
-        sections.push_back(content(section));
-      }
-    }
-    return sections.empty() ? std::vector{bytes()} : sections;
-  }
-
  private:
-  template <class T>
-  T read(size_t offset) const {
-    T value{};
-    if (offset <= size_ && sizeof value <= size_ - offset) std::memcpy(&value, bytes().data() + offset, sizeof value);
-    return value;
-  }
-  std::string_view content(const ElfW(Shdr) & section) const {
-    return bytes().substr(std::min<size_t>(section.sh_offset, size_), section.sh_size);
-  }
-
   void* address_ = nullptr;
   size_t size_ = 0;
 };
-
-// Of the last three characters of a word and its terminator.
-uint16_t ending_hash(const char* ending) {
-  uint32_t bytes = 0;
-  std::memcpy(&bytes, ending, sizeof bytes);
-  return static_cast<uint16_t>(bytes * 0x9e3779b1U >> 16);
-}
 
 }  // namespace
 
@@ -117,22 +82,9 @@ std::string fingerprint(const LoadedLibrary& library) {
   return digester.finish().hex().substr(0, 24);
 }
 
-std::set<std::string> words_in(const LoadedLibrary& library, const std::vector<std::string>& words) {
-  std::set<std::string> found;
+bool holds_text(const LoadedLibrary& library, std::string_view text) {
   const MappedLibrary file(library.path);
-  std::vector<uint8_t> is_ending(1 << 16);
-  for (const std::string& word : words) is_ending[ending_hash(word.c_str() + word.size() - 3)] = 1;
-
-  for (const std::string_view constants : file.constants()) {
-    for (size_t end = 3; end < constants.size(); ++end) {
-      if (is_ending[ending_hash(constants.data() + end - 3)] == 0 || constants[end] != '\0') [[likely]]
-        continue;
-      for (const std::string& word : words) {
-        if (constants.substr(0, end).ends_with(word)) found.insert(word);
-      }
-    }
-  }
-  return found;
+  return memmem(file.bytes().data(), file.bytes().size(), text.data(), text.size()) != nullptr;
 }
 
 }  // namespace fossilstat

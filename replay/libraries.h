@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <vector>
 
@@ -20,8 +19,6 @@ std::vector<LoadedLibrary> loaded_libraries();
 // Text that changes whenever the library does.
 std::string fingerprint(const LoadedLibrary& library);
 
-// Those of `words` that end a C string among the library's constants. A linker may store one string as the tail
-// of another, so a whole match cannot be asked for. Words need three characters.
-std::set<std::string> words_in(const LoadedLibrary& library, const std::vector<std::string>& words);
+bool holds_text(const LoadedLibrary& library, std::string_view text);
 
 }  // namespace fossilstat

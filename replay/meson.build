@@ -1,13 +1,21 @@
+# Its definitions of the C library's functions must not share a unity file with calls of them.
+hooks_lib = static_library('hooks', 'hooks.cpp', dependencies: [core_dep, dl_dep])
+hook_exports = []
+foreach symbol : ['getenv', 'secure_getenv', 'open', 'open64', 'openat', 'openat64', 'fopen', 'fopen64', 'dlclose']
+  hook_exports += '-Wl,--export-dynamic-symbol=' + symbol
+endforeach
+
 # What a worker needs, with no compiler in it, so that tests can serve their own.
 worker_lib = static_library(
   'worker',
-  'identity.cpp',
   'libraries.cpp',
+  'observer.cpp',
   'protocol.cpp',
   'serve.cpp',
+  link_with: hooks_lib,
   dependencies: [core_dep, fossil_dep],
 )
-worker_dep = declare_dependency(link_with: worker_lib, dependencies: [core_dep, fossil_dep])
+worker_dep = declare_dependency(link_with: worker_lib, link_args: hook_exports, dependencies: [core_dep, fossil_dep])
 
 replay_deps = [worker_dep, results_dep, builtin_dep, vulkan_compiler_dep]
 replay_lib = static_library(

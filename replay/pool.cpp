@@ -108,7 +108,8 @@ class Pool {
         launcher_.check_greeting(*message, *seat.process);
         continue;
       }
-      Outcome outcome = outcome_in(*message);
+      auto [outcome, facts] = answer_in(*message);
+      launcher_.learn(facts);
       const bool gave_up = outcome.status == Status::Crashed;
       seat.last_ns = outcome.wall_ns;
       finish_first(seat, std::move(outcome));
@@ -121,11 +122,11 @@ class Pool {
     return connected;
   }
 
-  static Outcome outcome_in(std::string_view message) {
+  static protocol::Answer answer_in(std::string_view message) {
     try {
-      return protocol::decode_outcome(message);
+      return protocol::decode_answer(message);
     } catch (const Error& error) {
-      return {Status::Crashed, fmt::format("the worker's answer is garbled: {}", error.what())};
+      return {{Status::Crashed, fmt::format("the worker's answer is garbled: {}", error.what())}};
     }
   }
 
@@ -134,6 +135,7 @@ class Pool {
     const size_t task = seat.tasks.front();
     seat.tasks.pop_front();
     --seat.sent;
+    outcome.detail = launcher_.without_secrets(std::move(outcome.detail));
     work_.done(task, std::move(outcome));
   }
 
@@ -149,7 +151,7 @@ class Pool {
   }
 
   void bury(Seat& seat) {
-    if (!seat.greeted) Launcher::fail_to_start(*seat.process, false);
+    if (!seat.greeted) launcher_.fail_to_start(*seat.process, false);
     blame_first(seat, Status::Crashed, seat.process->end());
   }
 
@@ -182,7 +184,7 @@ class Pool {
   void intervene(Seat& seat) {
     const WorkerProcess::State state = seat.process->state();
     if (state == WorkerProcess::State::Gone) return bury(seat);
-    if (!seat.greeted) Launcher::fail_to_start(*seat.process, true);
+    if (!seat.greeted) launcher_.fail_to_start(*seat.process, true);
     if (state == WorkerProcess::State::Stopped)
       return blame_first(seat, Status::Crashed, "the worker was stopped by a signal");
     if (is_late(seat)) {

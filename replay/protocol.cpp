@@ -18,9 +18,7 @@ void fields(auto& wire, CompilerSettings& settings) {
        settings.disabled_passes);
 }
 void fields(auto& wire, CompilerInfo& info) { wire(info.family, info.version, info.device, info.gpu, info.facts); }
-void fields(auto& wire, Setup& setup) {
-  wire(setup.settings, setup.find_variables, setup.keep_assembly, setup.send_output);
-}
+void fields(auto& wire, Setup& setup) { wire(setup.settings, setup.keep_assembly, setup.send_output); }
 void fields(auto& wire, Greeting& greeting) { wire(greeting.error, greeting.compiler); }
 void fields(auto& wire, Statistic& statistic) { wire(statistic.name, statistic.value); }
 void fields(auto& wire, ShaderStats& shader) {
@@ -29,6 +27,8 @@ void fields(auto& wire, ShaderStats& shader) {
 void fields(auto& wire, Outcome& outcome) {
   wire(outcome.status, outcome.reason, outcome.detail, outcome.shaders, outcome.wall_ns, outcome.duration_ns);
 }
+void fields(auto& wire, Question& question) { wire(question.facts); }
+void fields(auto& wire, Answer& answer) { wire(answer.outcome, answer.facts); }
 
 using StringMap = std::map<std::string, std::string>;
 
@@ -148,15 +148,17 @@ void append_message(std::string& stream, std::string_view bytes) {
 
 std::string encode(const Setup& setup) { return pack(version, setup); }
 std::string encode(const Greeting& greeting) { return pack(version, greeting); }
-std::string encode(const Outcome& outcome) { return pack(outcome); }
+std::string encode(const Question& question) { return pack(version, question); }
+std::string encode(const Answer& answer) { return pack(answer); }
 
 Setup decode_setup(std::string_view message) { return unpack_versioned<Setup>(message); }
 Greeting decode_greeting(std::string_view message) { return unpack_versioned<Greeting>(message); }
+Question decode_question(std::string_view message) { return unpack_versioned<Question>(message); }
 
-Outcome decode_outcome(std::string_view message) {
-  auto outcome = Unpacker(message).read<Outcome>();
-  if (outcome.status > Status::TimedOut) throw Error("an outcome is of an unknown kind");
-  return outcome;
+Answer decode_answer(std::string_view message) {
+  auto answer = Unpacker(message).read<Answer>();
+  if (answer.outcome.status > Status::TimedOut) throw Error("an outcome is of an unknown kind");
+  return answer;
 }
 
 std::string output_tail(int descriptor, size_t limit) {

@@ -11,7 +11,7 @@
 // so a change here needs a new version.
 namespace fossilstat::protocol {
 
-inline constexpr uint64_t version = 1;
+inline constexpr uint64_t version = 2;
 inline constexpr int socket_descriptor = 3;
 
 // Each message is a 32-bit length and that many bytes. The encoders include the length; the decoders take the rest.
@@ -20,26 +20,37 @@ using Length = uint32_t;
 // The parent's first message.
 struct Setup {
   CompilerSettings settings;
-  bool find_variables = false;  // slow, and alike in all workers, so only the first does it
   bool keep_assembly = false;
   bool send_output = false;  // put all that the compiler prints into each outcome's detail
 };
 
-// The worker's answer. From then on, it answers each bundle with an Outcome.
+// The worker's answer. From then on, it gives an Answer to each bundle and each Question.
 struct Greeting {
   std::string error;  // why there is no compiler, or empty
   CompilerInfo compiler;
 };
 
+// What are these facts of an earlier run now?
+struct Question {
+  Facts facts;
+};
+
+struct Answer {
+  Outcome outcome;  // of a bundle
+  Facts facts;      // those that were asked for, or that were first observed while compiling
+};
+
 std::string encode(const Setup& setup);
 std::string encode(const Greeting& greeting);
-std::string encode(const Outcome& outcome);
+std::string encode(const Question& question);
+std::string encode(const Answer& answer);
 void append_message(std::string& stream, std::string_view bytes);
 
 // These throw Error for what is not such a message, or is of another version.
 Setup decode_setup(std::string_view message);
 Greeting decode_greeting(std::string_view message);
-Outcome decode_outcome(std::string_view message);
+Question decode_question(std::string_view message);
+Answer decode_answer(std::string_view message);
 
 // A worker's standard output and error are one file in memory, which it empties before each pipeline. This reads
 // its last lines, up to `limit` bytes.

@@ -4,11 +4,13 @@
 #include <chrono>
 #include <cmath>
 
+#include "core/identity.h"
 #include "core/interrupt.h"
+#include "core/secrets.h"
 #include "core/terminal.h"
+#include "core/text.h"
 #include "replay/batch.h"
 #include "replay/compilers.h"
-#include "replay/identity.h"
 #include "replay/machine.h"
 
 namespace fossilstat {
@@ -16,24 +18,42 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-RunInfo run_info_for(const ReplayRequest& request, const Plan& plan, const CompilerInfo& compiler) {
-  RunInfo info{.name = request.name,
-               .tags = request.tags,
-               .settings = request.settings,
-               .compiler = compiler,
-               .identity = identity_of(compiler),
-               .corpus_digest = plan.corpus_digest,
-               .problems = plan.problems,
-               .shard = request.shard,
-               .partial = plan.partial};
-  for (const Path& path : request.corpus) info.corpus.push_back(std::filesystem::absolute(path));
-  // To whoever reads a report or repeats the run, an exported ACO_DEBUG is a setting like one given with --env.
-  const Environment reaching = variables_of(compiler);
-  for (const auto& [name, value] : current_environment()) {
-    const auto found = reaching.find(name);
-    if (is_driver_variable(name) && found != reaching.end() && found->second == value)
-      info.settings.environment.emplace(name, value);
+// To whoever reads a report or repeats the run, an exported ACO_DEBUG is a setting like one given with --env.
+Environment variables_that_matter(const CompilerSettings& settings, const Facts& facts) {
+  Environment all = settings.environment;
+  all.merge(current_environment());
+  Environment kept;
+  for (const auto& [name, value] : all) {
+    const auto seen = facts.find((is_location_variable(name) ? observed::where : observed::variable) + name);
+    const std::string stored = seen != facts.end() ? seen->second : observed::unset;
+    const bool is_given = settings.environment.contains(name);
+    if (name.starts_with("LD_") && !is_given) continue;
+    // Anything may reach the compiler through a wrapper script.
+    const bool may_reach = seen != facts.end() || is_session_variable(name) || !settings.worker.empty();
+    if (stored == hidden_value(name, value)) {
+      kept[name] = "(hidden)";
+    } else if (stored == value || (is_given && may_reach && is_harmless(name, value))) {
+      kept[name] = value;
+    }
   }
+  return kept;
+}
+
+RunInfo compiler_part(const CompilerSettings& settings, const CompilerInfo& compiler) {
+  RunInfo info{.settings = settings, .compiler = compiler, .identity = identity_of(compiler)};
+  info.settings.environment = variables_that_matter(settings, compiler.facts);
+  return info;
+}
+
+RunInfo run_info_for(const ReplayRequest& request, const Plan& plan, const CompilerInfo& compiler) {
+  RunInfo info = compiler_part(request.settings, compiler);
+  info.name = request.name;
+  info.tags = request.tags;
+  info.corpus_digest = plan.corpus_digest;
+  info.problems = plan.problems;
+  info.shard = request.shard;
+  info.partial = plan.partial;
+  for (const Path& path : request.corpus) info.corpus.push_back(std::filesystem::absolute(path));
   return info;
 }
 
@@ -62,6 +82,7 @@ void compile_missing(const Store& store, Launcher& launcher, Plan& plan, const R
 
   batch.past_durations = writer.past_durations();
   batch.on_outcome = [&](size_t pipeline, Outcome outcome) {
+    if (launcher.take_news()) writer.revise(compiler_part(request.settings, launcher.compiler()));
     writer.record(pipeline, std::move(outcome));
     if (writer.unflushed_bytes() > most_unflushed_bytes) writer.start_flush();
   };
@@ -80,6 +101,14 @@ void compile_missing(const Store& store, Launcher& launcher, Plan& plan, const R
   } catch (const Error&) {
     writer.flush();
     throw;
+  }
+}
+
+void warn_of_unsteady_facts(const Facts& facts) {
+  for (const auto& [fact, value] : facts) {
+    if (value != observed::unsteady || !is_dependency(facts, fact)) continue;
+    print_warning(fmt::format(
+        "the compiler's {} changed during the run, so the results may be mixed and are not reused", printable(fact)));
   }
 }
 
@@ -120,6 +149,7 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
       worker_environments(request.settings), request.limits.timeout_seconds);
   Plan plan = make_plan(request, request.limits.jobs);
   if (!plan.pipelines.empty()) launcher.start_spares(std::min<size_t>(request.limits.jobs, plan.pipelines.size()) - 1);
+  for (const Facts& earlier : facts_of_build(store, identity_of(launcher.compiler()))) launcher.recall(earlier);
   const RunInfo info = run_info_for(request, plan, launcher.compiler());
   if (request.warn_of_corpus) {
     for (const std::string& problem : plan.problems) print_warning(problem);
@@ -133,6 +163,7 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
       {.use_cache = request.use_cache, .need_assembly = request.keep_assembly, .replace = request.replace});
   compile_missing(store, launcher, plan, request, writer, summary);
   summary.run = writer.finish();
+  warn_of_unsteady_facts(summary.run.compiler.facts);
   summary.failures = store.failures(request.name);
   if (request.verify_percent > 0) verify(store, launcher, plan, request, summary);
   check_interrupt();

@@ -10,8 +10,9 @@
 #include <fstream>
 
 #include "core/error.h"
+#include "db/fossil/entry.h"
 #include "db/fossil/load.h"
-#include "replay/identity.h"
+#include "replay/observer.h"
 #include "replay/protocol.h"
 
 namespace fossilstat {
@@ -79,6 +80,7 @@ void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::s
 
   protocol::Setup setup;
   protocol::Greeting greeting;
+  Observer observer;
   std::unique_ptr<Compiler> compiler;
   try {
     setup = protocol::decode_setup(message);
@@ -86,8 +88,7 @@ void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::s
     disabled.insert(disabled.end(), more_disabled.begin(), more_disabled.end());
     compiler = make_compiler(setup.settings);
     greeting.compiler = compiler->describe();
-    add_build_facts(greeting.compiler, setup.settings);
-    if (setup.find_variables) add_variable_facts(greeting.compiler, setup.settings);
+    observer.describe(greeting.compiler, setup.settings);
   } catch (const std::exception& error) {
     greeting.error = error.what();
   }
@@ -95,14 +96,19 @@ void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::s
 
   constexpr size_t most_sent_output = 64 << 20;
   while (greeting.error.empty() && receive_message(message)) {
+    if (!message.starts_with(archive_magic)) {
+      send_message(protocol::Answer{.facts = observer.present_values(protocol::decode_question(message).facts)});
+      continue;
+    }
     forget_output();
     Outcome outcome = compile_bundle(*compiler, message, setup.keep_assembly);
     if (setup.send_output || is_compiler_fault(outcome.status)) {
       outcome.detail +=
           protocol::output_tail(STDERR_FILENO, setup.send_output ? most_sent_output : protocol::kept_output);
     }
-    send_message(outcome);
-    if (outcome.status == Status::Crashed) break;
+    const protocol::Answer answer{std::move(outcome), observer.news()};
+    send_message(answer);
+    if (answer.outcome.status == Status::Crashed) break;
   }
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/error.h"
+#include "core/secrets.h"
 #include "core/text.h"
 
 namespace fossilstat {
@@ -125,7 +126,14 @@ std::string run_command_line(const RunInfo& run) {
   option("icd", settings.icd);
   option("worker", settings.worker);
   for (const std::string& library : settings.preloads) option("preload", library);
-  for (const auto& [name, value] : settings.environment) option("env", name + "=" + value);
+  for (const auto& [name, value] : settings.environment) {
+    // The value was not stored, so it must come from the user's shell.
+    if (is_hidden(value)) {
+      line += fmt::format(" --env {0}=\"$(printenv {0})\"", shell_quote(name));
+    } else {
+      option("env", name + "=" + value);
+    }
+  }
   for (const std::string& pass : settings.disabled_passes) option("disable", pass);
   if (run.shard.count > 1) option("shard", fmt::format("{}/{}", run.shard.index, run.shard.count));
   return line + database_flag(run.database);

@@ -22,6 +22,7 @@ class WorkerProcess {
   ~WorkerProcess() { end(); }
 
   void queue(std::string_view bundle) { protocol::append_message(outgoing_, bundle); }
+  void queue(const protocol::Question& question) { outgoing_ += protocol::encode(question); }
   void transmit();
 
   bool is_sending() const { return !outgoing_.empty(); }

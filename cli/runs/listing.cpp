@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/identity.h"
 #include "core/text.h"
 #include "db/fossil/find.h"
 #include "replay/summary.h"
@@ -31,6 +32,13 @@ std::string tags_of(const RunInfo& run) {
   parts.insert(parts.end(), run.tags.labels.begin(), run.tags.labels.end());
   std::erase(parts, "");
   return printable(join(parts, " "));
+}
+
+// A driver asks for hundreds of variables that are not set.
+Facts facts_to_show(const RunInfo& run) {
+  Facts facts = run.compiler.facts;
+  std::erase_if(facts, [](const auto& fact) { return fact.second == observed::unset; });
+  return facts;
 }
 
 std::string aligned_columns(const std::vector<std::vector<std::string>>& rows) {
@@ -98,7 +106,7 @@ std::string run_in_full(const RunInfo& run) {
       {"shaders", std::to_string(run.shader_count)},
       {"command", run.origin == RunOrigin::Replay ? run_command_line(run) : ""},
       {"identity", run.identity}};
-  for (const auto& [fact, value] : run.compiler.facts) rows.push_back({"", fact + ": " + value});
+  for (const auto& [fact, value] : facts_to_show(run)) rows.push_back({"", fact + ": " + value});
   for (const std::string& problem : run.problems) rows.push_back({"problem", problem});
   std::erase_if(rows, [](const auto& row) { return row[1].empty(); });
   for (auto& row : rows) row[1] = printable(row[1]);
@@ -118,7 +126,7 @@ std::string runs_as_json(std::span<const RunInfo> runs) {
     item["device"] = run.compiler.device;
     item["gpu"] = run.compiler.gpu;
     item["identity"] = run.identity;
-    item["identity_facts"] = run.compiler.facts;
+    item["identity_facts"] = facts_to_show(run);
     item["commit"] = run.tags.commit;
     item["branch"] = run.tags.branch;
     item["labels"] = run.tags.labels;

@@ -76,7 +76,10 @@ CompilerSettings read_compiler_settings(const Arguments& arguments, CompilerSett
   }
   for (const std::string& assignment : arguments.texts("env")) {
     const size_t equals = assignment.find('=');
-    if (equals == 0 || equals == std::string::npos) throw Error("--env takes KEY=VALUE, not '{}'", assignment);
+    if (equals == 0 || equals == std::string::npos) {
+      // What was typed may be a secret without its name.
+      throw Error("--env takes KEY=VALUE, and one has no {}", equals == 0 ? "KEY" : "'='");
+    }
     settings.environment[assignment.substr(0, equals)] = assignment.substr(equals + 1);
   }
   if (settings.compiler.empty() && (!settings.icd.empty() || !settings.preloads.empty())) settings.compiler = "vulkan";

@@ -13,17 +13,6 @@
 namespace fossilstat::vulkan {
 namespace {
 
-// Each names files, or folders of them, that hold settings or replacements for shaders.
-constexpr const char* configuration_variables[] = {
-    "AMD_CONFIG_DIR",
-    "DRIRC_CONFIGDIR",
-    "INTEL_SHADER_ASM_READ_PATH",
-    "IR3_SHADER_OVERRIDE_PATH",
-    "MESA_SPIRV_READ_PATH",
-    "RADV_FORCE_VRS_CONFIG_FILE",
-    "TU_DEBUG_FILE",
-    "VK_LAYER_SETTINGS_PATH",
-};
 constexpr const char* system_configuration[] = {
     "/etc/amd",
     "/etc/nvidia/nvidia-application-profiles-rc",
@@ -81,9 +70,6 @@ void add_compiled_in_paths(std::string_view constants, std::vector<Path>& paths)
 std::vector<Path> configuration_paths(const Environment& environment) {
   std::vector<Path> paths(std::begin(system_configuration), std::end(system_configuration));
   for (const char* name : home_configuration) paths.push_back(Path(value_in(environment, "HOME")) / name);
-  for (const char* variable : configuration_variables) {
-    std::ranges::copy(paths_in(environment, variable), std::back_inserter(paths));
-  }
   for (const char* folder : {"settings.d", "loader_settings.d"}) {
     std::ranges::copy(loader_folders(environment, folder), std::back_inserter(paths));
   }

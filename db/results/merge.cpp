@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/identity.h"
 #include "core/text.h"
 #include "db/results/removal.h"
 #include "db/results/result_rows.h"
@@ -47,7 +48,10 @@ void check_alike(const ShardSource& first, const ShardSource& source) {
 
 // `sources` are in the order of their shards.
 void check_complete(const std::vector<ShardSource>& sources) {
-  for (const ShardSource& source : sources) check_alike(sources.front(), source);
+  // Two shards may differ in a variable that the first never read.
+  for (auto source = sources.begin(); source != sources.end(); ++source) {
+    for (auto earlier = sources.begin(); earlier <= source; ++earlier) check_alike(*earlier, *source);
+  }
   const auto twice = std::ranges::adjacent_find(sources, {}, &ShardSource::shard);
   if (twice != sources.end()) throw Error("a shard is doubled: {} and {}", twice->label(), std::next(twice)->label());
 
@@ -74,7 +78,13 @@ RunInfo merged_info(const std::vector<ShardSource>& sources, const std::string& 
   info.name = name;
   info.shard = {};
   info.pipeline_count = 0;
-  for (const ShardSource& source : sources) info.pipeline_count += source.record.info.pipeline_count;
+  for (const ShardSource& source : sources) {
+    const RunInfo& shard = source.record.info;
+    info.pipeline_count += shard.pipeline_count;
+    info.settings.environment.insert(shard.settings.environment.begin(), shard.settings.environment.end());
+    info.compiler.facts.insert(shard.compiler.facts.begin(), shard.compiler.facts.end());
+    if (shard.identity != info.identity) info.identity = identity_of(info.compiler);
+  }
   // Either may be abbreviated.
   if (!info.tags.commit.starts_with(tags.commit)) {
     if (!tags.commit.starts_with(info.tags.commit)) {

@@ -19,6 +19,7 @@ results_lib = static_library(
   'store.cpp',
   'succession.cpp',
   'table_filler.cpp',
+  'upgrade.cpp',
   dependencies: [core_dep, json_dep, sqlite_dep],
 )
 results_dep = declare_dependency(link_with: results_lib, dependencies: core_dep)

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
+#include "core/identity.h"
 #include "core/text.h"
 #include "db/results/store.h"
 
@@ -85,12 +86,6 @@ RunRecord record_from(Database& database, const Statement& row) {
   return record;
 }
 
-std::string first_differing_fact(const CompilerInfo& one, const CompilerInfo& other) {
-  const auto [left, right] = std::ranges::mismatch(one.facts, other.facts);
-  if (left == one.facts.end()) return right == other.facts.end() ? "" : right->first;
-  return right == other.facts.end() ? left->first : std::min(left->first, right->first);
-}
-
 std::optional<RunRecord> find_record(Database& database, const std::string& name, bool finished) {
   Statement row(database, std::string(select_records) + "WHERE name = ? AND finished = ?");
   if (!row.with(name, finished).next()) return std::nullopt;
@@ -122,6 +117,12 @@ std::optional<RunRecord> find_unfinished_run_record(Database& database, const st
   return find_record(database, name, false);
 }
 
+RunRecord run_record_with_id(Database& database, int64_t id) {
+  Statement row(database, std::string(select_records) + "WHERE id = ?");
+  if (!row.with(id).next()) database.damaged("a run has no record");
+  return record_from(database, row);
+}
+
 RunRecord get_run_record(Database& database, const std::string& name) {
   if (std::optional<RunRecord> record = find_run_record(database, name)) return std::move(*record);
   std::vector<std::string> names;
@@ -149,16 +150,7 @@ bool is_repeat(const RunInfo& one, const RunInfo& other) {
 
 std::string describe_difference(const RunInfo& one, const RunInfo& other) {
   if (one.origin != RunOrigin::Replay || other.origin != RunOrigin::Replay) return "it was imported";
-  if (one.identity != other.identity) {
-    const auto name = [](const CompilerInfo& info) {
-      return fmt::format("{} {} for {}", info.family, info.version, info.gpu);
-    };
-    if (name(one.compiler) != name(other.compiler)) {
-      return fmt::format("the compiler differs ({} against {})", name(one.compiler), name(other.compiler));
-    }
-    const std::string fact = first_differing_fact(one.compiler, other.compiler);
-    return fact.empty() ? "the compiler differs" : fmt::format("the compiler differs ({})", fact);
-  }
+  if (std::string difference = compiler_difference(one, other); !difference.empty()) return difference;
   return one.corpus_digest == other.corpus_digest ? "" : "the corpus differs";
 }
 
@@ -185,8 +177,10 @@ void store_verdict(Database& database, int64_t run, bool passed, const std::opti
 }
 
 void update_run_record(Database& database, const RunRecord& record) {
-  Statement(database, "UPDATE run_record SET finished = ?, info = ?, statistics = ?, shader_set = ? WHERE id = ?")
-      .run(record.info.finished, info_text(record.info), dumped(record.statistics), record.shader_set, record.id);
+  Statement(database,
+            "UPDATE run_record SET finished = ?, identity = ?, info = ?, statistics = ?, shader_set = ? WHERE id = ?")
+      .run(record.info.finished, record.info.identity, info_text(record.info), dumped(record.statistics),
+           record.shader_set, record.id);
 }
 
 }  // namespace fossilstat

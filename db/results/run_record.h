@@ -17,6 +17,7 @@ struct RunRecord {
 std::vector<RunRecord> all_run_records(Database& database);
 std::optional<RunRecord> find_run_record(Database& database, const std::string& name);
 std::optional<RunRecord> find_unfinished_run_record(Database& database, const std::string& name);
+RunRecord run_record_with_id(Database& database, int64_t id);
 // Throws Error, with a suggestion, when there is none.
 RunRecord get_run_record(Database& database, const std::string& name);
 // Also throws when it is unfinished.

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/error.h"
+#include "core/identity.h"
 #include "db/results/removal.h"
 #include "db/results/result_rows.h"
 #include "db/results/seal.h"
@@ -16,6 +17,18 @@ namespace {
 constexpr std::string_view insert_journal = "INSERT INTO journal (run, result, timing) VALUES (?, ?, ?)";
 
 }  // namespace
+
+std::vector<Facts> facts_of_build(const Store& store, const std::string& identity) {
+  const Transaction snapshot(store.database(), Transaction::Kind::Read);
+  Statement newest(
+      store.database(),
+      "SELECT max(id) FROM run_record WHERE substr(identity, 1, ?) = ? GROUP BY identity, finished ORDER BY 1 DESC");
+  std::vector<Facts> facts;
+  for (newest.with(build_digits, std::string(build_of(identity))); newest.next();) {
+    facts.push_back(run_record_with_id(store.database(), newest.integer(0)).info.compiler.facts);
+  }
+  return facts;
+}
 
 RunWriter::RunWriter(Store& store, RunInfo info, std::span<const std::string> archives,
                      std::span<const PlannedPipeline> pipelines, Options options)
@@ -32,8 +45,10 @@ RunWriter::RunWriter(Store& store, RunInfo info, std::span<const std::string> ar
 
   std::vector<int64_t> sources;
   Statement alike(database_,
-                  "SELECT id FROM run_record WHERE identity = ? AND (? OR name = ? AND NOT finished) ORDER BY id DESC");
-  for (alike.with(run.identity, options.use_cache, run.name); alike.next();) sources.push_back(alike.integer(0));
+                  "SELECT id FROM run_record WHERE substr(identity, 1, ?) = ? "
+                  "AND (? OR name = ? AND NOT finished) ORDER BY id DESC");
+  alike.with(build_digits, std::string(build_of(run.identity)), options.use_cache, run.name);
+  while (alike.next()) sources.push_back(alike.integer(0));
   reuse(sources, options.need_assembly);
 
   RunRemoval removal(database_);
@@ -66,16 +81,17 @@ void RunWriter::reuse(const std::vector<int64_t>& runs, bool need_assembly) {
   size_t missing = order.size();
   std::vector<bool> seen(database_.integer("SELECT max(id) FROM result") + 1);
   ResultRows rows(database_);
-  // Crashes and time-outs are always tried again.
+  // Any other outcome may have been the machine's doing, and is tried again.
   Statement reusable(database_,
-                     "SELECT input, archive, hash FROM result WHERE id = ? AND status < ? "
+                     "SELECT input, archive, hash FROM result WHERE id = ? AND status <= ? "
                      "AND (NOT ? OR status != 0 OR listings != '' OR shaders = '[]')");
   for (const int64_t run : runs) {
     if (missing == 0) break;
+    if (!still_hold(run_record_with_id(database_, run).info.compiler.facts, record_.info.compiler.facts)) continue;
     for (const Member& member : read_members(database_, run)) {
       if (seen.at(member.result)) continue;
       seen[member.result] = true;
-      if (!reusable.with(member.result, static_cast<int>(Status::Crashed), need_assembly).next()) continue;
+      if (!reusable.with(member.result, static_cast<int>(Status::Unsupported), need_assembly).next()) continue;
       const Digest input = digest_from_column(reusable.bytes(0));
       const PipelineKey key{rows.archives().text_of(reusable.integer(1)), static_cast<uint64_t>(reusable.integer(2))};
       reusable.reset();
@@ -130,6 +146,12 @@ void RunWriter::check_still_ours() {
 
 void RunWriter::start_flush() {
   if (writing_.valid()) writing_.get();
+  if (std::optional<RunInfo> revision = std::exchange(revision_, {})) {
+    record_.info.settings = std::move(revision->settings);
+    record_.info.compiler = std::move(revision->compiler);
+    record_.info.identity = std::move(revision->identity);
+    is_revised_ = true;
+  }
   if (pending_.empty()) return;
   pending_bytes_ = 0;
   flushing_ = std::exchange(pending_, {});
@@ -145,6 +167,7 @@ void RunWriter::write() {
   Outcomes outcomes = std::exchange(flushing_, {});
   Transaction transaction(database_, Transaction::Kind::Write);
   check_still_ours();
+  if (std::exchange(is_revised_, false)) update_run_record(database_, record_);
   ResultRows rows(database_);
   Statement insert(database_, insert_journal);
   for (auto& [pipeline, outcome] : outcomes) {

@@ -19,8 +19,9 @@ struct PlannedPipeline {
 // Stores a replay as it goes. Until finish() the run is marked unfinished, and whatever has been flushed survives
 // the death of this process.
 //
-// The store has no cache apart from its runs: a result is reused when some run with the same compiler identity has
-// it for the same input. A nightly with a new compiler thus adds no keys, and removing a run leaves nothing behind.
+// The store has no cache apart from its runs: a result is reused when a run of the same build has it for the same
+// input, and all that run's dependencies still hold. A nightly with a new compiler thus adds no keys, and removing a
+// run leaves nothing behind.
 class RunWriter {
  public:
   struct Options {
@@ -40,6 +41,8 @@ class RunWriter {
   // How long each pipeline took in the latest finished run with a like compiler, or 0.
   std::vector<uint64_t> past_durations();
 
+  // Takes the settings, compiler and identity of `run`. They are stored no later than the outcomes recorded after them.
+  void revise(RunInfo run) { revision_ = std::move(run); }
   void record(size_t pipeline, Outcome outcome);
   size_t unflushed_bytes() const { return pending_bytes_; }
   // Stores what is recorded on another thread, so that the caller can keep its workers fed. Until flush() or finish(),
@@ -63,10 +66,15 @@ class RunWriter {
   std::span<const PlannedPipeline> pipelines_;
   std::vector<Member> members_;  // by pipeline
   bool replace_;
+  std::optional<RunInfo> revision_;
+  bool is_revised_ = false;  // and not yet stored
   Outcomes pending_;
   Outcomes flushing_;  // no argument of std::async, which loses those where no thread can start
   size_t pending_bytes_ = 0;
   std::shared_future<void> writing_;  // last, so that it ends before what it uses
 };
+
+// The facts of the stored runs whose build is that of `identity`, newest first, and once for runs that are alike.
+std::vector<Facts> facts_of_build(const Store& store, const std::string& identity);
 
 }  // namespace fossilstat

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/error.h"
+#include "db/results/upgrade.h"
 
 namespace fossilstat {
 namespace {
@@ -55,9 +56,12 @@ void prepare_schema(Database& database, bool create) {
   } else {
     database.use_write_ahead_log();
   }
+  // What an upgrade removes must not linger in free pages.
+  if (found != 0) database.execute("PRAGMA secure_delete = ON");
   Transaction transaction(database, Transaction::Kind::Write);
   for (size_t version = checked_version(database); version < schema_steps.size(); ++version) {
     database.execute(schema_steps[version]);
+    if (version == 1) upgrade_run_records(database);
   }
   database.execute(views);
   database.execute(

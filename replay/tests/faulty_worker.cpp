@@ -2,17 +2,21 @@
 //
 //   TEST_FAULTS   "crash=3,hang=5": what to do on the synthetic pipeline of each number
 //   TEST_BIAS     added to each result
+//   TEST_CHIPSET  the GPU, which the device's name does not show
 //   TEST_DELAY    microseconds that each pipeline takes
 //   TEST_LIBRARY  a library to load, standing for a driver
+//   TEST_FILE     the library, configuration or log of the faults "load", "read" and "write"
 #include <dlfcn.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <map>
 
 #include "core/error.h"
+#include "core/process.h"
 #include "core/text.h"
 #include "db/fossil/tests/synthetic.h"
 #include "replay/serve.h"
@@ -38,7 +42,8 @@ class FaultyCompiler final : public Compiler {
 
   CompilerInfo describe() override {
     if (faults_[0] == "crash") crash();
-    return {.family = "test", .version = "1", .gpu = gpu_};
+    const bool is_shimmed = !test_setting("TEST_CHIPSET").empty();
+    return {.family = "test", .version = "1", .device = is_shimmed ? "NVK " : "", .gpu = gpu_};
   }
 
   Outcome compile(Pipeline& pipeline, bool keep_assembly) override {
@@ -69,6 +74,16 @@ class FaultyCompiler final : public Compiler {
     if (fault == "fail") throw CompileError("it would not");
     if (fault == "unsupported") throw Unsupported("it cannot");
     if (fault == "throw") throw std::bad_alloc();
+    if (fault == "ask") return test_setting(fmt::format("{}_{}", "late", "option").c_str()).size();
+    if (fault == "read") return read_file(Path(test_setting("TEST_FILE")) / "one").size();
+    if (fault == "write") std::ofstream(std::string(test_setting("TEST_FILE")), std::ios::app) << "a line\n";
+    if (fault == "load") dlclose(dlopen(std::string(test_setting("TEST_FILE")).c_str(), RTLD_NOW));
+    if (fault == "tell") {
+      for (const auto& [name, value] : current_environment()) {
+        if (name.starts_with("TOLD")) fmt::print("it is {}\n", value);
+      }
+      crash();
+    }
     while (fault == "hang") pause();
     // Bounded, so that a broken limit fails a test and not the machine.
     for (int i = 0; fault == "leak" && i < 200; ++i) {

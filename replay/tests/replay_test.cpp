@@ -124,18 +124,18 @@ TEST_F(ReplayTest, TheCacheMissesWhenTheDriversLibraryChanges) {
   EXPECT_EQ(run().compiled_now, 20U);
 }
 
-TEST_F(ReplayTest, TheCacheMissesForEachVariableThatCanReachTheDriverAndForNoOther) {
+TEST_F(ReplayTest, TheCacheMissesForEachVariableThatTheDriverReadsAndForNoOther) {
   install_driver(1);
   run();
-  for (const char* name : {"RADV_DEBUG", "stand_in_option", "TEST_BIAS"}) {
+  for (const char* name : {"stand_in_option", "TEST_BIAS"}) {
     const ScopedVariable variable(name, "1");
     EXPECT_EQ(run().compiled_now, 20U) << name;
   }
   const ScopedVariable secret("DEPLOY_PASSWORD_OF_OURS", "hunter2");
   EXPECT_EQ(run().compiled_now, 0U);
   EXPECT_LACKS(query(store_, "SELECT info FROM run_record"), "hunter2");
-  request_.settings.environment["ANYTHING_GIVEN"] = "1";
-  EXPECT_EQ(run().compiled_now, 20U);
+  request_.settings.environment["RADV_DEBUG"] = "1";
+  EXPECT_EQ(run().compiled_now, 0U);
 }
 
 TEST_F(ReplayTest, OneBuildIsOneCompilerInAnyFolderButNotInAnyOrder) {

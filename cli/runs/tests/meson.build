@@ -3,10 +3,11 @@ test(
   executable(
     'run-command-tests',
     'corpus_faults_test.cpp',
+    'identity_test.cpp',
     'run_commands_test.cpp',
     dependencies: [results_dep, synthetic_dep, test_dep],
     override_options: test_options,
   ),
-  depends: [command_test_depends, faulty_worker],
+  depends: [command_test_depends, faulty_worker, stand_in_drivers],
   timeout: 300,
 )

@@ -206,9 +206,9 @@ TEST_F(RunCommands, RepeatingARunKeepsItsDateAndVerdict) {
 }
 
 TEST_F(RunCommands, AnExportedDriverVariableIsPartOfTheCommandThatRepeatsARun) {
-  run_fossilstat(folder_.path(), run_words("run"), {{"ACO_DEBUG", "nosched"}});
-  EXPECT_CONTAINS(call({"runs", "run"}).out, " --env ACO_DEBUG=nosched");
-  EXPECT_CONTAINS(call(run_words("run") + Words{"--env", "ACO_DEBUG=nosched"}).out, "100 reused");
+  run_fossilstat(folder_.path(), run_words("run"), {{"TEST_BIAS", "3"}});
+  EXPECT_CONTAINS(call({"runs", "run"}).out, " --env TEST_BIAS=3");
+  EXPECT_CONTAINS(call(run_words("run") + Words{"--env", "TEST_BIAS=3"}).out, "100 reused");
 }
 
 TEST_F(RunCommands, AReportSaysWhenBothRunsHadOneCompiler) {

@@ -126,17 +126,18 @@ TEST_F(Driver, APreloadThatAllocatesInItsWrappersStartsBesideOurAllocator) {
 TEST_F(Driver, TheCacheMissesWhenAnythingThatReachesItChanges) {
   std::string library = read_file(radv_library());
   write_file(folder / "driver.so", library);
-  exported = {{"VK_DRIVER_FILES", manifest_of("./driver.so")}, {"DRIRC_CONFIGDIR", folder / "drirc.d"}};
+  exported = {{"VK_DRIVER_FILES", manifest_of("./driver.so")}, {"HOME", folder.path()}};
   EXPECT_FALSE(reuses({})) << "the first run";
   EXPECT_TRUE(reuses({}));
+  EXPECT_TRUE(reuses({"--env", "MESA_CI_JOB_ID=7", "--env", "TOKEN=7", "--env", "XDG_CACHE_HOME=/tmp"}))
+      << "no settings";
   EXPECT_FALSE(reuses({"--gpu", "navi22"})) << "the GPU";
   EXPECT_FALSE(reuses({"--env", "ACO_DEBUG=nosched"})) << "a given variable";
   exported["RADV_PERFTEST"] = "cswave32";
   EXPECT_FALSE(reuses({})) << "an exported variable";
   exported["radv_invariant_geom"] = "true";
   EXPECT_FALSE(reuses({})) << "a drirc option as a variable";
-  create_directory(folder / "drirc.d");
-  write_file(folder / "drirc.d/1.conf", "<driconf/>");
+  write_file(folder / ".drirc", "<driconf/>");
   EXPECT_FALSE(reuses({})) << "a drirc file";
   library.at(library.find("Pre-Sched SGPRs")) = 'X';
   write_file(folder / "driver.so", library);

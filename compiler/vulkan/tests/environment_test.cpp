@@ -115,8 +115,8 @@ TEST_F(DriverSetup, ExplainsWhyNoAlternativeWorked) {
 }
 
 TEST_F(DriverSetup, EachConfigurationFileIsAFact) {
-  user = {{"HOME", folder / "home"}, {"DRIRC_CONFIGDIR", folder / "drirc.d"}};
-  for (const char* name : {"home/.drirc", "drirc.d/1.conf", "home/.local/share/vulkan/settings.d/layer.txt"}) {
+  user = {{"HOME", folder / "home"}};
+  for (const char* name : {"home/.drirc", "home/.local/share/vulkan/settings.d/layer.txt"}) {
     const auto absent = configuration_facts(user);
     const std::string file = make(name, "one");
     const auto first = configuration_facts(user);

@@ -51,20 +51,20 @@ class WriterTest : public StoreTest {
   int files_ = 0;
 };
 
-TEST_F(WriterTest, ReusesAllButCrashesAndTimeOutsAndOnlyUnderOneIdentityAndInput) {
+TEST_F(WriterTest, ReusesOnlyWhatCompiledOrIsUnsupportedAndOnlyUnderOneIdentityAndInput) {
   complete(start("first", "A"));
-  EXPECT_EQ(held_by(start("same", "A")), "yyyy--");
+  EXPECT_EQ(held_by(start("same", "A")), "yy----");
   EXPECT_EQ(held_by(start("other compiler", "B")), "------");
   EXPECT_EQ(held_by(start("no cache", "A", {.use_cache = false})), "------");
   pipelines_[1].input = {9, 9};
-  EXPECT_EQ(held_by(start("other input", "A")), "y-yy--");
+  EXPECT_EQ(held_by(start("other input", "A")), "y-----");
 }
 
 TEST_F(WriterTest, ReusesUnderANewNameAndOutlivesTheSource) {
   complete(start("first", "A"), "s_endpgm");
   archives_ = {"moved.foz"};
   RunWriter writer = start("second", "A");
-  EXPECT_EQ(held_by(writer), "yyyy--");
+  EXPECT_EQ(held_by(writer), "yy----");
   store_.remove(std::vector<std::string>{"first"});
   complete(std::move(writer));
   EXPECT_EQ(store_.assembly("second", {"moved.foz", 1}), std::vector<std::string>{"s_endpgm"});
@@ -75,7 +75,7 @@ TEST_F(WriterTest, ReusesUnderANewNameAndOutlivesTheSource) {
 
 TEST_F(WriterTest, AResultWithoutAssemblyIsNoUseToARunThatKeepsIt) {
   complete(start("first", "A"));
-  EXPECT_EQ(held_by(start("second", "A", {.need_assembly = true})), "-yyy--");
+  EXPECT_EQ(held_by(start("second", "A", {.need_assembly = true})), "-y----");
 }
 
 TEST_F(WriterTest, AnUnfinishedRunIsRefusedAndResumesEvenWithoutTheCache) {

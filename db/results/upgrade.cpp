@@ -1,0 +1,31 @@
+#include "db/results/upgrade.h"
+
+#include "core/identity.h"
+#include "core/secrets.h"
+#include "db/results/run_record.h"
+
+namespace fossilstat {
+
+void upgrade_run_records(Database& database) {
+  std::map<std::string, std::string> names;  // of the values to remove
+  for (RunRecord& record : all_run_records(database)) {
+    RunInfo& run = record.info;
+    if (run.origin != RunOrigin::Replay) continue;
+    Environment variables = run.settings.environment;
+    std::erase_if(run.settings.environment, [](const auto& entry) { return !is_harmless(entry.first, entry.second); });
+    for (auto& [fact, value] : run.compiler.facts) {
+      if (!fact.starts_with(observed::variable) && !fact.starts_with(observed::where)) continue;
+      const std::string name = fact.substr(fact.find(' ') + 1);
+      variables[name] = value;
+      if (!is_harmless(name, value)) value = hidden_value(name, value);
+    }
+    for (const auto& [name, value] : possible_secrets(variables)) names[value] = name;
+    name_nameless_gpu(run.compiler);
+    update_run_record(database, record);
+  }
+  Statement censor(database,
+                   "UPDATE result SET detail = replace(detail, ?1, ?2) WHERE status != 0 AND instr(detail, ?1)");
+  for (auto entry = names.rbegin(); entry != names.rend(); ++entry) censor.run(entry->first, "$" + entry->second);
+}
+
+}  // namespace fossilstat
