@@ -33,7 +33,15 @@ void Launcher::start_spares(size_t count) {
   while (spares_.size() < count) spares_.push_back(std::make_unique<WorkerProcess>(setup_, environments_.front()));
 }
 
-std::string Launcher::without_secrets(std::string output) const { return censored(std::move(output), secrets_); }
+std::string Launcher::without_secrets(std::string output) const {
+  if (output.empty()) return output;
+  Environment secrets = secrets_;
+  std::erase_if(secrets, [&](const auto& entry) {
+    const std::string fact = observed::variable + entry.first;
+    return compiler_ && compiler_->facts.contains(fact) && compiler_->facts.at(fact) == entry.second;
+  });
+  return censored(std::move(output), secrets);
+}
 
 std::string Launcher::with_output(const std::string& message, const WorkerProcess& worker) const {
   const std::string output = without_secrets(worker.output());
@@ -91,22 +99,21 @@ void Launcher::recall(const Facts& earlier) {
     first_->queue(protocol::Question{earlier});
     present = protocol::decode_answer(await_first()).facts;
   }
-  // A variable is what it is. But which library is loaded, and which file is an output, may follow from the others.
-  const auto follows = [](const auto& fact) {
+  std::erase_if(present,
+                [&](const auto& fact) { return known.contains(fact.first) || fact.second == observed::unsteady; });
+  Facts variables = present;
+  std::erase_if(variables, [](const auto& fact) {
     return !fact.first.starts_with(observed::variable) && !fact.first.starts_with(observed::file);
-  };
-  Facts certain = present;
-  std::erase_if(certain, follows);
-  std::erase_if(certain, [&](const auto& fact) { return known.contains(fact.first); });
-  learn(certain);
+  });
+  learn(variables);
 
-  Facts settings = earlier;
-  std::erase_if(settings, [](const auto& fact) { return fact.first.starts_with(observed::late_library); });
-  if (!still_hold(settings, known)) return;
+  // Which library is loaded, and which file is an output, may follow from the variables.
+  Facts causes = earlier;
+  std::erase_if(causes, [](const auto& fact) { return fact.first.starts_with(observed::late_library); });
+  if (!still_hold(causes, known)) return;
   for (const auto& [fact, value] : earlier) {
     if (fact.starts_with(observed::read) || fact.starts_with(observed::written)) present[fact] = value;
   }
-  std::erase_if(present, [&](const auto& fact) { return known.contains(fact.first); });
   learn(present);
 }
 

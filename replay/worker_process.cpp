@@ -15,12 +15,14 @@
 #include <fstream>
 
 #include "core/error.h"
+#include "replay/hooks.h"
 
 namespace fossilstat {
 namespace {
 
 // Between fork and exec, so it allocates nothing.
 [[noreturn]] void become_worker(const char* program, const ExecArrays& arrays, pid_t parent, int socket, int output) {
+  const Unobserved lock_free;  // another thread may have held the hooks' lock at the fork
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(1);
   // In a group of its own, Ctrl-C does not look like a crash.

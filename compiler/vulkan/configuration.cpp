@@ -67,6 +67,8 @@ void add_compiled_in_paths(std::string_view constants, std::vector<Path>& paths)
   }
 }
 
+}  // namespace
+
 std::vector<Path> configuration_paths(const Environment& environment) {
   std::vector<Path> paths(std::begin(system_configuration), std::end(system_configuration));
   for (const char* name : home_configuration) paths.push_back(Path(value_in(environment, "HOME")) / name);
@@ -80,17 +82,15 @@ std::vector<Path> configuration_paths(const Environment& environment) {
   return paths;
 }
 
-}  // namespace
-
-std::map<std::string, std::string> configuration_facts(const Environment& environment) {
-  std::map<std::string, std::string> facts;
+Facts configuration_facts(const std::vector<Path>& paths) {
+  Facts facts;
   std::error_code absent;
   const auto note = [&](const Path& file) {
     // What we cannot read, the driver cannot either.
     if (!is_regular_file(file, absent) || access(file.c_str(), R_OK) != 0) return;
     facts["config " + absolute(file).string()] = digest_of(read_file(file)).hex();
   };
-  for (const Path& path : configuration_paths(environment)) {
+  for (const Path& path : paths) {
     note(path);
     for (const auto& entry : std::filesystem::directory_iterator(path, absent)) note(entry.path());
   }

@@ -74,7 +74,7 @@ CompilerInfo describe_device(const PhysicalDevice& device, const Environment& en
   CompilerInfo info{.version = device.driver.driverInfo,
                     .device = properties.deviceName,
                     .gpu = amd_gpu_in(properties.deviceName),
-                    .facts = configuration_facts(environment)};
+                    .facts = configuration_facts(configuration_paths(environment))};
   for (const auto& [id, family] : driver_families) {
     if (id == device.driver.driverID) info.family = family;
   }

@@ -13,7 +13,9 @@ PhysicalDevice choose_device(const Instance& instance, const CompilerSettings& s
 // Its driver must be loaded.
 CompilerInfo describe_device(const PhysicalDevice& device, const Environment& environment);
 
-// "config PATH" and a digest for each file through which a driver or a layer can be configured.
-std::map<std::string, std::string> configuration_facts(const Environment& environment);
+// The files and folders through which the loaded drivers or a layer can be configured, whether they exist or not.
+std::vector<Path> configuration_paths(const Environment& environment);
+// "config PATH" and a digest for each file.
+Facts configuration_facts(const std::vector<Path>& paths);
 
 }  // namespace fossilstat::vulkan

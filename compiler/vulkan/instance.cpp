@@ -63,6 +63,14 @@ Instance::Instance(const VkApplicationInfo* application) : get_function_(open_lo
 
 Instance::~Instance() { VULKAN_FUNCTION(*this, vkDestroyInstance)(handle_, nullptr); }
 
+std::vector<std::string> Instance::layers() const {
+  const auto query = reinterpret_cast<PFN_vkEnumerateInstanceLayerProperties>(
+      get_function_(VK_NULL_HANDLE, "vkEnumerateInstanceLayerProperties"));
+  std::vector<std::string> names;
+  for (const VkLayerProperties& layer : enumerate(VkLayerProperties{}, query)) names.emplace_back(layer.layerName);
+  return names;
+}
+
 std::vector<PhysicalDevice> Instance::physical_devices() const {
   const auto handles = enumerate(VkPhysicalDevice{}, [this](uint32_t* count, VkPhysicalDevice* found) {
     if (VULKAN_FUNCTION(*this, vkEnumeratePhysicalDevices)(handle_, count, found) < 0) *count = 0;

@@ -41,6 +41,7 @@ class Instance {
   // What the application may use at most.
   uint32_t api_version() const { return api_version_; }
   std::vector<PhysicalDevice> physical_devices() const;
+  std::vector<std::string> layers() const;  // that are installed
   // The loader's and the drivers' errors so far, each after "; ".
   const std::string& complaints() const { return complaints_; }
 

@@ -7,12 +7,14 @@
 #include <ctime>
 #include <unordered_set>
 
+#include "compiler/vulkan/driver_files.h"
 #include "compiler/vulkan/empty_shader.h"
 #include "compiler/vulkan/identity.h"
 #include "compiler/vulkan/pipeline_info.h"
 #include "compiler/vulkan/recent.h"
 #include "compiler/vulkan/statistics.h"
 #include "core/error.h"
+#include "core/text.h"
 
 namespace fossilstat::vulkan {
 namespace {
@@ -96,11 +98,23 @@ void expect_preloaded(const Path& library) {
   dlclose(handle);
 }
 
+// The loader passes over a layer that it does not have, and a run under the validation layer would then look clean.
+void expect_layers(const Instance& instance, const Environment& given) {
+  const std::vector<Path> wanted = paths_in(given, "VK_INSTANCE_LAYERS");
+  if (wanted.empty()) return;
+  const std::vector<std::string> installed = instance.layers();
+  for (const Path& layer : wanted) {
+    if (std::ranges::count(installed, layer.native()) != 0) continue;
+    throw Error("the layer {} is not installed{}", layer.native(), suggestion(layer.native(), installed));
+  }
+}
+
 class VulkanCompiler : public Compiler {
  public:
   explicit VulkanCompiler(CompilerSettings settings) : settings_(std::move(settings)) {}
 
   CompilerInfo describe() override {
+    expect_layers(anchor_, settings_.environment);
     const PhysicalDevice device = choose(anchor_);
     // Other drivers load their compilers on first use.
     if (!std::string_view(device.driver.driverInfo).starts_with("Mesa")) compile_empty_shader(*this);
@@ -131,6 +145,9 @@ class VulkanCompiler : public Compiler {
     auto device = devices_.find(key);
     if (device != nullptr) return device;
     device = create_device(application, evident);
+    // Each device reads them anew.
+    if (configuration_facts(configuration_paths_) != configuration_)
+      throw Error("a configuration file changed during the run");
     devices_.keep(key, device);
     return device;
   }
@@ -152,6 +169,8 @@ class VulkanCompiler : public Compiler {
   CompilerSettings settings_;
   Environment environment_ = current_environment();
   Instance anchor_{nullptr};  // keeps the very driver that was described loaded
+  std::vector<Path> configuration_paths_ = configuration_paths(environment_);
+  Facts configuration_ = configuration_facts(configuration_paths_);
   Recent<const Device> devices_{std::min(kept_devices, descriptor_limit() / 8)};  // each opens the GPU
   Recent<DriverObject> libraries_{kept_libraries};
 };

@@ -88,6 +88,10 @@ TEST_F(Driver, AMissingOrBrokenOneIsNamed) {
   EXPECT_CONTAINS(refusal({"--preload", manifest}), "icd.json could not be preloaded");
 }
 
+TEST_F(Driver, ALayerThatIsNotInstalledIsRefused) {
+  EXPECT_CONTAINS(refusal({"--env", "VK_INSTANCE_LAYERS=VK_LAYER_absent"}), "VK_LAYER_absent is not installed");
+}
+
 TEST_F(Driver, AnUnknownGpuGetsASuggestion) {
   EXPECT_CONTAINS(refusal({"--gpu", "navi2l"}), "knows no GPU called 'navi2l'; did you mean 'navi21'?");
 }

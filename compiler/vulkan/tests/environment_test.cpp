@@ -117,12 +117,12 @@ TEST_F(DriverSetup, ExplainsWhyNoAlternativeWorked) {
 TEST_F(DriverSetup, EachConfigurationFileIsAFact) {
   user = {{"HOME", folder / "home"}};
   for (const char* name : {"home/.drirc", "home/.local/share/vulkan/settings.d/layer.txt"}) {
-    const auto absent = configuration_facts(user);
+    const auto absent = configuration_facts(configuration_paths(user));
     const std::string file = make(name, "one");
-    const auto first = configuration_facts(user);
+    const auto first = configuration_facts(configuration_paths(user));
     make(name, "two");
     EXPECT_EQ(first.size(), absent.size() + 1) << name;
-    EXPECT_NE(first.at("config " + file), configuration_facts(user).at("config " + file));
+    EXPECT_NE(first.at("config " + file), configuration_facts(configuration_paths(user)).at("config " + file));
   }
 }
 
