@@ -22,6 +22,9 @@ using Clock = std::chrono::steady_clock;
 Environment variables_that_matter(const CompilerSettings& settings, const Facts& facts) {
   Environment all = settings.environment;
   all.merge(current_environment());
+  const auto is_stored_anyway = [&](const std::string& value) {
+    return std::ranges::any_of(facts, [&](const auto& fact) { return fact.second.find(value) != std::string::npos; });
+  };
   Environment kept;
   for (const auto& [name, value] : all) {
     const auto seen = facts.find((is_location_variable(name) ? observed::where : observed::variable) + name);
@@ -32,7 +35,7 @@ Environment variables_that_matter(const CompilerSettings& settings, const Facts&
     const bool may_reach = seen != facts.end() || is_session_variable(name) || !settings.worker.empty();
     if (stored == hidden_value(name, value)) {
       kept[name] = "(hidden)";
-    } else if (stored == value || (is_given && may_reach && is_harmless(name, value))) {
+    } else if (stored == value || (is_given && may_reach && (is_harmless(name, value) || is_stored_anyway(value)))) {
       kept[name] = value;
     }
   }

@@ -165,6 +165,14 @@ TEST_F(Identity, NoSecretIsStoredOrShownWhereverItCameFromAndWhoeverReadsIt) {
   EXPECT_CONTAINS(call({"show", "b", "0000000000000001"}, again).out, "s0, 12");
 }
 
+TEST_F(Identity, ASettingThatAScriptPassesOnStartsTheCompilerAgain) {
+  write_file(folder_ / "worker.sh", "#!/bin/sh\nTEST_FAULTS=$MODE late_option=on exec \"$WORKER\"\n");
+  permissions(folder_ / "worker.sh", std::filesystem::perms::owner_all);
+  const Environment exported = {{"WORKER", build_folder() / "replay/faulty-worker"}};
+  call({"run", "a", "a.foz", "--worker", "./worker.sh", "--env", "MODE=ask=7"}, exported);
+  EXPECT_CONTAINS(call({"show", "a", "0000000000000007"}, exported).out, "s0, 9");
+}
+
 TEST_F(Identity, AStoreOfTheFirstSchemaLosesItsSecretsAndNamesItsGpus) {
   {
     Database database(folder_ / "fossilstat.db", true);
