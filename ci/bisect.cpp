@@ -45,7 +45,11 @@ Bisection bisect(Store& store, const Workshop& workshop, Workload workload, cons
   const std::unique_ptr<Symptom> symptom = find_symptom(compare(at_good, at_bad, catalogue), choice, catalogue);
   print_note(fmt::format("{}\neach step replays {} of {}", symptom->description(), symptom->pipelines().size(),
                          counted(at_good->pipelines.size(), "pipeline")));
-  workload.request.select = [&](const PipelineKey& key) { return symptom->pipelines().contains(key); };
+  workload.request.select = [&](std::span<const Candidate> corpus) {
+    std::vector<bool> wanted;
+    for (const Candidate& candidate : corpus) wanted.push_back(symptom->pipelines().contains(candidate.key));
+    return wanted;
+  };
 
   std::map<std::string, Symptom::Finding> findings = {{good.id, symptom->examine(at_good)},
                                                       {bad.id, symptom->examine(at_bad)}};

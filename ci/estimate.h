@@ -1,28 +1,32 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "db/results/store.h"
+#include "replay/replay.h"
 #include "report/comparison.h"
 
 namespace fossilstat::ci {
 
-// Takes each pipeline by itself with the same chance. A larger sample with the same seed holds the smaller one.
+// Takes each pipeline by itself, with a chance that grows with the size of its shaders, so that the largest are always
+// taken. A larger sample with the same seed holds the smaller one.
 struct Sample {
   double percent = 100;
   uint64_t seed = 1;
+  std::map<PipelineKey, double> chances;  // of those that were drawn
 
-  bool takes(const PipelineKey& key) const;
+  std::vector<bool> draw(std::span<const Candidate> corpus);
 };
 
 // The change of a statistic's total over the whole corpus, as a share of that total.
 struct Estimate {
   std::string statistic;
   double relative = 0;
-  std::optional<double> margin;  // half of the 95% interval; nothing when too few pipelines changed to tell
+  std::optional<double> margin;  // half of the interval; nothing when the sample cannot support one
   size_t changed_pipelines = 0;
 };
 

@@ -130,7 +130,10 @@ Plan make_plan(const ReplayRequest& request, unsigned threads) {
   plan.corpus_digest = corpus_digest_of(plan);
 
   if (request.select) {
-    keep_only(plan, [&](size_t i) { return request.select(plan.key(i)); });
+    std::vector<Candidate> candidates;
+    for (size_t i = 0; i < plan.pipelines.size(); ++i) candidates.push_back({plan.key(i), plan.sources[i].cost});
+    const std::vector<bool> selected = request.select(candidates);
+    keep_only(plan, [&](size_t i) { return selected[i]; });
     plan.partial = true;
   }
   if (request.shard.count > 1) {

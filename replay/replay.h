@@ -18,6 +18,12 @@ struct ReplayLimits {
   uint64_t memory_bytes = 0;     // for one worker; 0 for its share of the memory that we may use
 };
 
+// A pipeline that a run may leave out.
+struct Candidate {
+  PipelineKey key;
+  uint64_t size = 0;  // of its shaders, in bytes
+};
+
 struct ReplayRequest {
   std::string name;
   std::vector<Path> corpus;  // archives, or folders of them
@@ -26,7 +32,7 @@ struct ReplayRequest {
   ReplayLimits limits;
   Shard shard;
   // When set, only the pipelines that it accepts are replayed, and the run is marked as partial.
-  std::function<bool(const PipelineKey&)> select;
+  std::function<std::vector<bool>(std::span<const Candidate>)> select;
   bool use_cache = true;
   bool keep_assembly = false;
   bool replace = false;        // a run of this name with another compiler or corpus

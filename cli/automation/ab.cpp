@@ -70,8 +70,8 @@ int run_ab(const Arguments& arguments) {
   const Both<ci::AbSide> sides = read_ab_sides(arguments, config, workload.request.settings);
   const Catalogue catalogue = read_catalogue(arguments);
   const bool sampled = arguments.has("sample");
-  const ci::Sample sample{arguments.real("sample", 0.001, 100).value_or(100), arguments.integer("seed").value_or(1)};
-  if (sampled) workload.request.select = [&](const PipelineKey& key) { return sample.takes(key); };
+  ci::Sample sample{arguments.real("sample", 0.001, 100).value_or(100), arguments.integer("seed").value_or(1)};
+  if (sampled) workload.request.select = [&](std::span<const Candidate> corpus) { return sample.draw(corpus); };
 
   const InterruptGuard guard;
   Store store(database_path(arguments), Store::Access::Create);
@@ -98,7 +98,8 @@ int run_ab(const Arguments& arguments) {
 
 Subcommand ab_command() {
   const std::vector<Option> own = {
-      {"sample", Takes::One, "PERCENT", "replay this share of the pipelines, and print an estimate"},
+      {"sample", Takes::One, "PERCENT",
+       "replay this share of the pipelines, the largest always, and print an estimate"},
       {"seed", Takes::One, "N", "choose another sample (default: 1)"},
       {"name", Takes::One, "NAME", "store the runs as NAME-before and NAME-after (default: ab)"},
       {"no-build", Takes::Nothing, "", "compare two settings of the installed compiler, though there is a [build]"},
