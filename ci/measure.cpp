@@ -7,6 +7,7 @@
 #include "core/terminal.h"
 #include "core/text.h"
 #include "report/render.h"
+#include "report/side.h"
 
 namespace fossilstat::ci {
 namespace {
@@ -58,6 +59,7 @@ void warn_if_builds_are_alike(const std::vector<RunInfo>& runs) {
 }
 
 std::vector<Comparison> compare_each(const Both<std::vector<SharedRun>>& runs, const Catalogue& catalogue) {
+  warn_of_idle_rows(runs.after, catalogue);
   std::vector<Comparison> comparisons;
   comparisons.reserve(runs.before.size());
   for (size_t i = 0; i < runs.before.size(); ++i)

@@ -64,10 +64,10 @@ Subcommand gate_command() {
       .most_operands = 2,
       .summary = "Exit with status 1 if AFTER is a regression",
       .description =
-          "With no policy it fails on a pipeline that stopped compiling or went missing, on a shader that starts to "
-          "spill, and on Instrs, CodeSize, Latency, InvThroughput or MaxWaves worse by more than 0.5% in total. "
-          "Each side is a run, a CSV file or a shader-db log. passed:BRANCH is the branch's latest run that "
-          "passed, for the other side's GPU.",
+          "With no policy it judges every statistic that has a role. It fails on a size, time or occupancy worse by "
+          "more than 0.5% in total or 10% in one application, on spills or scratch that grow, and on a pipeline that "
+          "stopped compiling or lost a stage. It exits with 2 when it can judge nothing. Each side is a run, a CSV "
+          "file or a shader-db log. passed:BRANCH is the branch's latest run that passed, for the other side's GPU.",
       .options = policy_options() + own + side_options(),
       .examples = {"fossilstat gate before after",
                    "fossilstat gate passed:main tonight --policy policy.toml --junit gate.xml"},

@@ -15,7 +15,8 @@ namespace {
 int run_export(const Arguments& arguments) {
   const Path database = database_path(arguments);
   const std::string name = ci::resolve_side(database, arguments.operands()[0]);
-  const RunTable table = Store(database, Store::Access::Read).load(name, true);
+  RunTable table = Store(database, Store::Access::Read).load(name, true);
+  if (std::optional<RunTable> mended = with_mended_stages(table)) table = std::move(*mended);
   if (arguments.has("output")) {
     std::string text;
     write_csv(table, [&](std::string_view piece) { text += piece; });
