@@ -51,7 +51,8 @@ void prepare_schema(Database& database, bool create) {
   if (found == schema_steps.size()) return;
 
   if (found == 0) database.execute("PRAGMA auto_vacuum = INCREMENTAL");
-  if (found != 0 && database.is_read_only()) {
+  const bool copied = found != 0 && database.is_read_only();
+  if (copied) {
     database.switch_to_private_copy();
   } else {
     database.use_write_ahead_log();
@@ -67,7 +68,7 @@ void prepare_schema(Database& database, bool create) {
   database.execute(
       fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, schema_steps.size()));
   transaction.commit();
-  if (database.resolved_path().empty()) database.execute("PRAGMA query_only = 1");
+  if (copied) database.execute("PRAGMA query_only = 1");
 }
 
 }  // namespace fossilstat

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <charconv>
 #include <deque>
 #include <span>
 #include <unordered_map>
 
-#include "core/digits.h"
 #include "core/outcome.h"
 #include "db/results/interned.h"
 
@@ -38,29 +38,12 @@ class NumberCursor {
   }
   // In two's complement.
   uint64_t integer() {
-    if (!more()) fail();
-    const bool negative = *at_ == '-';
-    const char* const first = at_ + (negative ? 1 : 0);
-    const char* last = first;
-    const uint64_t number = take_digits(last, end_);
-    if (last == first) fail();
-    at_ = last;
-    return negative ? -number : number;
-  }
-  // integer() for each of `numbers`, and quicker.
-  void integers(std::span<uint64_t> numbers) {
-    const char* at = at_;
-    const char* const end = end_;
-    for (uint64_t& number : numbers) {
-      if (end - at >= 2 && at[0] == ',' && at[1] >= '0' && at[1] <= '9') [[likely]] {
-        number = take_digits(++at, end);
-      } else {
-        at_ = at;
-        number = integer();
-        at = at_;
-      }
-    }
-    at_ = at;
+    int64_t number = 0;
+    more();
+    const auto [end, error] = std::from_chars(at_, end_, number);
+    if (error != std::errc()) fail();
+    at_ = end;
+    return static_cast<uint64_t>(number);
   }
   double real();
 

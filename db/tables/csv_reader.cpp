@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/catalogue/cells.h"
-#include "core/digits.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "db/tables/csv_values.h"
@@ -124,7 +123,8 @@ class CsvReader {
     const char separator = separator_;
     for (CsvCell& cell : cells_) {
       const char* const start = at;
-      const uint64_t number = take_digits(at, end);
+      uint64_t number = 0;
+      for (; at != end && *at >= '0' && *at <= '9'; ++at) number = number * 10 + (*at - '0');
       if (at == end || *at == separator) {
         cell = {{start, at}, number, at != start && at - start <= safe_digits};
       } else {

@@ -6,7 +6,6 @@
 #include <random>
 
 #include "core/compression.h"
-#include "core/digits.h"
 #include "core/tests/support.h"
 #include "core/text.h"
 
@@ -56,20 +55,6 @@ class TablesTest : public ::testing::Test {
   TemporaryFolder folder_;
   Catalogue catalogue_ = Catalogue::load();
 };
-
-TEST(Digits, AgreeWithTheStandardLibraryAtEveryLength) {
-  std::mt19937_64 random(1);
-  for (int round = 0; round < 20'000; ++round) {
-    const uint64_t number = random() >> (random() % 64);
-    const std::string digits = std::to_string(number);
-    std::string text = digits;
-    for (size_t count = random() % 9; count > 0; --count) text += static_cast<char>(random());
-    if (text.size() > digits.size() && text[digits.size()] >= '0' && text[digits.size()] <= '9') continue;
-    const char* at = text.data();
-    ASSERT_EQ(take_digits(at, at + text.size()), number);
-    ASSERT_EQ(at, text.data() + digits.size());
-  }
-}
 
 TEST_F(TablesTest, ACsvFileIsTheSameHoweverItWasSaved) {
   const std::string clean = header + rows;
