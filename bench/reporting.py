@@ -1,13 +1,13 @@
 """Reports beside shader-db's script, and the store at the size of a year's nightlies."""
 import datetime
 import itertools
-import random
 import sys
 from collections.abc import Iterator
 
 from harness import Bench, Cost, agree, row, seconds, speed_row
+from replaying import generated, idle_worker
 
-HASH, WALL_DURATION, DURATION, STAGE_DURATION = 2, 3, 4, 5
+HASH = 2
 
 
 def totals_in(report: str) -> list[str]:
@@ -65,32 +65,18 @@ def tenfold(bench: Bench) -> None:
 
 
 def nights(bench: Bench) -> Iterator[str]:
-    """Stores one nightly after another, each with 1% of the shaders changed and all durations new."""
-    header, rows = read_table(bench, "before")
-    changed_columns = [header.split(",").index(name) for name in ("Instructions", "Code size", "Latency")]
-    generator = random.Random(1)
-    # Real durations have seven or so digits, none of which repeats from night to night.
-    durations = [str(generator.randrange(500_000, 20_000_000)) for _ in range(len(rows) * 3 + 1000)]
+    """Replays one nightly of 150,000 shaders after another, each with 1% of them changed and all durations new."""
+    archive = generated(bench, 150_000, 0)
     for night in range(365):
-        for cells in generator.sample(rows, len(rows) // 100):
-            for column in changed_columns:
-                cells[column] = str(max(1, int(cells[column]) + generator.choice((-4, 4))))
-        pipeline, fresh = "", iter(durations[night:])
-        for cells in rows:
-            if cells[HASH] != pipeline:
-                pipeline, of_pipeline = cells[HASH], (next(fresh), next(fresh))
-            cells[WALL_DURATION], cells[DURATION] = of_pipeline
-            cells[STAGE_DURATION] = next(fresh)
-        write_table(bench, "night.csv", header, iter(rows))
         date = str(datetime.date(2025, 1, 1) + datetime.timedelta(night))
-        bench.ours("import", date, "night.csv", "--date", date, "--branch", "main", "--gpu", "navi21")
+        bench.ours("run", date, archive, "--worker", idle_worker(bench), "--env", f"IDLE_NIGHT={night}", "-j",
+                   bench.jobs, "--date", date, "--branch", "main")
         yield date
 
 
 def nightly(bench: Bench) -> None:
     sizes = [bench.store_megabytes() for _ in zip(range(6), nights(bench))]
-    row("A further nightly with 1% changed", f"{(sizes[-1] - sizes[0]) / (len(sizes) - 1):.2f} MB",
-        f"its CSV: {(bench.scratch / 'night.csv').stat().st_size / 1e6:.0f} MB", "")
+    row("A further nightly with 1% changed", f"{(sizes[-1] - sizes[0]) / (len(sizes) - 1):.2f} MB", "", "")
 
 
 def year(bench: Bench) -> None:

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "core/compression.h"
-#include "core/wire.h"
-
 namespace fossilstat {
 namespace {
 
@@ -20,21 +17,6 @@ bool extend(MemberRange& range, int64_t id) {
 }
 
 }  // namespace
-
-std::string pack_timing(const Outcome& outcome) {
-  WireWriter writer;
-  // The two durations of a pipeline are close, so they mostly differ in their low bits.
-  writer.number(outcome.wall_ns).number(outcome.wall_ns ^ outcome.duration_ns);
-  for (const ShaderStats& shader : outcome.shaders) writer.number(shader.duration_ns);
-  return writer.take();
-}
-
-void unpack_timing(std::string_view timing, Outcome& outcome) {
-  WireReader reader(timing);
-  outcome.wall_ns = reader.number();
-  outcome.duration_ns = outcome.wall_ns ^ reader.number();
-  for (ShaderStats& shader : outcome.shaders) shader.duration_ns = reader.number();
-}
 
 // Only one of the two tables has rows for a run.
 MemberRanges::MemberRanges(Database& database, int64_t run, int64_t from)
@@ -64,15 +46,16 @@ std::vector<int64_t> read_results(Database& database, int64_t run) {
 
 std::vector<Member> read_members(Database& database, int64_t run) {
   std::vector<Member> members;
-  Statement packed(database, "SELECT zstd FROM timing WHERE run = ?");
+  Statement packed(database, "SELECT zstd, rounded FROM timing WHERE run = ?");
   if (!packed.with(run).next()) {
     Statement journal(database, "SELECT result, timing FROM journal WHERE run = ? ORDER BY result");
     for (journal.with(run); journal.next();) members.push_back({journal.integer(0), journal.text(1)});
     return members;
   }
-  const std::string timings = zstd_decompress(packed.bytes(0));
-  WireReader reader(timings);
-  for (const int64_t id : read_results(database, run)) members.push_back({id, std::string(reader.text())});
+  std::vector<std::string> timings = split_timings(packed.bytes(0), static_cast<Precision>(packed.integer(1)));
+  const std::vector<int64_t> ids = read_results(database, run);
+  if (timings.size() != ids.size()) database.damaged("a run's durations do not match its results");
+  for (size_t i = 0; i < ids.size(); ++i) members.push_back({ids[i], std::move(timings[i])});
   return members;
 }
 
@@ -81,18 +64,19 @@ bool is_member(Database& database, int64_t run, int64_t result) {
   return range && range->has(result);
 }
 
-void pack_members(Database& database, int64_t run, std::vector<Member> members) {
+void pack_members(Database& database, int64_t run, std::vector<Member> members, Precision precision) {
   std::ranges::sort(members, {}, &Member::result);
   Statement insert(database, "INSERT INTO member (run, last, span, holes) VALUES (?, ?, ?, ?)");
-  WireWriter timings;
+  std::vector<std::string> timings;
   for (size_t i = 0; i < members.size();) {
     MemberRange range{members[i].result, members[i].result};
     do {
-      timings.text(members[i++].timing);
+      timings.push_back(std::move(members[i++].timing));
     } while (i < members.size() && extend(range, members[i].result));
     insert.run(run, range.last, range.last - range.first, range.holes);
   }
-  Statement(database, "INSERT INTO timing (run, zstd) VALUES (?, ?)").run(run, Blob{zstd_compress(timings.take())});
+  Statement(database, "INSERT INTO timing (run, zstd, rounded) VALUES (?, ?, ?)")
+      .run(run, Blob{join_timings(timings, precision)}, static_cast<int>(precision));
   Statement(database, "DELETE FROM journal WHERE run = ?").run(run);
 }
 

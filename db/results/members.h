@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "core/outcome.h"
 #include "db/results/run_record.h"
+#include "db/results/timing.h"
 
 namespace fossilstat {
 
@@ -12,10 +12,6 @@ struct Member {
   int64_t result = 0;
   std::string timing;  // its durations in that run, packed
 };
-
-std::string pack_timing(const Outcome& outcome);
-// Sets the durations of `outcome` and of as many shaders as it has.
-void unpack_timing(std::string_view timing, Outcome& outcome);
 
 // A row of the table `member`, as in schema_1.sql.
 struct MemberRange {
@@ -49,6 +45,6 @@ std::vector<Member> read_members(Database& database, int64_t run);
 bool is_member(Database& database, int64_t run, int64_t result);
 
 // Takes a run's members from the journal, where they stand while it is unfinished, to their packed form.
-void pack_members(Database& database, int64_t run, std::vector<Member> members);
+void pack_members(Database& database, int64_t run, std::vector<Member> members, Precision precision);
 
 }  // namespace fossilstat

@@ -19,6 +19,7 @@ results_lib = static_library(
   'store.cpp',
   'succession.cpp',
   'table_filler.cpp',
+  'timing.cpp',
   'upgrade.cpp',
   dependencies: [core_dep, json_dep, sqlite_dep],
 )
@@ -33,6 +34,7 @@ test(
     'tests/schema_test.cpp',
     'tests/store_test.cpp',
     'tests/succession_test.cpp',
+    'tests/timing_test.cpp',
     dependencies: [results_dep, test_dep],
     override_options: test_options,
   ),

@@ -16,3 +16,5 @@ CREATE TABLE run_record (
 );
 INSERT INTO run_record SELECT *, NULL FROM run_record_1;
 DROP TABLE run_record_1;
+
+ALTER TABLE timing ADD COLUMN rounded INTEGER NOT NULL DEFAULT 0; -- see timing.h

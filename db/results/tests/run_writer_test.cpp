@@ -126,7 +126,7 @@ TEST_F(WriterTest, MergesShardsInAnyOrder) {
   EXPECT_EQ(std::tuple(run.shard.count, run.shader_count, run.tags.branch), std::tuple(1U, 3U, "main"));
   EXPECT_EQ(query(store_, "SELECT value FROM statistics ORDER BY pipeline"), "1\n2\n3\n");
   EXPECT_EQ(store_.assembly("whole", {"a.foz", 3}).at(0), "s_endpgm");
-  EXPECT_EQ(store_.load("whole", true).wall_ns, std::vector<uint64_t>(3, 900));
+  EXPECT_EQ(store_.load("whole", true).wall_ns, std::vector<uint64_t>(3, 820));
 }
 
 TEST_F(WriterTest, RefusesShardsThatMakeNoWhole) {
