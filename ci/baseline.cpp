@@ -94,12 +94,6 @@ std::string branch_meant(const std::vector<RunInfo>& runs, const std::string& br
   return suggestion(branch, others);
 }
 
-bool has_faults(const RunInfo& run) {
-  return std::ranges::any_of(all_statuses, [&](Status status) {
-    return is_compiler_fault(status) && run.counts[static_cast<size_t>(status)] > 0;
-  });
-}
-
 }  // namespace
 
 bool is_baseline_name(std::string_view side) { return side.starts_with("passed:") || side.starts_with("latest:"); }
@@ -146,7 +140,7 @@ void check_starts_history(const std::vector<RunInfo>& runs, const std::string& s
     if (other.name == run.name || !other.passed_gate || !is_in_history(other, name, &run)) continue;
     if (*other.passed_gate) throw Error("{}: '{}' has passed, but has a later date. {}", refusal, other.name, remedy);
     // A first run fails only by its faults.
-    if (!has_faults(other)) {
+    if (other.faults() == 0) {
       throw Error("{}: '{}' failed against a baseline that is gone. {}", refusal, other.name, remedy);
     }
   }

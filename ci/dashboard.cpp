@@ -10,13 +10,15 @@
 #include "ci/placeholders.h"
 #include "core/error.h"
 #include "core/text.h"
-#include "report/escape.h"
 #include "report/ranking.h"
 #include "report/render.h"
 
 namespace fossilstat::ci {
 namespace {
 
+constexpr std::string_view dashboard_template =
+#include "dashboard.html.inc"
+    ;
 constexpr std::string_view dashboard_style =
 #include "dashboard.css.inc"
     ;
@@ -30,20 +32,9 @@ std::string url_part(std::string_view text) {
   return encoded;
 }
 
-std::string html_link(const std::string& address, std::string_view text) {
-  return fmt::format(R"(<a href="{}">{}</a>)", escape_html(address), escape_html(text));
-}
-
-std::string html_row(std::initializer_list<std::string> cells) {
-  std::string row = "<tr>";
-  for (const std::string& cell : cells) row += "<td>" + cell + "</td>";
-  return row + "</tr>\n";
-}
-
-std::string html_table(std::initializer_list<std::string_view> headings, const std::string& rows) {
-  std::string table = "<table><tr>";
-  for (const std::string_view heading : headings) table += fmt::format("<th>{}</th>", heading);
-  return table + "</tr>\n" + rows + "</table>";
+std::string link_or_text(const std::string& address, const std::string& text) {
+  return fill_template(address.empty() ? "{{text}}" : R"(<a href="{{address}}">{{text}}</a>)",
+                       {{"address", address}, {"text", text}});
 }
 
 std::set<size_t, std::greater<>> runs_with_steps(const std::vector<Movement>& movements) {
@@ -72,80 +63,68 @@ std::string step_report(const Comparison& comparison, const DashboardSection& se
 
 class SectionWriter {
  public:
-  SectionWriter(const DashboardSection& section, size_t index, const DashboardLinks& links)
-      : section_(section),
-        history_(section.history),
-        links_(links),
-        id_(fmt::format("h{}", index)),
-        anchor_(id_ + "-run") {}
+  SectionWriter(const DashboardSection& section, const DashboardLinks& links)
+      : section_(section), history_(section.history), links_(links) {}
 
-  std::string html() const {
+  PageData data(size_t index) const {
     const RunInfo& last = history_.runs.back();
-    return fmt::format(
-        "<section id=\"{}\"><h2>{}</h2>\n<p>{}, {} to {}. The latest, {}, has {}.</p>\n{}{}{}{}</section>\n", id_,
-        escape_html(history_.title()), counted(history_.runs.size(), "run"), day_of(history_.runs.front()),
-        day_of(last), run_name(last), counted(last.shader_count, "shader"), movements(), charts(), reports(), runs());
+    PageData data = {{"id", fmt::format("h{}", index)},
+                     {"title", history_.title()},
+                     {"count", counted(history_.runs.size(), "run")},
+                     {"first_day", day_of(history_.runs.front())},
+                     {"last_day", day_of(last)},
+                     {"latest", run_link(last)},
+                     {"shaders", counted(last.shader_count, "shader")},
+                     {"shaders_changed", std::ranges::count(history_.shaders_changed, true) > 0},
+                     {"has_movements", !section_.movements.empty()},
+                     {"has_reports", !runs_with_steps(section_.movements).empty()}};
+    for (size_t i = section_.movements.size(); i-- > 0;) data["movements"] += movement_row(section_.movements[i]);
+    for (const size_t trend : moved_trends_first()) data["charts"] += chart_data(history_, trend, section_.movements);
+    for (const size_t run : runs_with_steps(section_.movements)) data["reports"] += report(run);
+    for (size_t run = history_.runs.size(); run-- > 0;) data["runs"] += run_row(run);
+    return data;
   }
 
  private:
-  std::string run_name(const RunInfo& run) const {
-    if (links_.report.empty()) return escape_html(run.name);
-    return html_link(substitute(links_.report, {{"{run}", url_part(run.name)},
-                                                {"{commit}", url_part(run.tags.commit)},
-                                                {"{branch}", url_part(run.tags.branch)},
-                                                {"{gpu}", url_part(run.compiler.gpu)},
-                                                {"{date}", day_of(run)}}),
-                     run.name);
+  std::string run_link(const RunInfo& run) const {
+    return link_or_text(substitute(links_.report, {{"{run}", url_part(run.name)},
+                                                   {"{commit}", url_part(run.tags.commit)},
+                                                   {"{branch}", url_part(run.tags.branch)},
+                                                   {"{gpu}", url_part(run.compiler.gpu)},
+                                                   {"{date}", day_of(run)}}),
+                        run.name);
   }
 
-  std::string commits(const RunInfo& from, const RunInfo& to) const {
-    const std::string range = commit_range(from, to);
-    if (range.empty() || links_.compare.empty()) return "<code>" + escape_html(range) + "</code>";
+  // `more`, with what says which two runs it is about.
+  PageData span(size_t first, size_t last, PageData more) const {
+    const RunInfo& from = history_.runs[first];
+    const RunInfo& to = history_.runs[last];
+    const std::string range = first == last ? "" : commit_range(from, to);
     const std::string address =
         substitute(links_.compare, {{"{from}", url_part(from.tags.commit)}, {"{to}", url_part(to.tags.commit)}});
-    return "<code>" + html_link(address, range) + "</code>";
+    more.update({{"run", last},
+                 {"day", day_of(to)},
+                 {"from", run_link(from)},
+                 {"to", run_link(to)},
+                 {"commits", range.empty() ? "" : link_or_text(address, range)}});
+    return more;
   }
 
-  std::string movements() const {
-    if (section_.movements.empty()) return "<h3>No steps and no drift</h3>\n";
-    std::string rows;
-    for (auto each = section_.movements.rbegin(); each != section_.movements.rend(); ++each) {
-      const RunInfo& from = history_.runs[each->from];
-      const RunInfo& to = history_.runs[each->to];
-      const bool step = each->kind == Movement::Kind::Step;
-      const std::string_view judged = each->worse ? "worse" : "better";
-      rows +=
-          html_row({day_of(to),
-                    step ? fmt::format(R"(<b class="{0}">step</b>, {0})", judged)
-                         : fmt::format(R"(<b class="drift">drift</b> over {})", counted(each->to - each->from, "run")),
-                    escape_html(history_.trends[each->trend].info.name), format_relative(each->relative),
-                    run_name(from) + " → " + run_name(to), commits(from, to),
-                    step ? html_link(fmt::format("#{}{}", anchor_, each->to), "report") : ""});
-    }
-    return "<h3>Steps and drift</h3>\n<div class=\"card\">" +
-           html_table({"Date", "Kind", "Statistic", "Change", "Runs", "Commits", ""}, rows) + "</div>\n";
+  PageData movement_row(const Movement& movement) const {
+    return span(movement.from, movement.to,
+                {{"step", movement.kind == Movement::Kind::Step},
+                 {"judged", movement.worse ? "worse" : "better"},
+                 {"length", counted(movement.to - movement.from, "run")},
+                 {"statistic", history_.trends[movement.trend].info.name},
+                 {"change", format_relative(movement.relative)}});
   }
 
-  std::string charts() const {
-    std::string html = "<h3>Totals</h3>\n";
-    if (std::count(history_.shaders_changed.begin(), history_.shaders_changed.end(), true) > 0) {
-      html +=
-          "<p>The set of shaders changed on the way. The lines follow the shaders that neighbouring runs share, scaled "
-          "to the latest total.</p>\n";
-    }
-    html += "<div class=\"charts\">\n";
+  std::vector<size_t> moved_trends_first() const {
     std::vector<size_t> order(history_.trends.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_partition(
         order, [&](size_t i) { return std::ranges::count(section_.movements, i, &Movement::trend) > 0; });
-    for (const size_t i : order) {
-      const Trend& trend = history_.trends[i];
-      html += fmt::format(
-          "<figure class=\"card\"><figcaption><b>{}</b><small>{} is better</small>{}</figcaption>{}</figure>\n",
-          escape_html(trend.info.name), trend.info.direction == Direction::More ? "more" : "less",
-          overall_change(trend), render_chart(history_, i, section_.movements, anchor_));
-    }
-    return html + "</div>\n";
+    return order;
   }
 
   std::string changed_totals(size_t run) const {
@@ -157,45 +136,29 @@ class SectionWriter {
     return "Totals of all shaders:\n" + text;
   }
 
-  std::string reports() const {
-    std::string html;
-    for (const size_t run : runs_with_steps(section_.movements)) {
-      const RunInfo& from = history_.runs[run - 1];
-      const RunInfo& to = history_.runs[run];
-      const auto report = section_.reports.find(run);
-      html += fmt::format(
-          "<article class=\"card\" id=\"{}{}\"><h4>{}, {}</h4><p>Against {} {}</p><pre>{}</pre>"
-          "<pre>$ fossilstat report {}</pre></article>\n",
-          anchor_, run, run_name(to), day_of(to), run_name(from), commits(from, to),
-          escape_html(trim(report != section_.reports.end() ? report->second : changed_totals(run))),
-          escape_html(shell_quote(from.name) + " " + shell_quote(to.name) + database_flag(to.database)));
-    }
-    return html.empty() ? "" : "<h3>Reports of the steps</h3>\n" + html;
+  PageData report(size_t run) const {
+    const RunInfo& to = history_.runs[run];
+    const auto loaded = section_.reports.find(run);
+    return span(run - 1, run,
+                {{"text", trim(loaded != section_.reports.end() ? loaded->second : changed_totals(run))},
+                 {"operands",
+                  shell_quote(history_.runs[run - 1].name) + " " + shell_quote(to.name) + database_flag(to.database)}});
   }
 
-  std::string runs() const {
-    std::string rows;
-    for (size_t i = history_.runs.size(); i-- > 0;) {
-      const RunInfo& run = history_.runs[i];
-      const char* verdict = !run.passed_gate ? "" : *run.passed_gate ? "passed" : R"(<b class="worse">failed</b>)";
-      uint64_t faults = 0;
-      for (const Status status : all_statuses)
-        faults += is_compiler_fault(status) ? run.counts[static_cast<size_t>(status)] : 0;
-      rows += html_row(
-          {day_of(run), run_name(run), i == 0 ? "" : commits(history_.runs[i - 1], run), verdict,
-           format_total(static_cast<double>(run.shader_count)) + (history_.shaders_changed[i] ? " (changed)" : ""),
-           std::to_string(faults), escape_html(join(run.tags.labels, ", "))});
-    }
-    return "<details><summary>All runs</summary><div class=\"card\">" +
-           html_table({"Date", "Run", "Commits", "Gate", "Shaders", "Crashed or failed", "Labels"}, rows) +
-           "</div></details>\n";
+  PageData run_row(size_t index) const {
+    const RunInfo& run = history_.runs[index];
+    return span(index == 0 ? 0 : index - 1, index,
+                {{"passed", run.passed_gate == true},
+                 {"failed", run.passed_gate == false},
+                 {"shaders", format_total(static_cast<double>(run.shader_count))},
+                 {"changed", bool{history_.shaders_changed[index]}},
+                 {"faults", run.faults()},
+                 {"labels", join(run.tags.labels, ", ")}});
   }
 
   const DashboardSection& section_;
   const History& history_;
   const DashboardLinks& links_;
-  std::string id_;
-  std::string anchor_;
 };
 
 }  // namespace
@@ -209,22 +172,9 @@ void add_step_reports(DashboardSection& section, const Store& store, const Catal
 }
 
 std::string render_dashboard(std::span<const DashboardSection> sections, const DashboardLinks& links) {
-  std::string navigation;
-  std::string body;
-  for (size_t i = 0; i < sections.size(); ++i) {
-    if (sections.size() > 1) navigation += html_link(fmt::format("#h{}", i), sections[i].history.title());
-    body += SectionWriter(sections[i], i, links).html();
-  }
-  return fmt::format(R"(<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Shader statistics over time</title>
-<style>
-{}</style></head>
-<body><h1>Shader statistics over time</h1><nav>{}</nav>
-{}</body></html>
-)",
-                     dashboard_style, navigation, body);
+  PageData page = {{"style", dashboard_style}, {"several", sections.size() > 1}};
+  for (size_t i = 0; i < sections.size(); ++i) page["sections"] += SectionWriter(sections[i], links).data(i);
+  return fill_template(dashboard_template, page);
 }
 
 }  // namespace fossilstat::ci

@@ -28,8 +28,9 @@ ci_lib = static_library(
   'toml_table.cpp',
   'verdict.cpp',
   'workshop.cpp',
+  custom_target(input: 'dashboard.html', output: 'dashboard.html.inc', command: embed),
   custom_target(input: 'dashboard.css', output: 'dashboard.css.inc', command: embed),
-  dependencies: [ci_deps, toml_dep],
+  dependencies: [ci_deps, json_dep, toml_dep],
 )
 ci_dep = declare_dependency(link_with: ci_lib, dependencies: ci_deps)
 

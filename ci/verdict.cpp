@@ -24,9 +24,7 @@ bool starts_history(const GateRequest& request, const std::string& after) {
 std::vector<Check> check_first_run(const GateRequest& request, const RunInfo& run) {
   std::vector<Check> checks = {{"baseline", request.sides.before, Check::Result::Warned,
                                 "there is none yet, so this run starts it if it passes"}};
-  uint64_t faults = 0;
-  for (const Status status : all_statuses)
-    faults += is_compiler_fault(status) ? run.counts[static_cast<size_t>(status)] : 0;
+  const uint64_t faults = run.faults();
   Check& check = checks.emplace_back(Check{"pipelines", "broken", Check::Result::Passed,
                                            counted(faults, "pipeline") + " crashed, failed or timed out"});
   if (faults > request.policy.lost_pipelines.value_or(faults)) {

@@ -78,6 +78,8 @@ struct RunInfo {
   std::string database;  // the store that holds it, as this command names that; not stored, and empty for a file
 
   bool is_whole() const { return finished && !partial && shard.count == 1; }
+  uint64_t count(Status status) const { return counts[static_cast<size_t>(status)]; }
+  uint64_t faults() const { return count(Status::Failed) + count(Status::Crashed) + count(Status::TimedOut); }
 };
 
 }  // namespace fossilstat

@@ -19,6 +19,7 @@ report_lib = static_library(
   'html/assembly.cpp',
   'html/page.cpp',
   'html/shader_data.cpp',
+  'html/template.cpp',
   'render/commit.cpp',
   'render/fossil.cpp',
   'render/json.cpp',

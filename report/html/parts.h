@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "report/html/template.h"
 #include "report/render.h"
 
 namespace fossilstat::rendering {
@@ -11,6 +12,6 @@ namespace fossilstat::rendering {
 std::string html_shader_data(const Comparison& comparison, size_t limit, size_t budget);
 
 // Assembly diffs of the largest changes, or why there are none.
-std::string html_assembly(const Comparison& comparison, const AssemblySource& source);
+PageData assembly_data(const Comparison& comparison, const AssemblySource& source);
 
 }  // namespace fossilstat::rendering
