@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <tuple>
 
 #include "ci/baseline.h"
@@ -23,61 +22,12 @@ struct KeptTotal {
 using KeptTotals = std::map<std::string, KeptTotal>;  // by StatisticInfo::key
 using CommonSums = std::map<std::string, Both<double>>;
 
-// Nothing when the two do not cover the same number of shaders.
-std::optional<CommonSums> pair_totals(const Both<KeptTotals>& totals) {
-  CommonSums sums;
-  for (const auto& [key, after] : totals.after) {
-    const auto before = totals.before.find(key);
-    if (before == totals.before.end()) continue;
-    if (before->second.shaders != after.shaders) return std::nullopt;
-    sums[key] = {before->second.sum, after.sum};
-  }
-  return sums;
-}
-
-// The executables of each pipeline that has any.
-std::map<PipelineKey, std::vector<std::string>> executables_of(const RunTable& run) {
-  std::map<PipelineKey, std::vector<std::string>> executables;
-  for (const ShaderRow& shader : run.shaders) {
-    const PipelineRow& pipeline = run.pipelines[shader.pipeline];
-    executables[{run.archives[pipeline.archive], pipeline.hash}].push_back(run.executables[shader.executable]);
-  }
-  return executables;
-}
-
-void subtract_shader(const RunTable& run, uint32_t row, KeptTotals& totals) {
-  for (auto& [key, total] : totals) {
-    const auto column = std::ranges::find(run.columns, total.info.reported, &Column::name);
-    const std::optional<Number> value = column == run.columns.end() ? std::nullopt : number_at(*column, row);
-    if (!value) continue;
-    total.sum -= value->real();
-    --total.shaders;
-  }
-}
-
-// Takes from the totals the pipelines that only one run compiled, which is much quicker than loading both runs. False
-// when it takes a real comparison to pair the shaders: a pipeline has other stages now, or its archive another name.
-bool leave_out_unshared(const std::pair<RunTable, RunTable>& difference, Both<KeptTotals>& totals) {
-  const Both<const RunTable*> runs = {&difference.first, &difference.second};
-  const Both<std::map<PipelineKey, std::vector<std::string>>> executables = {executables_of(*runs.before),
-                                                                             executables_of(*runs.after)};
-  std::set<uint64_t> gone;
-  for (const Side side : both_sides) {
-    const RunTable& run = *runs[side];
-    const auto& others = executables[side == Side::Before ? Side::After : Side::Before];
-    for (uint32_t row = 0; row < run.shaders.size(); ++row) {
-      const PipelineRow& pipeline = run.pipelines[run.shaders[row].pipeline];
-      const PipelineKey key{run.archives[pipeline.archive], pipeline.hash};
-      if (const auto other = others.find(key); other != others.end()) {
-        if (other->second != executables[side].at(key)) return false;
-        continue;
-      }
-      if (side == Side::After && gone.contains(key.hash)) return false;
-      if (side == Side::Before) gone.insert(key.hash);
-      subtract_shader(run, row, totals[side]);
-    }
-  }
-  return true;
+double sum_in(const RunTable& run, const std::string& reported) {
+  const auto column = std::ranges::find(run.columns, reported, &Column::name);
+  double sum = 0;
+  for (uint32_t row = 0; column != run.columns.end() && row < run.shaders.size(); ++row)
+    sum += number_at(*column, row).value_or(Number()).real();
+  return sum;
 }
 
 class HistoryReader {
@@ -98,33 +48,40 @@ class HistoryReader {
     return totals;
   }
 
-  CommonSums common_sums(const RunInfo& before, const RunInfo& after, Both<KeptTotals> totals, bool same_shaders) {
-    if (same_shaders || leave_out_unshared(store_.load_difference(before.name, after.name), totals)) {
-      if (std::optional<CommonSums> sums = pair_totals(totals)) return std::move(*sums);
-    }
-    return compare_in_full(before, after);
-  }
-
- private:
-  CommonSums compare_in_full(const RunInfo& before, const RunInfo& after) {
-    const bool at_hand = last_loaded_ != nullptr && last_loaded_->info.name == before.name;
-    const SharedRun earlier = at_hand ? last_loaded_ : std::make_shared<RunTable>(store_.load(before.name));
-    last_loaded_ = std::make_shared<RunTable>(store_.load(after.name));
+  CommonSums common_sums(const RunInfo& before, const RunInfo& after, const Both<KeptTotals>& totals,
+                         bool same_shaders) {
     CommonSums sums;
+    for (const auto& [key, total] : totals.before) {
+      const auto later = totals.after.find(key);
+      if (later == totals.after.end()) continue;
+      sums[key] = {total.sum, later->second.sum};
+      same_shaders &= total.shaders == later->second.shaders;
+    }
+    if (same_shaders) return sums;
+
+    // Equal results add the same to both sides, so only the others need comparing.
+    auto [gone, come] = store_.load_difference(before.name, after.name);
+    const bool share_results = gone.shaders.size() < before.shader_count;
+    for (auto& [key, sum] : sums) sum.after = sum.before -= sum_in(gone, totals.before.at(key).info.reported);
     try {
-      for (const Compared& statistic : compare(earlier, last_loaded_, catalogue_).statistics) {
-        sums[statistic.info.key] = {statistic.total.before.real(), statistic.total.after.real()};
+      const Comparison comparison =
+          compare(std::make_shared<RunTable>(std::move(gone)), std::make_shared<RunTable>(std::move(come)), catalogue_);
+      for (const Compared& statistic : comparison.statistics) {
+        sums[statistic.info.key].before += statistic.total.before.real();
+        sums[statistic.info.key].after += statistic.total.after.real();
       }
     } catch (const Error& error) {
-      print_warning(fmt::format("the change from '{}' to '{}' is left out: {}", before.name, after.name, error.what()));
+      if (!share_results)
+        print_warning(
+            fmt::format("the change from '{}' to '{}' is left out: {}", before.name, after.name, error.what()));
     }
     return sums;
   }
 
+ private:
   const Store& store_;
   const Catalogue& catalogue_;
   std::map<std::tuple<RunOrigin, std::string, std::vector<std::string>>, std::vector<StatisticInfo>> described_;
-  SharedRun last_loaded_;
 };
 
 void chain_levels(std::vector<Reading>& readings) {

@@ -112,6 +112,8 @@ std::pair<RunTable, RunTable> load_run_difference(Database& database, const RunR
   std::ranges::set_difference(of_other, of_one, std::back_inserter(wanted[1]));
   std::array<FilledTable, 2> filled;
   fill_tables(database, wanted, filled);
+  filled[0].table.info = one.info;
+  filled[1].table.info = other.info;
   return {std::move(filled[0].table), std::move(filled[1].table)};
 }
 

@@ -65,7 +65,7 @@ class Store {
   RunTable load(const std::string& name, bool with_durations = false) const;
   // Quicker than one by one, by as much as the runs have in common.
   std::vector<RunTable> load_together(std::span<const std::string> names, bool with_durations = false) const;
-  // Of each run, only the pipelines whose result the other lacks, and no info. It costs about what differs.
+  // Of each run, only the pipelines whose result the other lacks. It costs about what differs.
   std::pair<RunTable, RunTable> load_difference(const std::string& one, const std::string& other) const;
   // Kept with each finished run, so reading them costs nothing. Two runs' totals compare only if the same shaders
   // are in both, which equal shader_set_of tells.
