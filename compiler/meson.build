@@ -1,2 +1,3 @@
 subdir('vulkan')
+subdir('rdna')
 subdir('builtin')

@@ -1,6 +1,5 @@
 subdir('abi')
 subdir('ir')
-subdir('isa')
 subdir('mir')
 subdir('opt')
 subdir('spirv')
@@ -21,6 +20,5 @@ builtin_lib = static_library(
 )
 builtin_dep = declare_dependency(link_with: builtin_lib, dependencies: builtin_deps)
 
-subdir('emulator')
 subdir('proof')
 subdir('tests')

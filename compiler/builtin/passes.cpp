@@ -5,12 +5,12 @@
 #include "compiler/builtin/backend/backend.h"
 #include "compiler/builtin/combine/combine.h"
 #include "compiler/builtin/ir/ssa.h"
-#include "compiler/builtin/isa/encoding.h"
 #include "compiler/builtin/lower/lower.h"
 #include "compiler/builtin/opt/opt.h"
 #include "compiler/builtin/select/select.h"
 #include "compiler/builtin/spirv/translate.h"
 #include "compiler/builtin/unit.h"
+#include "compiler/rdna/isa/encoding.h"
 #include "core/error.h"
 #include "core/text.h"
 

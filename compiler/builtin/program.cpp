@@ -6,10 +6,10 @@
 #include "compiler/builtin/backend/backend.h"
 #include "compiler/builtin/ir/text.h"
 #include "compiler/builtin/ir/validate.h"
-#include "compiler/builtin/isa/encoding.h"
 #include "compiler/builtin/mir/text.h"
 #include "compiler/builtin/passes.h"
 #include "compiler/builtin/unit.h"
+#include "compiler/rdna/isa/encoding.h"
 #include "core/error.h"
 
 namespace fossilstat::builtin {

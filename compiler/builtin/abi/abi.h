@@ -8,14 +8,18 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/rdna/isa/instruction.h"
+
 // What a compiled shader and the driver that would launch it agree on. docs/builtin-abi.md is the whole account.
 namespace fossilstat::builtin {
+
+namespace isa = rdna::isa;
+using isa::wave_size;
 
 enum class Stage : uint8_t { Vertex, Fragment, Compute };
 
 std::string_view name_of(Stage stage);  // "vertex", "fragment", "compute"
 
-inline constexpr uint32_t wave_size = 64;
 // A pointer that takes one dword lies in the 4 GiB that have this upper half.
 inline constexpr uint32_t pointer_high_half = 0xffff8000;
 inline constexpr uint32_t max_shared_bytes = 65536;
@@ -94,13 +98,6 @@ constexpr unsigned max_user_sgprs(Stage stage) { return stage == Stage::Compute 
 // Gives a register to each of `used`, which may repeat, and to those that a stage always has: the scratch arguments,
 // and in a fragment shader PrimitiveMask and a barycentric pair.
 ArgumentLayout assign_arguments(Stage stage, std::span<const Argument> used);
-
-// Targets of the export instruction.
-inline constexpr uint8_t export_colour0 = 0;
-inline constexpr uint8_t export_depth = 8;  // depth, stencil, sample mask
-inline constexpr uint8_t export_null = 9;
-inline constexpr uint8_t export_position0 = 12;
-inline constexpr uint8_t export_parameter0 = 32;
 
 // Locations from 32 up stand for built-ins that travel as varyings.
 inline constexpr uint8_t user_location_count = 32;

@@ -2,7 +2,7 @@
 #include "compiler/builtin/backend/jumps.h"
 #include "compiler/builtin/backend/occupancy.h"
 #include "compiler/builtin/backend/statistics.h"
-#include "compiler/builtin/isa/encoding.h"
+#include "compiler/rdna/isa/encoding.h"
 
 namespace fossilstat::builtin::backend {
 namespace {

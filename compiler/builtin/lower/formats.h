@@ -4,7 +4,8 @@
 
 #include <optional>
 
-#include "compiler/builtin/isa/buffer_format.h"
+#include "compiler/builtin/abi/abi.h"
+#include "compiler/rdna/isa/buffer_format.h"
 
 namespace fossilstat::builtin::lower {
 

@@ -54,7 +54,7 @@ class FragmentExporter : public ir::Rewriter {
   ir::Shader run_and_export() {
     rewrite_range(0, in.size());
     std::vector<PendingExport> exports;
-    const PendingExport depth{export_depth,
+    const PendingExport depth{isa::export_target::mrtz,
                               {stored(slot_depth), stored(slot_stencil), stored(slot_sample_mask), no_value}};
     if (!depth.is_empty()) exports.push_back(depth);
     for (uint32_t location = 0; location < max_colour_attachments; ++location) {
@@ -65,7 +65,7 @@ class FragmentExporter : public ir::Rewriter {
       out.info.colour_exports[location] = plan.form;
       ++out.info.output_count;
     }
-    if (exports.empty()) exports.push_back({export_null});
+    if (exports.empty()) exports.push_back({isa::export_target::null});
     exports.back().bits |= ir::ExportDone | ir::ExportValidMask;
     for (const PendingExport& each : exports) each.emit(b);
     return std::move(out);
@@ -97,7 +97,7 @@ class FragmentExporter : public ir::Rewriter {
   }
 
   PendingExport colour_export(uint32_t location, const ColourPlan& plan) {
-    PendingExport colour{export_colour0 + location};
+    PendingExport colour{isa::export_target::mrt0 + location};
     std::array<Value, 4>& channels = colour.channels;
     for (uint32_t i = 0; i < 4; ++i) {
       if ((plan.channels >> i & 1) == 0 || !outputs_.has(4 * location + i)) continue;

@@ -35,7 +35,7 @@ inline ir::Value widen_pointer(ir::Builder& b, ir::Value pointer) {
 
 // A descriptor for `bytes` at such a pointer.
 inline ir::Value make_buffer_descriptor(ir::Builder& b, ir::Value pointer, uint32_t bytes) {
-  const std::array<uint32_t, 4> words = raw_buffer_descriptor(uint64_t{pointer_high_half} << 32, bytes);
+  const std::array<uint32_t, 4> words = isa::raw_buffer_descriptor(uint64_t{pointer_high_half} << 32, bytes);
   return b.vec(std::array{pointer, b.u32(words[1]), b.u32(words[2]), b.u32(words[3])});
 }
 

@@ -1,4 +1,3 @@
-builtin_lower_deps = [builtin_isa_dep, builtin_opt_dep]
 builtin_lower_lib = static_library(
   'builtin-lower',
   'descriptor_indices.cpp',
@@ -9,6 +8,6 @@ builtin_lower_lib = static_library(
   'push_constants.cpp',
   'varyings.cpp',
   'vertex_interface.cpp',
-  dependencies: builtin_lower_deps,
+  dependencies: builtin_opt_dep,
 )
-builtin_lower_dep = declare_dependency(link_with: builtin_lower_lib, dependencies: builtin_lower_deps)
+builtin_lower_dep = declare_dependency(link_with: builtin_lower_lib, dependencies: builtin_opt_dep)

@@ -30,12 +30,12 @@ class VertexExporter : public ir::Rewriter {
     add_distances(positions);
     std::erase_if(positions, std::mem_fn(&PendingExport::is_empty));
     positions.back().bits = ir::ExportDone;
-    uint32_t target = export_position0;
+    uint32_t target = isa::export_target::pos0;
     for (PendingExport& each : positions) {
       each.target = target++;
       each.emit(b);
     }
-    target = export_parameter0;
+    target = isa::export_target::param0;
     for (const Parameter& parameter : in.info.parameters) {
       PendingExport varyings{target++};
       for (uint32_t i = 0; i < 4; ++i) {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "compiler/builtin/isa/encoding.h"
 #include "compiler/builtin/mir/mir.h"
+#include "compiler/rdna/isa/encoding.h"
 #include "core/error.h"
 
 namespace fossilstat::builtin::mir {

@@ -1,4 +1,3 @@
-builtin_mir_deps = [builtin_abi_dep, builtin_isa_dep]
 builtin_mir_lib = static_library(
   'builtin-mir',
   'builder.cpp',
@@ -8,9 +7,9 @@ builtin_mir_lib = static_library(
   'parse.cpp',
   'print.cpp',
   'validate.cpp',
-  dependencies: builtin_mir_deps,
+  dependencies: builtin_abi_dep,
 )
-builtin_mir_dep = declare_dependency(link_with: builtin_mir_lib, dependencies: builtin_mir_deps)
+builtin_mir_dep = declare_dependency(link_with: builtin_mir_lib, dependencies: builtin_abi_dep)
 
 test(
   'builtin-mir',

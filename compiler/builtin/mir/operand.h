@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "compiler/builtin/isa/instruction.h"
+#include "compiler/rdna/isa/instruction.h"
 
 namespace fossilstat::builtin::mir {
 

@@ -2,8 +2,8 @@
 #include <cfloat>
 #include <cmath>
 
-#include "compiler/builtin/emulator/transfer.h"
 #include "compiler/builtin/proof/scene.h"
+#include "compiler/rdna/emulator/transfer.h"
 
 namespace fossilstat::builtin::proof {
 namespace {

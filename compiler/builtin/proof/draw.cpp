@@ -112,7 +112,7 @@ class Draw {
       });
       group.run();
       if (!wave.exported_done) throw Fault("the vertex shader ends with no export that says `done`");
-      if (export_to(wave, export_position0, lanes).lanes != lanes) throw Fault("idle lanes export a position");
+      if (export_to(wave, isa::export_target::pos0, lanes).lanes != lanes) throw Fault("idle lanes export a position");
       if (scene_.has_pixels())
         emulator::for_lanes(lanes, [&](unsigned lane) { vertices_.push_back(read_vertex(wave, lane)); });
     }
@@ -120,14 +120,14 @@ class Draw {
 
   Vertex read_vertex(const emulator::Wave& wave, unsigned lane) const {
     const auto position = [&](unsigned axis) -> double {
-      return as_float(wave.exports.at(export_position0).channels[axis][lane].defined("the position"));
+      return as_float(wave.exports.at(isa::export_target::pos0).channels[axis][lane].defined("the position"));
     };
     const double w = position(3);
     const auto snapped = [&](unsigned axis, unsigned size) {
       return std::round((position(axis) / w + 1) * size * 128) / 256;
     };
     Vertex vertex{snapped(0, target_width), snapped(1, target_height), position(2) / w, w};
-    unsigned target = export_parameter0;
+    unsigned target = isa::export_target::param0;
     for (const Parameter& parameter : shaders_.front().info.parameters) {
       const emulator::Export& output = export_to(wave, target++, uint64_t{1} << lane);
       for (unsigned i = 0; i < 4; ++i)
@@ -214,7 +214,7 @@ class Draw {
       return std::span(target.bytes).subspan((pixel.y * target_width + pixel.x) * size_t{target.format.bytes()});
     };
     double depth = depth_at(pixel);
-    if (const auto found = wave.exports.find(export_depth); found != wave.exports.end()) {
+    if (const auto found = wave.exports.find(isa::export_target::mrtz); found != wave.exports.end()) {
       const emulator::Export& output = found->second;
       if ((output.mask & 4) != 0 && (output.channels[2][lane].defined("the sample mask") & 1) == 0) return;
       if ((output.mask & 1) != 0) depth = as_float(output.channels[0][lane].defined("the depth"));
@@ -224,7 +224,7 @@ class Draw {
       const TexelFormat& format = targets_[i].format;
       const unsigned channels = scene_.attachments[i].write_mask & emulator::low_bits(format.layout.channels());
       if (channels == 0) continue;
-      const emulator::Export& output = export_to(wave, export_colour0 + i, uint64_t{1} << lane);
+      const emulator::Export& output = export_to(wave, isa::export_target::mrt0 + i, uint64_t{1} << lane);
       format.write(colour_of(output, lane, shaders_.back().info.colour_exports[i], channels), bytes_in(targets_[i]));
     }
   }

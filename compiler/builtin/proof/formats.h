@@ -5,10 +5,13 @@
 #include <span>
 #include <vector>
 
-#include "compiler/builtin/emulator/numbers.h"
+#include "compiler/builtin/abi/abi.h"
+#include "compiler/rdna/emulator/numbers.h"
 
 // Vulkan's formats, apart from the compiler's own table of them, which this has to check.
 namespace fossilstat::builtin::proof {
+
+namespace emulator = rdna::emulator;
 
 struct TexelFormat {
   VkFormat name = VK_FORMAT_UNDEFINED;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compiler/builtin/abi/layout.h"
-#include "compiler/builtin/emulator/transfer.h"
+#include "compiler/rdna/emulator/transfer.h"
 
 namespace fossilstat::builtin::proof {
 namespace {
@@ -18,13 +18,13 @@ Bytes descriptor_of(const Resource& resource, uint64_t address) {
   Bytes bytes;
   const auto append = [&](const auto& words) { std::ranges::copy(bytes_of(words), std::back_inserter(bytes)); };
   if (resource.binding.type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) return resource.bytes;
-  if (!resource.fields.empty()) append(raw_buffer_descriptor(address, resource.bytes.size()));
+  if (!resource.fields.empty()) append(isa::raw_buffer_descriptor(address, resource.bytes.size()));
   if (resource.has_texels()) {
     emulator::ImageDescriptor image = resource.image;
     image.address = address;
     image.format = *isa::number_of(resource.format.layout);
     if (resource.is_texel_buffer())
-      append(typed_buffer_descriptor(address, resource.format.bytes(), image.width, image.format));
+      append(isa::typed_buffer_descriptor(address, resource.format.bytes(), image.width, image.format));
     else
       append(image.pack());
   }
@@ -81,7 +81,7 @@ Launcher::Launcher(const Scene& launched) : scene(launched) {
     addresses_.push_back(memory.allocate(resource.bytes));
     if (resource.name == "Heap") heap_ = addresses_.back();
     if (resource.name == "Stream")
-      stream_buffers_ = memory.allocate(bytes_of(raw_buffer_descriptor(addresses_.back(), resource.bytes.size())));
+      stream_buffers_ = memory.allocate(bytes_of(isa::raw_buffer_descriptor(addresses_.back(), resource.bytes.size())));
   }
   Bytes constants = scene.push_constants.relocated(heap_);
   constants.resize(max_push_constant_bytes +
@@ -92,7 +92,7 @@ Launcher::Launcher(const Scene& launched) : scene(launched) {
   std::vector<std::array<uint32_t, 4>> descriptors;
   for (const auto& [stride, bytes] : scene.vertex_buffers) {
     const uint32_t elements = bytes.empty() ? 0 : bytes.size() / stride;
-    descriptors.push_back(typed_buffer_descriptor(memory.allocate(bytes), stride, elements, 0));
+    descriptors.push_back(isa::typed_buffer_descriptor(memory.allocate(bytes), stride, elements, 0));
   }
   vertex_buffers_ = memory.allocate(bytes_of(descriptors));
 }
@@ -118,7 +118,7 @@ void Launcher::write_descriptors() {
 
 emulator::Program Launcher::load(const CompiledShader& shader) {
   emulator::Program program(shader.code);
-  program.float_mode = shader.info.float_mode;
+  program.float_mode = {shader.info.float_mode.keep_denormals_32, shader.info.float_mode.keep_denormals_16_64};
   program.vgpr_count = shader.vgpr_count;
   program.shared_bytes = shader.info.shared_bytes;
   program.scratch_bytes_per_lane = shader.scratch_bytes_per_lane;

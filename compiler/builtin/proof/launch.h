@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "compiler/builtin/emulator/workgroup.h"
 #include "compiler/builtin/program.h"
 #include "compiler/builtin/proof/scene.h"
+#include "compiler/rdna/emulator/workgroup.h"
 
 // The driver and the fixed-function hardware that the embedded compiler's ABI assumes.
 namespace fossilstat::builtin::proof {
@@ -30,7 +30,7 @@ class Launcher {
   Results read_back();
 
   const Scene& scene;
-  emulator::Memory memory;
+  emulator::Memory memory{pointer_high_half};
 
  private:
   void write_descriptors();

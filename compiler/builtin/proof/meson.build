@@ -11,7 +11,7 @@ if is_disabler(declare_dependency(dependencies: glslang_deps))
   warning('glslang-dev or spirv-tools is not installed, so the comparisons with lavapipe are left out')
 endif
 
-builtin_proof_deps = [builtin_dep, builtin_emulator_dep, vulkan_compiler_dep, glslang_deps]
+builtin_proof_deps = [builtin_dep, rdna_emulator_dep, vulkan_compiler_dep, glslang_deps]
 builtin_proof_lib = static_library(
   'builtin-proof',
   'compare.cpp',

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/builtin/emulator/transfer.h"
 #include "compiler/builtin/proof/declarations.h"
 #include "compiler/builtin/proof/dice.h"
+#include "compiler/rdna/emulator/transfer.h"
 #include "core/error.h"
 
 namespace fossilstat::builtin::proof {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "compiler/builtin/abi/program_input.h"
-#include "compiler/builtin/emulator/image.h"
 #include "compiler/builtin/proof/formats.h"
 #include "compiler/builtin/proof/glsl.h"
+#include "compiler/rdna/emulator/image.h"
 
 // One dispatch or draw, with all the memory it touches: what lavapipe and the emulator both run.
 namespace fossilstat::builtin::proof {

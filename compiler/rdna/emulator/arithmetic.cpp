@@ -3,10 +3,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "compiler/builtin/emulator/numbers.h"
-#include "compiler/builtin/emulator/units.h"
+#include "compiler/rdna/emulator/numbers.h"
+#include "compiler/rdna/emulator/units.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 namespace {
 
 using isa::Op;
@@ -345,4 +345,4 @@ uint64_t atomic_result(const isa::OpInfo& op, unsigned width, uint64_t old, uint
   return named("xor") ? old ^ data : old | data;
 }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

@@ -1,8 +1,8 @@
 #include <optional>
 
-#include "compiler/builtin/emulator/transfer.h"
+#include "compiler/rdna/emulator/transfer.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 namespace {
 
 using isa::Format;
@@ -179,4 +179,4 @@ void run_vector_memory(Wave& wave, const isa::Instruction& instruction, Workgrou
   if (isa::info(instruction.op).source_count != 0) MemoryUnit(wave, instruction, group).run();
 }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

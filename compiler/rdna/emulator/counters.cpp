@@ -1,10 +1,10 @@
-#include "compiler/builtin/emulator/counters.h"
+#include "compiler/rdna/emulator/counters.h"
 
 #include <algorithm>
 
-#include "compiler/builtin/emulator/memory.h"
+#include "compiler/rdna/emulator/memory.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 namespace {
 bool is_export(Queue queue) { return queue >= Queue::Position; }
 }  // namespace
@@ -57,4 +57,4 @@ void Counters::fail(const Pending& pending, const char* action) {
   throw Fault("{} {}{} without waiting on {}", action, pending.reg.is_vgpr() ? 'v' : 's', pending.reg.index(), counter);
 }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

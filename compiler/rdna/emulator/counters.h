@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "compiler/builtin/isa/instruction.h"
+#include "compiler/rdna/isa/instruction.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 
 // Operations that a counter counts. Those of one queue finish in order, except scalar loads.
 enum class Queue : uint8_t { VectorLoad, VectorStore, Shared, ScalarLoad, Position, Parameter, Pixel };
@@ -45,4 +45,4 @@ class Counters {
   std::vector<Pending> pending_;
 };
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

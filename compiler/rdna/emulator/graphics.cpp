@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "compiler/builtin/emulator/numbers.h"
-#include "compiler/builtin/emulator/units.h"
+#include "compiler/rdna/emulator/numbers.h"
+#include "compiler/rdna/emulator/units.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 
 void run_interpolation(Wave& wave, const isa::Instruction& instruction) {
   const isa::Modifiers& mods = instruction.mods;
@@ -53,4 +53,4 @@ void run_export(Wave& wave, const isa::Instruction& instruction) {
   }
 }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

@@ -1,12 +1,12 @@
-#include "compiler/builtin/emulator/image.h"
+#include "compiler/rdna/emulator/image.h"
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
-#include "compiler/builtin/emulator/transfer.h"
+#include "compiler/rdna/emulator/transfer.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 namespace {
 
 using isa::Dim;
@@ -284,4 +284,4 @@ void run_image(Wave& wave, const isa::Instruction& instruction, Memory& memory) 
   ImageUnit(wave, instruction, memory).run();
 }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

@@ -3,9 +3,9 @@
 #include <array>
 #include <cstdint>
 
-#include "compiler/builtin/isa/instruction.h"
+#include "compiler/rdna/isa/instruction.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 
 // What the emulator reads of an image descriptor, in the hardware's fields. The texels are not tiled: level follows
 // level, each with its layers or slices, their rows, and in each texel its samples.
@@ -36,4 +36,4 @@ struct SamplerDescriptor {
   static SamplerDescriptor unpack(const std::array<uint32_t, 4>& words);
 };
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

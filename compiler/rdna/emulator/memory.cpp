@@ -1,15 +1,13 @@
-#include "compiler/builtin/emulator/memory.h"
+#include "compiler/rdna/emulator/memory.h"
 
-#include "compiler/builtin/abi/abi.h"
-
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 namespace {
 constexpr uint64_t address_mask = (uint64_t{1} << 48) - 1;
 }
 
 uint64_t Memory::allocate(std::span<const uint8_t> contents) {
   constexpr uint32_t gap = 1 << 16;
-  const uint64_t address = uint64_t{pointer_high_half} << 32 | next_offset_;
+  const uint64_t address = uint64_t{high_half_} << 32 | next_offset_;
   allocations_[address & address_mask].assign(contents.begin(), contents.end());
   next_offset_ += (contents.size() / gap + 2) * gap;
   return address;
@@ -25,4 +23,4 @@ std::span<uint8_t> Memory::at(uint64_t address, size_t size) {
   throw Fault("no memory holds the {} bytes at {:#x}", size, address);
 }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

@@ -7,7 +7,7 @@
 
 #include "core/error.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 
 // The program did something that has no defined result on the hardware, or did not end.
 class Fault : public Error {
@@ -18,7 +18,10 @@ class Fault : public Error {
 // The GPU's address space: separate allocations, with nothing mapped between them.
 class Memory {
  public:
-  // Returns an address, aligned to 256 bytes, that the ABI's one-dword pointers can reach.
+  // Every address has this upper half, so that code which knows it can keep a pointer in one dword.
+  explicit Memory(uint32_t high_half) : high_half_(high_half) {}
+
+  // Returns an address that is aligned to 256 bytes.
   uint64_t allocate(std::span<const uint8_t> contents);
 
   // Throws Fault unless all of the bytes lie in one allocation. As on the hardware, an address has 48 bits.
@@ -26,6 +29,7 @@ class Memory {
 
  private:
   std::map<uint64_t, std::vector<uint8_t>> allocations_;
+  uint32_t high_half_;
   uint32_t next_offset_ = 1 << 20;
 };
 
@@ -34,4 +38,4 @@ std::span<const uint8_t> bytes_of(const Container& values) {
   return {reinterpret_cast<const uint8_t*>(values.data()), values.size() * sizeof *values.data()};
 }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

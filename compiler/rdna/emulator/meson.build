@@ -1,6 +1,5 @@
-builtin_emulator_deps = [builtin_abi_dep, builtin_isa_dep]
-builtin_emulator_lib = static_library(
-  'builtin-emulator',
+rdna_emulator_lib = static_library(
+  'rdna-emulator',
   'arithmetic.cpp',
   'buffers.cpp',
   'counters.cpp',
@@ -14,17 +13,17 @@ builtin_emulator_lib = static_library(
   'vector.cpp',
   'wave.cpp',
   'workgroup.cpp',
-  dependencies: builtin_emulator_deps,
+  dependencies: rdna_isa_dep,
 )
-builtin_emulator_dep = declare_dependency(link_with: builtin_emulator_lib, dependencies: builtin_emulator_deps)
+rdna_emulator_dep = declare_dependency(link_with: rdna_emulator_lib, dependencies: rdna_isa_dep)
 
 test(
-  'builtin-emulator',
+  'rdna-emulator',
   executable(
-    'builtin-emulator-tests',
+    'rdna-emulator-tests',
     'tests/emulator_test.cpp',
     'tests/llc_test.cpp',
-    dependencies: [builtin_emulator_dep, builtin_llvm_dep, test_dep],
+    dependencies: [rdna_emulator_dep, builtin_llvm_dep, test_dep],
     override_options: test_options,
   ),
 )

@@ -1,10 +1,10 @@
-#include "compiler/builtin/emulator/numbers.h"
+#include "compiler/rdna/emulator/numbers.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 namespace {
 
 using isa::Numeric;
@@ -91,4 +91,4 @@ void pack_texel(const isa::BufferFormat& format, const Texel& texel, std::span<u
   std::memcpy(bytes.data(), stored.data(), format.bytes());
 }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

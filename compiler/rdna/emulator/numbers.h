@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <span>
 
-#include "compiler/builtin/isa/buffer_format.h"
+#include "compiler/rdna/isa/buffer_format.h"
 
 // Number formats. None of this is shared with the compiler's constant folder, which it has to check.
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 
 constexpr uint64_t low_bits(unsigned count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; }
 constexpr int64_t sign_extend(uint64_t value, unsigned width) {
@@ -32,4 +32,4 @@ uint32_t one_of(const isa::BufferFormat& format);
 Texel unpack_texel(const isa::BufferFormat& format, std::span<const uint8_t> bytes);
 void pack_texel(const isa::BufferFormat& format, const Texel& texel, std::span<uint8_t> bytes);
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

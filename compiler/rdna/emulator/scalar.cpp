@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <optional>
 
-#include "compiler/builtin/emulator/numbers.h"
-#include "compiler/builtin/emulator/units.h"
+#include "compiler/rdna/emulator/numbers.h"
+#include "compiler/rdna/emulator/units.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 namespace {
 
 using isa::Op;
@@ -259,4 +259,4 @@ uint64_t reverse_bits(uint64_t bits, unsigned width) {
 
 void run_scalar(Wave& wave, const isa::Instruction& instruction) { ScalarUnit(wave, instruction).run(); }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

@@ -1,6 +1,6 @@
-#include "compiler/builtin/emulator/transfer.h"
+#include "compiler/rdna/emulator/transfer.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 namespace {
 
 using isa::Op;
@@ -110,4 +110,4 @@ void run_shared_memory(Wave& wave, const isa::Instruction& instruction, Workgrou
   SharedUnit(wave, instruction, group).run();
 }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

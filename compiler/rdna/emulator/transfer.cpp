@@ -1,8 +1,8 @@
-#include "compiler/builtin/emulator/transfer.h"
+#include "compiler/rdna/emulator/transfer.h"
 
 #include <cstring>
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 
 std::vector<Lanes> read_tuple(Wave& wave, isa::Reg first, unsigned count) {
   std::vector<Lanes> tuple;
@@ -89,4 +89,4 @@ isa::BufferFormat known_format(unsigned number) {
   throw Fault("the emulator lacks format {}", number);
 }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

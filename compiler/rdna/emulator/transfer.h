@@ -1,10 +1,10 @@
 #pragma once
 
-#include "compiler/builtin/emulator/numbers.h"
-#include "compiler/builtin/emulator/units.h"
+#include "compiler/rdna/emulator/numbers.h"
+#include "compiler/rdna/emulator/units.h"
 
 // What the units that reach memory have in common.
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 
 // Up to four dwords of one lane.
 using Dwords = std::array<Value, 4>;
@@ -39,4 +39,4 @@ Dwords apply_atomic(const isa::OpInfo& op, std::span<uint8_t> bytes, const Dword
 Texel swizzled(const Texel& texel, uint32_t selectors, uint32_t one);
 isa::BufferFormat known_format(unsigned number);
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "compiler/builtin/emulator/workgroup.h"
+#include "compiler/rdna/emulator/workgroup.h"
 
 // The execution units. Each runs one instruction of its formats for one wave.
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 
 // Where s_getpc_b64 finds the code.
 inline constexpr uint64_t code_address = 0x7000'0000'0000;
@@ -44,4 +44,4 @@ inline int64_t leading_bit(uint64_t bits, unsigned width) {
 }
 uint64_t reverse_bits(uint64_t bits, unsigned width);
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <optional>
 
-#include "compiler/builtin/emulator/numbers.h"
-#include "compiler/builtin/emulator/units.h"
+#include "compiler/rdna/emulator/numbers.h"
+#include "compiler/rdna/emulator/units.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 namespace {
 
 using isa::Encoding;
@@ -364,4 +364,4 @@ void run_vector(Wave& wave, const isa::Instruction& instruction, const FloatMode
   VectorUnit(wave, instruction, mode).run();
 }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

@@ -1,8 +1,8 @@
-#include "compiler/builtin/emulator/wave.h"
+#include "compiler/rdna/emulator/wave.h"
 
-#include "compiler/builtin/emulator/memory.h"
+#include "compiler/rdna/emulator/memory.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 
 uint64_t Value::defined(std::string_view use) const {
   if (undefined != 0) throw Fault("{} is undefined (bits {:#x})", use, undefined);
@@ -66,4 +66,4 @@ void Wave::load_scalar(isa::Reg reg, Value value) {
 
 uint64_t Wave::exec() const { return scalars_[isa::exec.code].joined(scalars_[isa::exec_hi.code]).defined("exec"); }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

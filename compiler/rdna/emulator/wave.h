@@ -7,12 +7,18 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/builtin/abi/abi.h"
-#include "compiler/builtin/emulator/counters.h"
+#include "compiler/rdna/emulator/counters.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 
+using isa::wave_size;
 inline constexpr uint64_t all_lanes = ~uint64_t{0};
+
+// The bits of the MODE register that the emulator follows. It always rounds to nearest even.
+struct FloatMode {
+  bool keep_denormals_32 = false;
+  bool keep_denormals_16_64 = true;
+};
 
 // A number, and which of its bits come from registers or memory that nothing has written. Such bits may be copied and
 // computed with. Using them to store, to address or to choose what runs is a Fault.
@@ -86,4 +92,4 @@ class Wave {
   std::vector<Lanes> vectors_;
 };
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

@@ -1,9 +1,9 @@
-#include "compiler/builtin/emulator/workgroup.h"
+#include "compiler/rdna/emulator/workgroup.h"
 
-#include "compiler/builtin/emulator/units.h"
-#include "compiler/builtin/isa/encoding.h"
+#include "compiler/rdna/emulator/units.h"
+#include "compiler/rdna/isa/encoding.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 namespace {
 
 using isa::Format;
@@ -151,4 +151,4 @@ void Workgroup::run() {
   }
 }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

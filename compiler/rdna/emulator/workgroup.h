@@ -6,11 +6,11 @@
 #include <unordered_set>
 #include <vector>
 
-#include "compiler/builtin/emulator/memory.h"
-#include "compiler/builtin/emulator/wave.h"
+#include "compiler/rdna/emulator/memory.h"
+#include "compiler/rdna/emulator/wave.h"
 
 // Runs gfx1030 machine code, in wave64, more strictly than the hardware would.
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 
 // Decoded code, and what each of its waves is given.
 class Program {
@@ -72,4 +72,4 @@ struct Workgroup {
   std::unordered_set<uint64_t> stale_dwords;
 };
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

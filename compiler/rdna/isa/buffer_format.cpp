@@ -1,9 +1,9 @@
-#include "compiler/builtin/isa/buffer_format.h"
+#include "compiler/rdna/isa/buffer_format.h"
 
 #include <algorithm>
 #include <string_view>
 
-namespace fossilstat::builtin::isa {
+namespace fossilstat::rdna::isa {
 namespace {
 
 // Formats are numbered from 1, through each layout's run of numeric types.
@@ -58,4 +58,4 @@ std::string name_of(const BufferFormat& format) {
   return name.append(numerics[static_cast<unsigned>(format.numeric)]);
 }
 
-}  // namespace fossilstat::builtin::isa
+}  // namespace fossilstat::rdna::isa

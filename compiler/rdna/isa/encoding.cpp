@@ -1,10 +1,10 @@
-#include "compiler/builtin/isa/encoding.h"
+#include "compiler/rdna/isa/encoding.h"
 
 #include <algorithm>
 
 #include "core/error.h"
 
-namespace fossilstat::builtin::isa {
+namespace fossilstat::rdna::isa {
 namespace {
 
 constexpr unsigned max_dwords = 5;
@@ -380,4 +380,4 @@ Instruction decode(std::span<const uint32_t> code, size_t& position) {
   return instruction;
 }
 
-}  // namespace fossilstat::builtin::isa
+}  // namespace fossilstat::rdna::isa

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/builtin/isa/instruction.h"
+#include "compiler/rdna/isa/instruction.h"
 
 // Instructions to machine code and text, and back from machine code.
-namespace fossilstat::builtin::isa {
+namespace fossilstat::rdna::isa {
 
 // The rule of the hardware that the instruction breaks, or nothing: operand kinds, alignment, the limit of scalar
 // sources, and modifiers that its opcode or encoding lacks.
@@ -31,4 +31,4 @@ std::string to_text(const Instruction& instruction);
 // A listing that llvm-mc assembles to the same words: one instruction a line, with labels where jumps land.
 std::string disassemble(std::span<const uint32_t> code);
 
-}  // namespace fossilstat::builtin::isa
+}  // namespace fossilstat::rdna::isa

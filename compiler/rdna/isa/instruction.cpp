@@ -1,9 +1,9 @@
-#include "compiler/builtin/isa/instruction.h"
+#include "compiler/rdna/isa/instruction.h"
 
 #include <algorithm>
 #include <bit>
 
-namespace fossilstat::builtin::isa {
+namespace fossilstat::rdna::isa {
 namespace {
 
 constexpr uint16_t first_float_constant = 240;
@@ -92,4 +92,4 @@ ImageAddress image_address(Op op, Dim dim) {
   return address;
 }
 
-}  // namespace fossilstat::builtin::isa
+}  // namespace fossilstat::rdna::isa

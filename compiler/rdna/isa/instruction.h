@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <optional>
 
-#include "compiler/builtin/isa/opcode.h"
+#include "compiler/rdna/isa/opcode.h"
 
-namespace fossilstat::builtin::isa {
+namespace fossilstat::rdna::isa {
 
 // A register, the first of a tuple, or a constant, numbered as the hardware's source fields number them.
 struct Reg {
@@ -151,4 +151,4 @@ namespace export_target {
 inline constexpr uint8_t mrt0 = 0, mrtz = 8, null = 9, pos0 = 12, prim = 20, param0 = 32;
 }
 
-}  // namespace fossilstat::builtin::isa
+}  // namespace fossilstat::rdna::isa

@@ -1,5 +1,5 @@
-builtin_isa_lib = static_library(
-  'builtin-isa',
+rdna_isa_lib = static_library(
+  'rdna-isa',
   'buffer_format.cpp',
   'encoding.cpp',
   'instruction.cpp',
@@ -8,7 +8,7 @@ builtin_isa_lib = static_library(
   'text.cpp',
   dependencies: core_dep,
 )
-builtin_isa_dep = declare_dependency(link_with: builtin_isa_lib, dependencies: core_dep)
+rdna_isa_dep = declare_dependency(link_with: rdna_isa_lib, dependencies: core_dep)
 
 # LLVM's assembler and compiler, for the tests that take a second opinion. The listings are in version 15's syntax.
 llvm_mc = find_program('llvm-mc-15', required: false)
@@ -29,11 +29,11 @@ else
 endif
 
 test(
-  'builtin-isa',
+  'rdna-isa',
   executable(
-    'builtin-isa-tests',
+    'rdna-isa-tests',
     'tests/isa_test.cpp',
-    dependencies: [builtin_isa_dep, builtin_llvm_dep, test_dep],
+    dependencies: [rdna_isa_dep, builtin_llvm_dep, test_dep],
     override_options: test_options,
   ),
 )

@@ -1,9 +1,9 @@
-#include "compiler/builtin/isa/opcode.h"
+#include "compiler/rdna/isa/opcode.h"
 
 #include <algorithm>
 #include <unordered_map>
 
-namespace fossilstat::builtin::isa {
+namespace fossilstat::rdna::isa {
 namespace {
 
 using Table = std::array<OpInfo, op_count>;
@@ -80,7 +80,7 @@ constexpr Table make_table() {
   Table table = {
 #define OP(name, format, code, cost, flags, ...) row(#name, Format::format, code, Cost::cost, flags, 0, __VA_ARGS__),
 #define COMPARE(name, format, code, cost, ...) row(#name, Format::format, code, Cost::cost, __VA_ARGS__),
-#include "compiler/builtin/isa/opcodes.def"
+#include "compiler/rdna/isa/opcodes.def"
   };
   link_relatives(table);
   return table;
@@ -124,4 +124,4 @@ Op find_comparison(Format format, Type type, uint8_t condition) {
   return found == by_condition.end() ? Op::none : found->second;
 }
 
-}  // namespace fossilstat::builtin::isa
+}  // namespace fossilstat::rdna::isa

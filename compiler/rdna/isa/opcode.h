@@ -6,12 +6,14 @@
 #include <string_view>
 
 // What the compiler, the assembler and the emulator know about each gfx1030 opcode, in wave64.
-namespace fossilstat::builtin::isa {
+namespace fossilstat::rdna::isa {
+
+inline constexpr uint32_t wave_size = 64;
 
 enum class Op : uint16_t {
 #define OP(name, ...) name,
 #define COMPARE(name, ...) name,
-#include "compiler/builtin/isa/opcodes.def"
+#include "compiler/rdna/isa/opcodes.def"
   none
 };
 inline constexpr unsigned op_count = static_cast<unsigned>(Op::none);
@@ -157,4 +159,4 @@ constexpr unsigned scalar_source_limit(Op op) {
   return op == Op::v_lshlrev_b64 || op == Op::v_lshrrev_b64 || op == Op::v_ashrrev_i64 ? 1 : 2;
 }
 
-}  // namespace fossilstat::builtin::isa
+}  // namespace fossilstat::rdna::isa

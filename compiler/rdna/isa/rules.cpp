@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "compiler/builtin/isa/encoding.h"
+#include "compiler/rdna/isa/encoding.h"
 
-namespace fossilstat::builtin::isa {
+namespace fossilstat::rdna::isa {
 namespace {
 
 // Each check returns the rule that is broken, or nothing.
@@ -198,4 +198,4 @@ Encoding shortest_encoding(const Instruction& instruction) {
   return fits ? Encoding::Native : Encoding::Vop3;
 }
 
-}  // namespace fossilstat::builtin::isa
+}  // namespace fossilstat::rdna::isa

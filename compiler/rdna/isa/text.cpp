@@ -3,10 +3,10 @@
 #include <iterator>
 #include <map>
 
-#include "compiler/builtin/isa/buffer_format.h"
-#include "compiler/builtin/isa/encoding.h"
+#include "compiler/rdna/isa/buffer_format.h"
+#include "compiler/rdna/isa/encoding.h"
 
-namespace fossilstat::builtin::isa {
+namespace fossilstat::rdna::isa {
 namespace {
 
 std::string register_text(Reg reg, unsigned size) {
@@ -319,4 +319,4 @@ std::string disassemble(std::span<const uint32_t> code) {
   return text;
 }
 
-}  // namespace fossilstat::builtin::isa
+}  // namespace fossilstat::rdna::isa

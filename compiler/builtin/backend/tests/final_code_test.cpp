@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "compiler/builtin/backend/tests/support.h"
-#include "compiler/builtin/isa/encoding.h"
 #include "compiler/builtin/mir/text.h"
+#include "compiler/rdna/isa/encoding.h"
 
 namespace fossilstat::builtin::backend {
 namespace {

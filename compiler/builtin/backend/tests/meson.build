@@ -8,7 +8,7 @@ test(
     'radv_test.cpp',
     'registers_test.cpp',
     'support.cpp',
-    dependencies: [builtin_backend_dep, builtin_emulator_dep, test_dep, vulkan_compiler_dep],
+    dependencies: [builtin_backend_dep, rdna_emulator_dep, test_dep, vulkan_compiler_dep],
     override_options: test_options,
   ),
   depends: command_test_depends,

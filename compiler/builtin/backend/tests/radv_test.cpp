@@ -1,8 +1,8 @@
 // Our statistics of RADV's own code must be the ones that RADV reports for it.
 #include "compiler/builtin/backend/statistics.h"
 #include "compiler/builtin/backend/tests/support.h"
-#include "compiler/builtin/isa/encoding.h"
 #include "compiler/builtin/mir/builder.h"
+#include "compiler/rdna/isa/encoding.h"
 #include "compiler/vulkan/tests/replay_fixture.h"
 
 namespace fossilstat::builtin::backend {

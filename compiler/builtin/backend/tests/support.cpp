@@ -4,13 +4,15 @@
 #include <cstring>
 
 #include "compiler/builtin/abi/layout.h"
-#include "compiler/builtin/emulator/workgroup.h"
-#include "compiler/builtin/isa/encoding.h"
 #include "compiler/builtin/mir/text.h"
+#include "compiler/rdna/emulator/workgroup.h"
+#include "compiler/rdna/isa/encoding.h"
 #include "core/text.h"
 
 namespace fossilstat::builtin::backend {
 namespace {
+
+namespace emulator = rdna::emulator;
 
 const Pass* find_pass(std::string_view name) {
   const auto found = std::ranges::find(passes(), name, &Pass::name);
@@ -75,7 +77,7 @@ std::vector<uint32_t> execute(const Binary& binary, unsigned lanes) {
   program.vgpr_count = binary.vgpr_count;
   program.scratch_bytes_per_lane = binary.scratch_bytes_per_lane;
   program.step_limit = 50'000;
-  emulator::Memory memory;
+  emulator::Memory memory(pointer_high_half);
   std::vector<uint32_t> results(wave_size, untouched);
   const uint32_t bytes = 4 * wave_size;
   const uint64_t address = memory.allocate(emulator::bytes_of(results));
@@ -87,7 +89,7 @@ std::vector<uint32_t> execute(const Binary& binary, unsigned lanes) {
   wave.write(isa::sgpr(0), {0x4000}, 2);
   wave.write(isa::sgpr(2), {0x1000});
   wave.write(isa::sgpr(3), {3});
-  const auto descriptor = raw_buffer_descriptor(address, bytes);
+  const auto descriptor = isa::raw_buffer_descriptor(address, bytes);
   for (unsigned i = 0; i < descriptor.size(); ++i) wave.write(isa::sgpr(4 + i), {descriptor[i]});
   emulator::for_lanes(exec, [&](unsigned lane) { wave.write_vector(isa::vgpr(0), exec)[lane] = {lane}; });
   group.run();

@@ -1,10 +1,10 @@
 #include <set>
 
-#include "compiler/builtin/isa/encoding.h"
-#include "compiler/builtin/isa/tests/llvm.h"
 #include "compiler/builtin/pipeline_input.h"
 #include "compiler/builtin/proof/random_program.h"
 #include "compiler/builtin/proof/tests/agreement.h"
+#include "compiler/rdna/isa/encoding.h"
+#include "compiler/rdna/isa/tests/llvm.h"
 #include "core/text.h"
 #include "db/fossil/archive.h"
 #include "db/fossil/find.h"

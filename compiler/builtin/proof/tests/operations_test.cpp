@@ -1,8 +1,8 @@
 #include <span>
 
-#include "compiler/builtin/emulator/transfer.h"
 #include "compiler/builtin/proof/expressions.h"
 #include "compiler/builtin/proof/tests/agreement.h"
+#include "compiler/rdna/emulator/transfer.h"
 
 // Every operation on every type, with operands in vector registers, in scalar registers, in both, and constant.
 namespace fossilstat::builtin::proof {

@@ -1,9 +1,9 @@
 #include <utility>
 
-#include "compiler/builtin/isa/encoding.h"
 #include "compiler/builtin/proof/random_program.h"
 #include "compiler/builtin/proof/reduce.h"
 #include "compiler/builtin/proof/tests/agreement.h"
+#include "compiler/rdna/isa/encoding.h"
 
 namespace fossilstat::builtin::proof {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "compiler/builtin/emulator/numbers.h"
-#include "compiler/builtin/emulator/tests/kernel.h"
-#include "compiler/builtin/emulator/units.h"
+#include "compiler/rdna/emulator/numbers.h"
+#include "compiler/rdna/emulator/tests/kernel.h"
+#include "compiler/rdna/emulator/units.h"
 #include "core/tests/support.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 namespace {
 
 // Runs instructions, separated by semicolons, on a buffer that counts from 100, and stores v1. v9 is the lane's offset.
@@ -123,4 +123,4 @@ TEST(Emulator, EveryHalfSurvivesConversion) {
 }
 
 }  // namespace
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

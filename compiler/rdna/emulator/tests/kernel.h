@@ -3,11 +3,13 @@
 #include <cstring>
 #include <numeric>
 
-#include "compiler/builtin/abi/layout.h"
-#include "compiler/builtin/emulator/workgroup.h"
-#include "compiler/builtin/isa/tests/llvm.h"
+#include "compiler/rdna/emulator/workgroup.h"
+#include "compiler/rdna/isa/buffer_format.h"
+#include "compiler/rdna/isa/tests/llvm.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
+
+namespace llvm = builtin::llvm;
 
 // Runs code that gets a buffer's descriptor in s[0:3], its address in s[4:5] and its invocation's number in v0, and
 // returns what the buffer then holds.
@@ -18,9 +20,9 @@ inline std::vector<uint32_t> run_kernel(const llvm::Assembled& kernel, std::vect
   program.vgpr_count = 64;
   program.shared_bytes = 1024;
   program.step_limit = 100'000;
-  Memory memory;
+  Memory memory(0x1234);
   const uint64_t address = memory.allocate(bytes_of(buffer));
-  const auto descriptor = raw_buffer_descriptor(address, 4 * buffer.size());
+  const auto descriptor = isa::raw_buffer_descriptor(address, 4 * buffer.size());
   Workgroup group(program, memory, waves);
   for (unsigned index = 0; index < waves; ++index) {
     Wave& wave = group.waves[index];
@@ -35,4 +37,4 @@ inline std::vector<uint32_t> run_kernel(const llvm::Assembled& kernel, std::vect
   return buffer;
 }
 
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

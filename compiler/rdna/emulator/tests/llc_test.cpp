@@ -7,10 +7,10 @@
 #include <cmath>
 #include <random>
 
-#include "compiler/builtin/emulator/numbers.h"
-#include "compiler/builtin/emulator/tests/kernel.h"
+#include "compiler/rdna/emulator/numbers.h"
+#include "compiler/rdna/emulator/tests/kernel.h"
 
-namespace fossilstat::builtin::emulator {
+namespace fossilstat::rdna::emulator {
 namespace {
 
 using U = uint64_t;
@@ -137,4 +137,4 @@ TEST(Emulator, RunsWhatLlvmCompiles) {
 }
 
 }  // namespace
-}  // namespace fossilstat::builtin::emulator
+}  // namespace fossilstat::rdna::emulator

@@ -2,13 +2,15 @@
 
 #include <random>
 
-#include "compiler/builtin/isa/buffer_format.h"
-#include "compiler/builtin/isa/encoding.h"
-#include "compiler/builtin/isa/tests/llvm.h"
+#include "compiler/rdna/isa/buffer_format.h"
+#include "compiler/rdna/isa/encoding.h"
+#include "compiler/rdna/isa/tests/llvm.h"
 #include "core/tests/support.h"
 
-namespace fossilstat::builtin::isa {
+namespace fossilstat::rdna::isa {
 namespace {
+
+namespace llvm = builtin::llvm;
 
 // Proposes instructions with operands and modifiers of every kind. broken_rule() alone says which are legal, so a
 // rule that it lacks shows as an instruction that LLVM refuses.
@@ -247,4 +249,4 @@ TEST(Isa, ComparisonsKnowTheirRelatives) {
 }
 
 }  // namespace
-}  // namespace fossilstat::builtin::isa
+}  // namespace fossilstat::rdna::isa

@@ -1,4 +1,4 @@
-#include "compiler/builtin/isa/tests/llvm.h"
+#include "compiler/rdna/isa/tests/llvm.h"
 
 #include <elf.h>
 #include <fmt/core.h>
