@@ -10,7 +10,6 @@
 #include "compiler/builtin/select/select.h"
 #include "compiler/builtin/spirv/translate.h"
 #include "compiler/builtin/unit.h"
-#include "compiler/rdna/isa/encoding.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -43,18 +42,14 @@ void run_interface(Unit& unit) {
 
 void run_select(Unit& unit) {
   unit.machine = select_instructions(unit.shader);
-  unit.machine.usage.sgpr_limit = unit.options.sgpr_limit;
-  unit.machine.usage.vgpr_limit = unit.options.vgpr_limit;
+  unit.machine.usage.sgpr_limit = unit.sgpr_limit;
+  unit.machine.usage.vgpr_limit = unit.vgpr_limit;
   unit.shader = {};
   unit.form = Unit::Form::Machine;
 }
 
 void run_assemble(Unit& unit) {
-  backend::Binary binary = backend::assemble(unit.machine);
-  ShaderStats stats{std::string(name_of(unit.input.stage)), wave_size, std::move(binary.statistics)};
-  if (unit.options.keep_assembly) stats.assembly = isa::disassemble(binary.code);
-  unit.result = {std::move(unit.machine.info), std::move(binary.code), binary.vgpr_count, binary.scratch_bytes_per_lane,
-                 std::move(stats)};
+  unit.binary = backend::assemble(unit.machine);
   unit.form = Unit::Form::Binary;
 }
 

@@ -26,7 +26,7 @@ bool is_listed(const std::vector<std::string>& names, std::string_view name) {
 }
 
 std::string text_of(const Unit& unit) {
-  if (unit.form == Unit::Form::Binary) return isa::disassemble(unit.result.code);
+  if (unit.form == Unit::Form::Binary) return isa::disassemble(unit.binary.code);
   return unit.form == Unit::Form::Machine ? mir::to_text(unit.machine) : ir::print(unit.shader);
 }
 
@@ -39,8 +39,7 @@ void validate_after(const Pass& pass, const Unit& unit) {
   }
 }
 
-void run_pass(const Pass& pass, Unit& unit) {
-  const CompileOptions& options = unit.options;
+void run_pass(const Pass& pass, Unit& unit, const CompileOptions& options) {
   const uint64_t start = options.on_time ? now_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
   pass.run(unit);
   if (options.on_time) options.on_time(pass.name, now_ns(CLOCK_THREAD_CPUTIME_ID) - start);
@@ -48,6 +47,14 @@ void run_pass(const Pass& pass, Unit& unit) {
     options.on_dump(unit.input.stage, pass.name, text_of(unit));
   }
   if (options.validate) validate_after(pass, unit);
+}
+
+CompiledShader take_result(Unit& unit, bool keep_assembly) {
+  backend::Binary& binary = unit.binary;
+  ShaderStats stats{std::string(name_of(unit.input.stage)), wave_size, std::move(binary.statistics)};
+  if (keep_assembly) stats.assembly = isa::disassemble(binary.code);
+  return {std::move(unit.machine.info), std::move(binary.code), binary.vgpr_count, binary.scratch_bytes_per_lane,
+          std::move(stats)};
 }
 
 }  // namespace
@@ -63,7 +70,7 @@ std::vector<CompiledShader> compile_program(const ProgramInput& input, const Com
   check_options(options);
   std::vector<Unit> units;
   units.reserve(input.stages.size());
-  for (const StageInput& stage : input.stages) units.push_back({input, stage, options});
+  for (const StageInput& stage : input.stages) units.push_back({input, stage, options.sgpr_limit, options.vgpr_limit});
   if (input.link_stages && units.size() == 2) units[1].linked_vertex = &units.front();
 
   std::vector<uint64_t> durations(units.size());
@@ -71,13 +78,13 @@ std::vector<CompiledShader> compile_program(const ProgramInput& input, const Com
     if (is_listed(options.disabled_passes, pass.name)) continue;
     for (size_t i = 0; i < units.size(); ++i) {
       const uint64_t start = now_ns(CLOCK_MONOTONIC);
-      run_pass(pass, units[i]);
+      run_pass(pass, units[i], options);
       durations[i] += now_ns(CLOCK_MONOTONIC) - start;
     }
   }
   std::vector<CompiledShader> shaders;
   for (size_t i = 0; i < units.size(); ++i) {
-    shaders.push_back(std::move(units[i].result));
+    shaders.push_back(take_result(units[i], options.keep_assembly));
     shaders.back().stats.duration_ns = durations[i];
   }
   return shaders;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "compiler/builtin/abi/program_input.h"
+#include "compiler/builtin/backend/backend.h"
 #include "compiler/builtin/ir/ir.h"
-#include "compiler/builtin/mir/mir.h"
-#include "compiler/builtin/program.h"
 
 namespace fossilstat::builtin {
 
@@ -12,14 +12,14 @@ struct Unit {
 
   const ProgramInput& program;
   const StageInput& input;
-  const CompileOptions& options;
-  Unit* linked_vertex = nullptr;  // of a fragment stage that may be optimised together with it
+  uint16_t sgpr_limit = 0, vgpr_limit = 0;  // for mir::Usage
+  Unit* linked_vertex = nullptr;            // of a fragment stage that may be optimised together with it
   bool has_parameters = false;
 
   Form form = Form::Variables;
   ir::Shader shader;
   mir::Program machine;
-  CompiledShader result;
+  backend::Binary binary;
 };
 
 }  // namespace fossilstat::builtin
