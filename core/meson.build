@@ -33,5 +33,12 @@ subdir('catalogue')
 
 test(
   'core',
-  executable('core-tests', 'tests/core_test.cpp', 'tests/secrets_test.cpp', dependencies: test_dep, override_options: test_options),
+  executable(
+    'core-tests',
+    'tests/core_test.cpp',
+    'tests/secrets_test.cpp',
+    'tests/spirv_test.cpp',
+    dependencies: test_dep,
+    override_options: test_options,
+  ),
 )

@@ -8,6 +8,7 @@
 
 #include "compiler/vulkan/check.h"
 #include "core/error.h"
+#include "core/spirv.h"
 #include "core/text.h"
 
 namespace fossilstat::vulkan {
@@ -15,8 +16,6 @@ namespace {
 
 using Words = std::span<const uint32_t>;
 using WorkgroupSize = std::array<uint32_t, 3>;
-
-constexpr size_t spirv_header_words = 5;
 
 // By minor version.
 constexpr std::string_view spirv_version_needs[] = {
@@ -27,15 +26,9 @@ constexpr std::string_view spirv_version_needs[] = {
 // Calls visit(opcode, operands) for each instruction before the first function.
 template <class Visit>
 void for_each_declaration(const VkShaderModuleCreateInfo& module, Visit visit) {
-  Words words(module.pCode, module.codeSize / sizeof(uint32_t));
-  if (words.size() < spirv_header_words || words[0] != SpvMagicNumber) throw Damaged("a shader module is not SPIR-V");
-  words = words.subspan(spirv_header_words);
-  while (!words.empty() && (words[0] & SpvOpCodeMask) != SpvOpFunction) {
-    const size_t length = words[0] >> SpvWordCountShift;
-    if (length == 0 || length > words.size()) throw Damaged("a SPIR-V instruction has an impossible length");
-    visit(words[0] & SpvOpCodeMask, words.subspan(1, length - 1));
-    words = words.subspan(length);
-  }
+  const Words words(module.pCode, module.codeSize / sizeof(uint32_t));
+  if (!has_spirv_header(words)) throw Damaged("a shader module is not SPIR-V");
+  if (!walk_spirv(words, visit, SpvOpFunction)) throw Damaged("a SPIR-V instruction has an impossible length");
 }
 
 std::string_view literal_string(Words words) {

@@ -5,6 +5,7 @@
 #include <spirv/unified1/spirv.hpp11>
 
 #include "core/error.h"
+#include "core/spirv.h"
 
 namespace fossilstat::builtin::proof {
 namespace {
@@ -19,9 +20,8 @@ constexpr uint32_t unsized_length = 1024;
 class Declarations {
  public:
   Declarations(const Shader& shader, Scene& scene) : stage_(shader.stage), scene_(scene) {
-    const std::span<const uint32_t> code = shader.spirv;
-    for (size_t at = 5; at < code.size(); at += code[at] >> 16)
-      note(static_cast<Op>(code[at] & 0xffff), code.subspan(at + 1, (code[at] >> 16) - 1));
+    const auto visit = [&](uint32_t opcode, std::span<const uint32_t> words) { note(Op{opcode}, words); };
+    if (!walk_spirv(shader.spirv, visit)) throw Error("glslang wrote SPIR-V that is cut short");
   }
 
  private:

@@ -6,11 +6,11 @@
 
 #include "compiler/builtin/spirv/additions.h"
 #include "core/error.h"
+#include "core/spirv.h"
 
 namespace fossilstat::builtin::spirv {
 namespace {
 
-constexpr uint32_t header_words = 5;
 constexpr size_t max_decorations = 1 << 22;
 
 bool ends_block(uint32_t opcode) {
@@ -31,17 +31,13 @@ bool ends_block(uint32_t opcode) {
 }
 
 void check_framing(Words words) {
-  require(words.size() >= header_words && words[0] == spv::MagicNumber, "it does not begin with a header");
+  require(has_spirv_header(words), "it does not begin with a header");
   if (words.size() > max_module_words) throw CompileError("a SPIR-V module is larger than 64 MiB");
   const uint32_t major = words[1] >> 16;
   const uint32_t minor = words[1] >> 8 & 0xff;
   if (major != 1 || minor > 6) throw Unsupported("SPIR-V version {}.{}", major, minor);
   if (words[3] > max_id_bound) throw CompileError("a SPIR-V module has more than {} ids", max_id_bound);
-  for (size_t at = header_words; at < words.size();) {
-    const uint32_t size = words[at] >> spv::WordCountShift;
-    require(size != 0 && size <= words.size() - at, "an instruction's length is wrong");
-    at += size;
-  }
+  require(walk_spirv(words, [](uint32_t, Words) {}), "an instruction's length is wrong");
 }
 
 Decoration decoration_at(Instruction instruction, uint32_t word, uint32_t member) {
@@ -66,7 +62,7 @@ Module::Module(Words words) {
   entries_.reserve(std::min<size_t>(words[3], words.size() / 2));
   std::vector<Instruction> annotations;
   const Instruction end(words.data() + words.size());
-  for (Instruction at(words.data() + header_words); at != end; at = at.next()) {
+  for (Instruction at(words.data() + spirv_header_words); at != end; at = at.next()) {
     if (at.opcode() == spv::OpFunction) {
       at = read_function(at, end);
     } else {

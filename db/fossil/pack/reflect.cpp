@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "core/error.h"
+#include "core/spirv.h"
 
 namespace fossilstat::pack {
 namespace {
@@ -14,7 +15,6 @@ using spv::Decoration;
 using spv::Op;
 using spv::StorageClass;
 
-constexpr size_t header_words = 5;
 constexpr uint64_t most_locations = 128;
 constexpr unsigned deepest_interface = 16;
 constexpr uint32_t whole_object = UINT32_MAX;  // in place of a member's index
@@ -305,18 +305,14 @@ class Reflector {
 }  // namespace
 
 Reflection reflect(std::span<const uint32_t> code) {
-  if (code.size() < header_words || code[0] != spv::MagicNumber) throw Error("not SPIR-V");
+  if (!has_spirv_header(code)) throw Error("not SPIR-V");
   Reflector reflector;
   bool has_function = false;
-  for (code = code.subspan(header_words); !code.empty();) {
-    const size_t length = code[0] >> spv::WordCountShift;
-    if (length == 0 || length > code.size()) throw Error("the SPIR-V is cut short or corrupt");
-    const auto op = static_cast<Op>(code[0] & spv::OpCodeMask);
-    reflector.visit(op, {code.subspan(1, length - 1)});
-    has_function |= op == Op::OpFunctionEnd;
-    code = code.subspan(length);
-  }
-  if (!has_function) throw Error("the SPIR-V is cut short or corrupt");
+  const bool is_whole = walk_spirv(code, [&](uint32_t opcode, std::span<const uint32_t> operands) {
+    reflector.visit(Op{opcode}, {operands});
+    has_function |= Op{opcode} == Op::OpFunctionEnd;
+  });
+  if (!is_whole || !has_function) throw Error("the SPIR-V is cut short or corrupt");
   return reflector.finish();
 }
 
