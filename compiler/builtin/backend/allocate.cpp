@@ -92,7 +92,7 @@ void try_looser_schedules(Program& program, Assignment& assignment) {
 void apply_assignment(Program& program, const Assignment& assignment) {
   unsigned vgprs = program.info.arguments.vgpr_count;
   for (const Block& block : program.blocks)
-    for (Instruction* instruction : Forwards(program, block))
+    for (Instruction* instruction : block.instructions)
       for (const auto list : {instruction->defs, instruction->operands})
         for (Operand& operand : list) {
           if (!operand.is_temp()) continue;

@@ -28,7 +28,7 @@ class Assembler {
   void encode_all() {
     code_.clear();
     for (BlockId index = 0; index < program_.blocks.size(); ++index) {
-      for (const Instruction* instruction : Forwards(program_, program_.blocks[index]))
+      for (const Instruction* instruction : program_.blocks[index].instructions)
         isa::encode(to_hardware(*instruction), code_);
       starts_[index + 1] = static_cast<int64_t>(code_.size());
     }

@@ -84,7 +84,7 @@ Bundles::Bundles(const Program& program, const LiveRanges& ranges, Coalescing le
   constexpr unsigned split_priority = 1000;
   std::vector<Affinity> affinities;
   for (const Block& block : program.blocks)
-    for (const Instruction* instruction : Forwards(program, block)) {
+    for (const Instruction* instruction : block.instructions) {
       if (level == Coalescing::Accumulators && could_accumulate(*instruction))
         affinities.push_back({instruction->operands[2].id(), instruction->defs[0].id(), 0, 0});
       if (!instruction->is_copy()) continue;
@@ -101,7 +101,7 @@ Bundles::Bundles(const Program& program, const LiveRanges& ranges, Coalescing le
   std::ranges::stable_sort(affinities, std::greater(), &Affinity::priority);
   for (const Affinity& affinity : affinities) merge(affinity);
   for (const Block& block : program.blocks)
-    for (const Instruction* instruction : Forwards(program, block)) note_preferences(*instruction);
+    for (const Instruction* instruction : block.instructions) note_preferences(*instruction);
 }
 
 Bundles::Member Bundles::find(uint32_t temp) {

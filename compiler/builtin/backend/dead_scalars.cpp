@@ -59,7 +59,7 @@ std::vector<uint8_t> find_needed(const Program& program) {
     const Block& block = program.blocks[index];
     LiveScalars live = at_end[index];
     uint32_t position = ends[index];
-    for (const Instruction* instruction : Backwards(program, block)) {
+    for (const Instruction* instruction : std::views::reverse(block.instructions)) {
       needed[--position] = live.is_needed(*instruction);
       if (needed[position] != 0) live.step_back_over(*instruction);
     }

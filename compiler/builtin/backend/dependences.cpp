@@ -70,7 +70,7 @@ void Dependences::add_memory(const Instruction& instruction) {
   }
 }
 
-void Dependences::analyse(const Forwards& instructions) {
+void Dependences::analyse(std::span<Instruction* const> instructions) {
   ++round_;
   readers_.clear();
   edges_.clear();

@@ -14,7 +14,7 @@ class Dependences {
 
   explicit Dependences(const Program& program) : resources_(program.temp_count() + fixed_resource_count) {}
 
-  void analyse(const Forwards& instructions);
+  void analyse(std::span<Instruction* const> instructions);
   std::span<const Edge> from(uint32_t index) const {
     return std::span(by_source_).subspan(first_[index], first_[index + 1] - first_[index]);
   }

@@ -27,7 +27,7 @@ void fuse_comparisons(Program& program) {
   result.reserve(body.size());
   std::vector<uint32_t> position_after(program.temp_count());  // of the comparison that defines each temp
   uint32_t run_start = 0;  // a comparison does not cross a marker, which could take it into a loop
-  for (Instruction* instruction : walk_body(program)) {
+  for (Instruction* instruction : program.body()) {
     if (takes_condition(*instruction)) {
       const uint32_t condition = instruction->operands[0].id();
       if (uses[condition] == 1 && position_after[condition] > run_start) {

@@ -13,7 +13,7 @@ Liveness::Liveness(const Program& program) : is_variable_(program.temp_count()) 
   std::vector<Latest> latest(program.temp_count());
   std::array<BlockMentions, 2> mentions;
   for (BlockId block = 0; block < program.blocks.size(); ++block) {
-    for (const Instruction* instruction : Forwards(program, program.blocks[block])) {
+    for (const Instruction* instruction : program.blocks[block].instructions) {
       for (const Operand& operand : instruction->operands) {
         if (!operand.is_temp() || latest[operand.id()].definition == block) continue;
         if (std::exchange(latest[operand.id()].read, block) != block)
@@ -50,7 +50,7 @@ RegisterDemand::RegisterDemand(const Program& program, const Liveness& liveness)
       std::ranges::for_each(now, revive);
     }
     uint32_t slot = first_[index + 1];
-    for (const Instruction* instruction : Backwards(program, program.blocks[index])) {
+    for (const Instruction* instruction : std::views::reverse(program.blocks[index].instructions)) {
       for (const Operand& def : instruction->defs)
         if (def.is_temp()) revive(def.id());
       Demand demand = live;
@@ -112,7 +112,7 @@ LiveRanges::LiveRanges(const Program& program, const Liveness& liveness) : first
     });
     // A block's start has positions of its own, so that what is live through an empty one is seen.
     position += 2;
-    for (const Instruction* instruction : Forwards(program, program.blocks[block])) {
+    for (const Instruction* instruction : program.blocks[block].instructions) {
       for (const Operand& operand : instruction->operands)
         if (operand.is_temp()) found[latest[operand.id()]].second.end = position + 1;
       numbers.define(*instruction);
@@ -150,7 +150,7 @@ LiveRanges LiveRanges::hulls(const Program& program) {
       hull.end = std::max({hull.end, position + 1, entered == open_loops.end() ? 0 : entered->end});
     };
     uint32_t position = starts[index] + 2;
-    for (const Instruction* instruction : Forwards(program, block)) {
+    for (const Instruction* instruction : block.instructions) {
       for (const Operand& operand : instruction->operands) mention(operand, position);
       for (const Operand& def : instruction->defs) mention(def, position + 1);
       position += 2;

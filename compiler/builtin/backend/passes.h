@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <ranges>
+
 #include "compiler/builtin/mir/builder.h"
-#include "compiler/builtin/mir/walk.h"
 
 // The back end's passes, in their order, and the little that they share.
 namespace fossilstat::builtin::backend {
@@ -9,11 +11,9 @@ namespace fossilstat::builtin::backend {
 using isa::Format;
 using isa::Op;
 using isa::Reg;
-using mir::Backwards;
 using mir::Block;
 using mir::BlockId;
 using mir::Builder;
-using mir::Forwards;
 using mir::Instruction;
 using mir::Operand;
 using mir::Program;
@@ -55,7 +55,7 @@ void rewrite_block(Program& program, Block& block, Rewrite&& rewrite) {
   std::vector<Instruction*> result;
   result.reserve(block.instructions.size() + 8);
   Builder builder(program, result);
-  for (Instruction* instruction : Forwards(program, block)) rewrite(builder, *instruction);
+  for (Instruction* instruction : block.instructions) rewrite(builder, *instruction);
   block.instructions = std::move(result);
 }
 

@@ -36,9 +36,8 @@ class Scheduler {
 
   void run(BlockId index, std::span<const Demand> demand) {
     auto& instructions = program_.blocks[index].instructions;
-    const Forwards walk(program_, program_.blocks[index]);
     if (instructions.size() < 2) return;
-    dependences_.analyse(walk);
+    dependences_.analyse(instructions);
     live_ = {};
     liveness_.live_in(index).for_each([&](uint32_t temp) { live_.add(program_.classes[temp]); });
     liveness_.live_out(index).for_each([&](uint32_t temp) { ++reads_left_[temp]; });

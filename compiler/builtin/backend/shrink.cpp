@@ -89,7 +89,7 @@ void branch_on_vcc(const Block& block) {
 void shrink_encodings(Program& program) {
   for (const Block& block : program.blocks) {
     branch_on_vcc(block);
-    for (Instruction* instruction : Forwards(program, block)) {
+    for (Instruction* instruction : block.instructions) {
       if (instruction->encoding != isa::Encoding::Native || instruction->mods != isa::Modifiers()) continue;
       if (instruction->op == Op::v_fma_f32)
         shorten_fma(*instruction);

@@ -43,7 +43,7 @@ void place_scc(Program& program) {
   std::vector<bool> needs_sgpr(program.temp_count()), is_read(program.temp_count());
   for (const Block& block : program.blocks) {
     SccTracker tracker;
-    for (const Instruction* instruction : Forwards(program, block)) {
+    for (const Instruction* instruction : block.instructions) {
       const bool missing = tracker.step(*instruction);
       for (const Operand& operand : instruction->operands) {
         if (!operand.is_temp()) continue;
@@ -75,7 +75,7 @@ void place_scc(Program& program) {
 Operand only_m0_value(const Program& program) {
   Operand only;
   for (const Block& block : program.blocks)
-    for (const Instruction* instruction : Forwards(program, block))
+    for (const Instruction* instruction : block.instructions)
       if (const Operand* read = operand_in(instruction->operands, isa::m0)) {
         if (!only.is_absent() && !is_same_value(*read, only)) return {};
         only = anywhere(*read);
@@ -103,7 +103,7 @@ void place_m0(Program& program) {
 // Reductions expand to several instructions, which need registers to work in.
 void reserve_reduction_registers(Program& program) {
   for (const Block& block : program.blocks)
-    for (Instruction* instruction : Forwards(program, block)) {
+    for (Instruction* instruction : block.instructions) {
       if (!instruction->is_reduction()) continue;
       const std::array<Operand, 2> defs = {instruction->defs[0], program.make_temp(mir::s4)};
       instruction->defs = program.store(defs);

@@ -70,7 +70,7 @@ class Spiller {
         temps_[operand.id()].mentions.push_back(at);
       };
       position += 2;
-      for (const Instruction* instruction : Forwards(program_, block)) {
+      for (const Instruction* instruction : block.instructions) {
         for (const Operand& operand : instruction->operands) mention(operand, position);
         for (const Operand& def : instruction->defs) {
           if (!in_file(def)) continue;

@@ -15,9 +15,9 @@ struct InstructionCounts {
   uint64_t all = 0, copies = 0, branches = 0, valu = 0, salu = 0, vmem = 0, smem = 0, vmem_clauses = 0,
            smem_clauses = 0;
 
-  void add(const Program& program, const Block& block) {
+  void add(const Block& block) {
     std::vector<const Instruction*> run;  // the first of each clause among the unbroken memory instructions so far
-    for (const Instruction* instruction : Forwards(program, block)) {
+    for (const Instruction* instruction : block.instructions) {
       const bool is_smem = instruction->is(Format::Smem);
       ++all;
       copies += instruction->resolves_copy;
@@ -41,7 +41,7 @@ struct InstructionCounts {
 std::vector<Statistic> count_statistics(const Program& program, const Binary& binary) {
   constexpr uint64_t sgprs_of_every_wave = 128;
   InstructionCounts counts;
-  for (const Block& block : program.blocks) counts.add(program, block);
+  for (const Block& block : program.blocks) counts.add(block);
   const ShaderInfo& info = program.info;
   const mir::Usage& usage = program.usage;
   const unsigned waves = resident_waves(info, binary.vgpr_count);

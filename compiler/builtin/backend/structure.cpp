@@ -14,7 +14,6 @@ class StructureReader {
   Arm arm() {
     Arm result;
     while (next_ < body_.size()) {
-      Forwards::look_ahead(body_, next_);
       Node node{body_[next_++]};
       if (node.is(Pseudo::Else) || node.is(Pseudo::EndIf) || node.is(Pseudo::EndLoop)) break;
       if (node.instruction->fused) {
@@ -109,7 +108,7 @@ void annotate(Nodes& nodes, Construct& owner, Construct* loop, bool split) {
     } else {
       owner.discards |= node.is(Pseudo::Discard);
       owner.demotes |= node.is(Pseudo::Demote);
-      owner.needs_whole_quads |= node.whole_quads;
+      owner.needs_whole_quads |= needs_whole_quads(*node.instruction);
     }
   }
 }

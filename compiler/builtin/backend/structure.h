@@ -10,21 +10,16 @@ namespace fossilstat::builtin::backend {
 
 struct Construct;
 
-bool needs_whole_quads(const Instruction& instruction);
-
 struct Node {
-  explicit Node(Instruction* of) : instruction(of), pseudo(of->pseudo), whole_quads(needs_whole_quads(*of)) {}
+  explicit Node(Instruction* of) : instruction(of) {}
 
   Instruction* instruction;
   Instruction* comparison = nullptr;     // the one that is fused into it, which has no node of its own
   std::unique_ptr<Construct> construct;  // of an If or a Loop
   uint32_t edge = 0;                     // Break, Continue: which operand of the loop's phis it carries
   bool divergent = false;                // Break, Continue: other lanes of the loop may stay behind
-  // The instruction's, so that a walk of the tree need not fetch it.
-  Pseudo pseudo;
-  bool whole_quads;
 
-  bool is(Pseudo kind) const { return pseudo == kind; }
+  bool is(Pseudo kind) const { return instruction->pseudo == kind; }
 };
 using Nodes = std::vector<Node>;
 using Phis = std::span<Instruction* const>;
@@ -56,6 +51,8 @@ struct Construct {
 
 // Makes new instructions, but leaves the program's body as it is.
 Arm read_structure(Program& program);
+
+bool needs_whole_quads(const Instruction& instruction);
 
 // Whether a helper lane must not run it.
 bool excludes_helpers(const Instruction& instruction);

@@ -166,7 +166,7 @@ Cycles estimate_cycles(const Program& program, unsigned resident_waves) {
     const Block& block = program.blocks[index];
     BlockSimulator simulator(lanes > wave_size / 2);
     for (const BlockId before : block.linear_predecessors) simulator.join(ends[before]);
-    for (const Instruction* instruction : Forwards(program, block)) simulator.issue(*instruction);
+    for (const Instruction* instruction : block.instructions) simulator.issue(*instruction);
     const double runs = frequency(block);
     latency += simulator.now * runs;
     for (unsigned unit = 0; unit < unit_count; ++unit) busy[unit] += simulator.busy[unit] * runs;

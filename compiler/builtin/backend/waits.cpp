@@ -284,7 +284,7 @@ void insert_waits(Program& program) {
       with_waits[index].clear();
       WaitTracker tracker(at_entry[index]);
       WaitPlacer placer(program, tracker, with_waits[index]);
-      for (Instruction* instruction : Forwards(program, program.blocks[index])) placer.add(*instruction);
+      for (Instruction* instruction : program.blocks[index].instructions) placer.add(*instruction);
       if (falls_into_loop(program, index)) placer.enter_loop(index + 1);
       for (const auto& [next, is_logical] : successors[index]) {
         if (!tracker.add_pending_to(at_entry[next], is_logical)) continue;

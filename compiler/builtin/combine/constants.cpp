@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "compiler/builtin/combine/combine.h"
-#include "compiler/builtin/mir/walk.h"
 
 namespace fossilstat::builtin::combine {
 namespace {
@@ -26,7 +25,7 @@ bool copies_constant(const mir::Instruction& instruction) {
 }  // namespace
 
 void share_constants(mir::Program& program) {
-  if (std::ranges::count_if(walk_body(program), [](const mir::Instruction* at) { return copies_constant(*at); }) < 2)
+  if (std::ranges::count_if(program.body(), [](const mir::Instruction* at) { return copies_constant(*at); }) < 2)
     return;
   std::vector<uint32_t> replacements(program.temp_count());
   std::vector<HeldConstant> held;
@@ -55,7 +54,7 @@ void share_constants(mir::Program& program) {
     held.push_back({instruction->operands[0], instruction->defs[0], position, depth});
   }
   std::erase(program.body(), nullptr);
-  for (const mir::Instruction* instruction : walk_body(program)) {
+  for (const mir::Instruction* instruction : program.body()) {
     for (mir::Operand& operand : instruction->operands) {
       if (operand.is_temp() && replacements[operand.id()] != 0) operand.bits = replacements[operand.id()];
     }

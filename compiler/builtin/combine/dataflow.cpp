@@ -44,7 +44,7 @@ void Draft::become(Op other, std::initializer_list<Source> sources) {
 Dataflow::Dataflow(mir::Program& program) : program_(program), temps_(program.temp_count()) {
   std::vector<uint32_t> loops = {0};
   uint32_t loop_count = 0;
-  for (Instruction* instruction : walk_body(program)) {
+  for (Instruction* instruction : program.body()) {
     if (instruction->pseudo == mir::Pseudo::Loop) loops.push_back(++loop_count);
     if (instruction->pseudo == mir::Pseudo::EndLoop) loops.pop_back();
     for (const Operand& operand : instruction->operands) {
@@ -120,12 +120,7 @@ bool Dataflow::replace_with_copy(Instruction& instruction, Draft& draft, Instruc
 }
 
 void Dataflow::sweep() {
-  if (unread_.empty()) return;
-  size_t kept = 0;
-  for (Instruction* instruction : walk_body(program_)) {
-    if (!is_removed(instruction)) program_.body()[kept++] = instruction;
-  }
-  program_.body().resize(kept);
+  if (!unread_.empty()) std::erase_if(program_.body(), is_removed);
 }
 
 }  // namespace fossilstat::builtin::combine

@@ -1,10 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <initializer_list>
 #include <vector>
-
-#include "compiler/builtin/mir/walk.h"
 
 namespace fossilstat::builtin::combine {
 

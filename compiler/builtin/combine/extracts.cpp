@@ -15,7 +15,7 @@ constexpr std::array byte_conversions = {Op::v_cvt_f32_ubyte0, Op::v_cvt_f32_uby
                                          Op::v_cvt_f32_ubyte3};
 
 bool has_extracts(const mir::Program& program) {
-  return std::ranges::any_of(walk_body(program), [](const Instruction* at) { return as_extract(*at).has_value(); });
+  return std::ranges::any_of(program.body(), [](const Instruction* at) { return as_extract(*at).has_value(); });
 }
 
 // Makes a source of the draft read the field itself.
@@ -46,7 +46,7 @@ bool read_field(Draft& draft, unsigned index, const Field& field) {
 // Calls visit(user, draft, temp) for each source that could read a field itself.
 template <class Visit>
 void for_each_fold(const Dataflow& flow, Visit visit) {
-  for (Instruction* user : walk_body(flow.program())) {
+  for (Instruction* user : flow.program().body()) {
     if (!is_lanewise(*user) || as_extract(*user)) continue;
     for (unsigned index = 0; index < user->operands.size(); ++index) {
       const Operand temp = user->operands[index];
@@ -64,7 +64,7 @@ void for_each_fold(const Dataflow& flow, Visit visit) {
 void limit_extract_uses(mir::Program& program) {
   if (!has_extracts(program)) return;
   const std::vector<uint32_t> uses = mir::count_uses(program);
-  for (Instruction* instruction : walk_body(program)) {
+  for (Instruction* instruction : program.body()) {
     // As with a multiplication, the mark keeps it from merging into its users.
     if (as_extract(*instruction) && uses[instruction->defs[0].id()] > max_extract_uses) instruction->precise = true;
   }

@@ -195,7 +195,7 @@ bool fuse_source(const Dataflow& flow, const FusionIndex& table, const Instructi
 // For each temp with a few uses, how many of them could take over its producer's work.
 std::vector<uint32_t> count_willing(const Dataflow& flow, const FusionIndex& table) {
   std::vector<uint32_t> willing(flow.program().temp_count());
-  for (const Instruction* outer : walk_body(flow.program())) {
+  for (const Instruction* outer : flow.program().body()) {
     if (table.of(*outer).empty()) continue;
     for (unsigned index = 0; index < outer->operands.size(); ++index) {
       const Operand& temp = outer->operands[index];
@@ -248,7 +248,7 @@ bool read_half(const Instruction& widening, unsigned index, Draft& draft) {
 void read_halves(Dataflow& flow) {
   std::vector<uint32_t> willing(flow.program().temp_count());
   for (const bool counts : {true, false}) {
-    for (Instruction* user : walk_body(flow.program())) {
+    for (Instruction* user : flow.program().body()) {
       if (user->op != Op::v_fma_f32 && user->op != Op::v_mul_f32 && user->op != Op::v_add_f32) continue;
       for (unsigned index = 0; index < user->operands.size(); ++index) {
         const Operand temp = user->operands[index];
@@ -268,7 +268,7 @@ void read_halves(Dataflow& flow) {
 
 void fuse_all(Dataflow& flow, const FusionIndex& table) {
   std::vector<uint32_t> willing = count_willing(flow, table);
-  for (Instruction* outer : walk_body(flow.program())) {
+  for (Instruction* outer : flow.program().body()) {
     if (!table.of(*outer).empty()) fuse_best_source(flow, table, *outer, willing);
   }
 }
@@ -286,7 +286,7 @@ void fuse(mir::Program& program) {
   static const FusionIndex table(fusions);
   Dataflow flow(program);
   fuse_all(flow, table);
-  if (std::ranges::count(walk_body(program), Op::v_cvt_f32_f16, &Instruction::op) != 0) read_halves(flow);
+  if (std::ranges::count(program.body(), Op::v_cvt_f32_f16, &Instruction::op) != 0) read_halves(flow);
   flow.sweep();
 }
 

@@ -87,11 +87,10 @@ void drop_repacking(Dataflow& flow, Instruction& pack) {
 }  // namespace
 
 void pack_halves(mir::Program& program) {
-  if (std::ranges::all_of(walk_body(program), [](const Instruction* at) { return packed_form(*at) == Op::none; }))
-    return;
+  if (std::ranges::all_of(program.body(), [](const Instruction* at) { return packed_form(*at) == Op::none; })) return;
   Dataflow flow(program);
   std::vector<Instruction*> unpaired;
-  for (Instruction* instruction : walk_body(program)) {
+  for (Instruction* instruction : program.body()) {
     if (instruction->is_marker()) unpaired.clear();
     if (instruction->op == Op::v_pack_b32_f16) drop_repacking(flow, *instruction);
     if (packed_form(*instruction) == Op::none) continue;

@@ -33,7 +33,7 @@ bool read_through(Dataflow& flow, Instruction& user, unsigned index) {
 
 void propagate(mir::Program& program, bool into_output_modifiers) {
   Dataflow flow(program);
-  for (Instruction* user : walk_body(program)) {
+  for (Instruction* user : program.body()) {
     if (!is_lanewise(*user) || is_output_modifier(*user) != into_output_modifiers) continue;
     for (unsigned index = 0; index < user->operands.size(); ++index) {
       while (read_through(flow, *user, index)) continue;
@@ -64,7 +64,7 @@ void propagate_into_output_modifiers(mir::Program& program) { propagate(program,
 
 //   -a * -b -> a * b      -a * K -> a * -K      a + -b -> a - b
 void settle_signs(mir::Program& program) {
-  for (Instruction* instruction : walk_body(program)) {
+  for (Instruction* instruction : program.body()) {
     uint8_t& neg = instruction->mods.neg;
     if (neg == 0 || !is_lanewise(*instruction) || instruction->is(isa::Format::Vop3p)) continue;
     const Op op = instruction->op;

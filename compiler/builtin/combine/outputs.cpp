@@ -86,7 +86,7 @@ void fold_insert(Dataflow& flow, Instruction& user, const Field& field) {
 
 void fold_outputs(mir::Program& program) {
   Dataflow flow(program);
-  for (Instruction* user : walk_body(program)) {
+  for (Instruction* user : program.body()) {
     if (const auto scaling = as_scaling(*user)) {
       fold_scaling(flow, *user, *scaling);
     } else if (user->op == Op::v_cvt_f16_f32) {

@@ -6,7 +6,6 @@
 
 #include "compiler/builtin/combine/combine.h"
 #include "compiler/builtin/mir/builder.h"
-#include "compiler/builtin/mir/walk.h"
 
 namespace fossilstat::builtin::combine {
 namespace {
@@ -119,7 +118,7 @@ class SharedPairer {
 }  // namespace
 
 void pair_shared_accesses(mir::Program& program) {
-  if (std::ranges::any_of(walk_body(program), [](const Instruction* at) { return at->is(isa::Format::Ds); }))
+  if (std::ranges::any_of(program.body(), [](const Instruction* at) { return at->is(isa::Format::Ds); }))
     SharedPairer(program).run();
 }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "compiler/builtin/mir/walk.h"
-
 namespace fossilstat::builtin::mir {
 
 bool Instruction::has_side_effects() const {
@@ -88,7 +86,7 @@ std::string_view name_of(const Instruction& instruction) {
 std::vector<uint32_t> count_uses(const Program& program) {
   std::vector<uint32_t> uses(program.temp_count());
   for (const Block& block : program.blocks)
-    for (const Instruction* instruction : Forwards(program, block))
+    for (const Instruction* instruction : block.instructions)
       for (const Operand& operand : instruction->operands)
         if (operand.is_temp()) ++uses[operand.id()];
   return uses;
