@@ -35,8 +35,7 @@ Environment with_settings(const CompilerSettings& settings) {
 
 std::vector<Environment> worker_environments(const CompilerSettings& settings) {
   Environment environment = with_settings(settings);
-  // Huge pages speed up the builtin compiler's longest shaders. In RADV they only cost memory.
-  environment.try_emplace("MALLOC_CONF", std::string(allocator_settings) + (is_builtin(settings) ? ",thp:always" : ""));
+  environment.try_emplace("MALLOC_CONF", allocator_settings);
   // The builtin compiler checks its settings in the worker, which may be another build with other passes.
   if (is_builtin(settings)) return {environment};
   if (!settings.disabled_passes.empty()) {
