@@ -61,10 +61,10 @@ class AssignmentChecker {
     constexpr std::string_view kept = "a live value is not overwritten";
     const std::string name = fmt::format("b{}", block);
     numbers_.enter(block);
-    liveness_.live_in(block).for_each([&](uint32_t temp) {
+    for (const uint32_t temp : liveness_.live_in(block)) {
       require(block != 0, "a temp is written before it is read", temp, name);
       write(temp);
-    });
+    }
     for (const Instruction* instruction : program_.blocks[block].instructions) {
       for (const Operand& operand : instruction->operands)
         if (operand.is_temp() && !is_intact(operand.id())) require(false, kept, operand.id(), to_text(*instruction));
@@ -72,8 +72,7 @@ class AssignmentChecker {
       for (const Operand& def : instruction->defs)
         if (def.is_temp()) write(def.id());
     }
-    liveness_.live_out(block).for_each(
-        [&](uint32_t temp) { require(is_intact(temp), kept, temp, "the end of " + name); });
+    for (const uint32_t temp : liveness_.live_out(block)) require(is_intact(temp), kept, temp, "the end of " + name);
   }
 
   const Program& program_;

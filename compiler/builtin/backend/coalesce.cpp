@@ -48,7 +48,7 @@ bool could_accumulate(const Instruction& instruction) {
          std::ranges::none_of(sources, is_literal);
 }
 
-bool lives_long(std::span<const Segment> segments) {
+bool lives_long(const Segments& segments) {
   constexpr uint32_t long_life = 1024;  // positions
   return segments.back().end - segments.front().start > long_life;
 }

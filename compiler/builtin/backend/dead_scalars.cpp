@@ -1,5 +1,4 @@
 #include <bitset>
-#include <utility>
 
 #include "compiler/builtin/backend/jumps.h"
 
@@ -11,8 +10,12 @@ namespace {
 // The scalar registers whose values are still wanted.
 class LiveScalars {
  public:
-  bool operator==(const LiveScalars&) const = default;
-  void join(const LiveScalars& other) { bits_ |= other.bits_; }
+  // Returns whether that added any.
+  bool join(const LiveScalars& other) {
+    const bool grows = (other.bits_ & ~bits_).any();
+    bits_ |= other.bits_;
+    return grows;
+  }
 
   bool is_needed(const Instruction& instruction) const {
     if (!instruction.is_salu() || instruction.defs.empty()) return true;
@@ -45,45 +48,24 @@ class LiveScalars {
   Bits bits_;
 };
 
-// Sweeps backwards, and goes round each loop again at once. Returns whether each instruction of the program is needed.
-std::vector<uint8_t> find_needed(const Program& program) {
-  std::vector<uint32_t> ends;
-  ends.reserve(program.blocks.size());
-  uint32_t count = 0;
-  for (const Block& block : program.blocks) ends.push_back(count += block.instructions.size());
-  std::vector<uint8_t> needed(count), is_stale(program.blocks.size(), 1);
-  std::vector<LiveScalars> at_end(program.blocks.size());
-  for (BlockId next = program.blocks.size(); next > 0;) {
-    const BlockId index = --next;
-    if (std::exchange(is_stale[index], 0) == 0) continue;
-    const Block& block = program.blocks[index];
-    LiveScalars live = at_end[index];
-    uint32_t position = ends[index];
-    for (const Instruction* instruction : std::views::reverse(block.instructions)) {
-      needed[--position] = live.is_needed(*instruction);
-      if (needed[position] != 0) live.step_back_over(*instruction);
-    }
-    for (const BlockId before : block.linear_predecessors) {
-      const LiveScalars old = at_end[before];
-      at_end[before].join(live);
-      if (at_end[before] == old) continue;
-      is_stale[before] = 1;
-      next = std::max(next, before + 1);
-    }
-  }
-  return needed;
-}
-
 }  // namespace
 
 void remove_dead_scalars(Program& program) {
-  const std::vector<uint8_t> needed = find_needed(program);
-  auto is_needed = needed.begin();
-  for (Block& block : program.blocks) {
-    for (Instruction*& instruction : block.instructions)
-      if (*is_needed++ == 0) instruction = nullptr;
-    std::erase(block.instructions, nullptr);
-  }
+  std::vector<LiveScalars> at_end(program.blocks.size());
+  std::vector<std::vector<Instruction*>> needed(program.blocks.size());  // last first
+  solve_backwards(program, [&](BlockId index, const auto& revisit) {
+    LiveScalars live = at_end[index];
+    needed[index].clear();
+    for (Instruction* instruction : std::views::reverse(program.blocks[index].instructions)) {
+      if (!live.is_needed(*instruction)) continue;
+      live.step_back_over(*instruction);
+      needed[index].push_back(instruction);
+    }
+    for (const BlockId before : program.blocks[index].linear_predecessors)
+      if (at_end[before].join(live)) revisit(before);
+  });
+  for (BlockId index = 0; index < program.blocks.size(); ++index)
+    program.blocks[index].instructions.assign(needed[index].rbegin(), needed[index].rend());
 }
 
 }  // namespace fossilstat::builtin::backend

@@ -1,67 +1,88 @@
 #include "compiler/builtin/backend/liveness.h"
 
-#include <numeric>
+#include <iterator>
 #include <utility>
 
 namespace fossilstat::builtin::backend {
+namespace {
 
-Liveness::Liveness(const Program& program) : is_variable_(program.temp_count()) {
-  constexpr BlockId nowhere = UINT32_MAX;
-  struct Latest {
-    BlockId definition = nowhere, read = nowhere;
-  };
-  std::vector<Latest> latest(program.temp_count());
-  std::array<BlockMentions, 2> mentions;
-  for (BlockId block = 0; block < program.blocks.size(); ++block) {
-    for (const Instruction* instruction : program.blocks[block].instructions) {
-      for (const Operand& operand : instruction->operands) {
-        if (!operand.is_temp() || latest[operand.id()].definition == block) continue;
-        if (std::exchange(latest[operand.id()].read, block) != block)
-          mentions[operand.is_vgpr()].reads.push_back(operand.id());
-      }
-      for (const Operand& def : instruction->defs) {
-        if (!def.is_temp()) continue;
-        if (std::exchange(latest[def.id()].definition, block) != nowhere) is_variable_[def.id()] = true;
-        mentions[def.is_vgpr()].definitions.push_back(def.id());
-      }
-    }
-    mentions[0].end_block(program.blocks[block].linear_predecessors);
-    mentions[1].end_block(program.blocks[block].logical_predecessors);
-  }
-  for (size_t file = 0; file < files_.size(); ++file) files_[file] = LiveLists(mentions[file], program.temp_count());
+// Returns whether the set grew.
+bool add_temps(Temps& set, const Temps& more) {
+  if (std::ranges::includes(set, more)) return false;
+  Temps both;
+  both.reserve(set.size() + more.size());
+  std::ranges::set_union(set, more, std::back_inserter(both));
+  set = std::move(both);
+  return true;
 }
 
-RegisterDemand::RegisterDemand(const Program& program, const Liveness& liveness) : first_{0} {
-  for (const Block& block : program.blocks) first_.push_back(first_.back() + block.instructions.size());
-  demands_.resize(first_.back());
-  std::vector<uint8_t> is_live(program.temp_count());
-  Demand live;
-  const auto revive = [&](uint32_t temp) {
-    if (std::exchange(is_live[temp], 1) == 0) live.add(program.classes[temp]);
-  };
-  LiveSet marked;
-  for (BlockId index = program.blocks.size(); index-- > 0;) {
+}  // namespace
+
+Liveness::Liveness(const Program& program)
+    : in_(program.blocks.size()), out_(program.blocks.size()), is_variable_(program.temp_count()) {
+  const std::vector<Temps> written = find_reads_and_writes(program);
+  Temps temps;
+  solve_backwards(program, [&](BlockId index, const auto& revisit) {
+    temps.clear();
+    std::ranges::set_difference(out_[index], written[index], std::back_inserter(temps));
+    add_temps(in_[index], temps);
+    const Block& block = program.blocks[index];
     for (const bool vector_file : {false, true}) {
-      const std::span<const uint32_t> old = marked.files[vector_file],
-                                      now = liveness.live_out(index).files[vector_file];
-      if (old.data() == now.data() && old.size() == now.size()) continue;
-      for (const uint32_t temp : old) is_live[temp] = 0;
-      live.in(vector_file) = 0;
-      std::ranges::for_each(now, revive);
+      temps = in_[index];
+      std::erase_if(temps, [&](uint32_t temp) { return program.classes[temp].is_vector != vector_file; });
+      for (const BlockId before : vector_file ? block.logical_predecessors : block.linear_predecessors)
+        if (add_temps(out_[before], temps)) revisit(before);
     }
-    uint32_t slot = first_[index + 1];
-    for (const Instruction* instruction : std::views::reverse(program.blocks[index].instructions)) {
-      for (const Operand& def : instruction->defs)
-        if (def.is_temp()) revive(def.id());
-      Demand demand = live;
-      for (const Operand& def : instruction->defs)
-        if (def.is_temp() && std::exchange(is_live[def.id()], 0) != 0) live.remove(def.rc);
+  });
+}
+
+// What a block reads before it writes it is live at its start. Returns what each block writes.
+std::vector<Temps> Liveness::find_reads_and_writes(const Program& program) {
+  constexpr BlockId nowhere = UINT32_MAX;
+  std::vector<BlockId> last_mention(program.temp_count(), nowhere);
+  std::vector<bool> is_defined(program.temp_count());
+  std::vector<Temps> written(program.blocks.size());
+  for (BlockId block = 0; block < program.blocks.size(); ++block) {
+    for (const Instruction* instruction : program.blocks[block].instructions) {
       for (const Operand& operand : instruction->operands)
-        if (operand.is_temp()) revive(operand.id());
-      demand.raise_to(live);
-      peak_.raise_to(demands_[--slot] = demand);
+        if (operand.is_temp() && std::exchange(last_mention[operand.id()], block) != block)
+          in_[block].push_back(operand.id());
+      for (const Operand& def : instruction->defs) {
+        if (!def.is_temp()) continue;
+        last_mention[def.id()] = block;
+        is_variable_[def.id()] = is_defined[def.id()];
+        is_defined[def.id()] = true;
+        written[block].push_back(def.id());
+      }
     }
-    marked = liveness.live_in(index);
+    std::ranges::sort(in_[block]);
+    std::ranges::sort(written[block]);
+  }
+  return written;
+}
+
+RegisterDemand::RegisterDemand(const Program& program, const Liveness& liveness) {
+  std::vector<uint8_t> is_live(program.temp_count());
+  for (BlockId index = 0; index < program.blocks.size(); ++index) {
+    Demand live;
+    const auto revive = [&](uint32_t temp) {
+      if (std::exchange(is_live[temp], 1) == 0) live.add(program.classes[temp]);
+    };
+    std::ranges::for_each(liveness.live_out(index), revive);
+    const auto& instructions = program.blocks[index].instructions;
+    std::vector<Demand>& demands = by_block.emplace_back(instructions.size());
+    for (size_t i = instructions.size(); i-- > 0;) {
+      for (const Operand& def : instructions[i]->defs)
+        if (def.is_temp()) revive(def.id());
+      demands[i] = live;
+      for (const Operand& def : instructions[i]->defs)
+        if (def.is_temp() && std::exchange(is_live[def.id()], 0) != 0) live.remove(def.rc);
+      for (const Operand& operand : instructions[i]->operands)
+        if (operand.is_temp()) revive(operand.id());
+      demands[i].raise_to(live);
+      peak.raise_to(demands[i]);
+    }
+    for (const uint32_t temp : liveness.live_in(index)) is_live[temp] = 0;
   }
 }
 
@@ -77,9 +98,8 @@ uint32_t ValueNumbers::fresh(unsigned dwords) {
 }
 
 void ValueNumbers::enter(BlockId block) {
-  liveness_.live_in(block).for_each([&](uint32_t temp) {
+  for (const uint32_t temp : liveness_.live_in(block))
     if (liveness_.is_variable(temp) || contents_[temp] == 0) contents_[temp] = fresh(program_.classes[temp].dwords);
-  });
 }
 
 void ValueNumbers::define(const Instruction& instruction) {
@@ -93,39 +113,29 @@ void ValueNumbers::define(const Instruction& instruction) {
   });
 }
 
-LiveRanges::LiveRanges(const Program& program, const Liveness& liveness) : first_(program.temp_count() + 1) {
+LiveRanges::LiveRanges(const Program& program, const Liveness& liveness) : segments_(program.temp_count()) {
   ValueNumbers numbers(program, liveness);
-  std::vector<std::pair<uint32_t, Segment>> found(1);
-  found.reserve(2 * size_t{program.temp_count()});
-  std::vector<uint32_t> latest(program.temp_count());  // each temp's last entry of `found`
-  const auto open = [&](uint32_t temp, uint32_t start, uint32_t end) {
-    latest[temp] = found.size();
-    found.push_back({temp, {start, end, numbers.contents(temp)}});
-    ++first_[temp];
-  };
   uint32_t position = 0;
   for (BlockId block = 0; block < program.blocks.size(); ++block) {
     numbers.enter(block);
-    liveness.live_in(block).for_each([&](uint32_t temp) {
-      const Segment& before = found[latest[temp]].second;
-      if (before.end != position || before.contents != numbers.contents(temp)) open(temp, position, position);
-    });
+    for (const uint32_t temp : liveness.live_in(block)) {
+      Segments& life = segments_[temp];
+      if (life.empty() || life.back().end != position || life.back().contents != numbers.contents(temp))
+        life.push_back({position, position, numbers.contents(temp)});
+    }
     // A block's start has positions of its own, so that what is live through an empty one is seen.
     position += 2;
     for (const Instruction* instruction : program.blocks[block].instructions) {
       for (const Operand& operand : instruction->operands)
-        if (operand.is_temp()) found[latest[operand.id()]].second.end = position + 1;
+        if (operand.is_temp()) segments_[operand.id()].back().end = position + 1;
       numbers.define(*instruction);
       for (const Operand& def : instruction->defs)
-        if (def.is_temp()) open(def.id(), position + 1, position + 2);
+        if (def.is_temp()) segments_[def.id()].push_back({position + 1, position + 2, numbers.contents(def.id())});
       position += 2;
     }
-    liveness.live_out(block).for_each([&](uint32_t temp) { found[latest[temp]].second.end = position; });
+    for (const uint32_t temp : liveness.live_out(block)) segments_[temp].back().end = position;
   }
   position_count_ = position;
-  std::partial_sum(first_.begin(), first_.end(), first_.begin());
-  segments_.resize(found.size() - 1);
-  for (size_t i = found.size(); --i > 0;) segments_[--first_[found[i].first]] = found[i].second;
   values_ = numbers.release();
 }
 
@@ -158,17 +168,13 @@ LiveRanges LiveRanges::hulls(const Program& program) {
   }
   LiveRanges ranges;
   ranges.position_count_ = starts.back();
-  ranges.first_.push_back(0);
-  for (const Segment& hull : hulls) {
-    if (hull.end != 0) ranges.segments_.push_back(hull);
-    ranges.first_.push_back(ranges.segments_.size());
-  }
+  for (const Segment& hull : hulls) ranges.segments_.emplace_back(hull.end != 0 ? 1 : 0, hull);
   return ranges;
 }
 
 Demand LiveRanges::peak(const Program& program) const {
   std::vector<Demand> changes(position_count_ + 1);
-  for (uint32_t temp = 1; temp + 1 < first_.size(); ++temp)
+  for (uint32_t temp = 1; temp < segments_.size(); ++temp)
     for (const Segment& segment : of(temp)) {
       changes[segment.start].add(program.classes[temp]);
       changes[segment.end].remove(program.classes[temp]);

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <algorithm>
+#include <boost/container/small_vector.hpp>
 
-#include "compiler/builtin/backend/live_lists.h"
+#include "compiler/builtin/backend/passes.h"
 
+// Which temps are live where, by iterative dataflow analysis over the blocks.
 namespace fossilstat::builtin::backend {
 
 // Dwords in each register file.
@@ -18,44 +19,30 @@ struct Demand {
   void raise_to(Demand other) { *this = {std::max(sgprs, other.sgprs), std::max(vgprs, other.vgprs)}; }
 };
 
-// Temps, in a list for SGPRs and one for VGPRs. Blocks that have the same temps mostly share a list.
-struct LiveSet {
-  std::array<std::span<const uint32_t>, 2> files;
-
-  void for_each(auto&& visit) const {
-    for (const std::span<const uint32_t> file : files)
-      for (const uint32_t temp : file) visit(temp);
-  }
-};
+using Temps = std::vector<uint32_t>;  // in rising order
 
 // Which temps are live at the borders of each block: VGPRs by the logical graph and SGPRs by the linear one.
 class Liveness {
  public:
   explicit Liveness(const Program& program);
 
-  LiveSet live_in(BlockId block) const { return {{files_[0].in(block), files_[1].in(block)}}; }
-  LiveSet live_out(BlockId block) const { return {{files_[0].out(block), files_[1].out(block)}}; }
+  const Temps& live_in(BlockId block) const { return in_[block]; }
+  const Temps& live_out(BlockId block) const { return out_[block]; }
   bool is_variable(uint32_t temp) const { return is_variable_[temp]; }  // it has several definitions
 
  private:
-  std::array<LiveLists, 2> files_;
+  std::vector<Temps> find_reads_and_writes(const Program& program);
+
+  std::vector<Temps> in_, out_;
   std::vector<bool> is_variable_;
 };
 
-// For each instruction, the registers in use just before it or just after, whichever is more.
-class RegisterDemand {
- public:
+struct RegisterDemand {
   RegisterDemand(const Program& program, const Liveness& liveness);
 
-  std::span<const Demand> of(BlockId block) const {
-    return std::span(demands_).subspan(first_[block], first_[block + 1] - first_[block]);
-  }
-  Demand peak() const { return peak_; }
-
- private:
-  std::vector<uint32_t> first_;
-  std::vector<Demand> demands_;
-  Demand peak_;
+  // For each instruction, the registers in use just before it or just after, whichever is more.
+  std::vector<std::vector<Demand>> by_block;
+  Demand peak;
 };
 
 // Gives the same number to dwords that are copies of each other, and so may share a register. It is shown the blocks
@@ -84,6 +71,7 @@ struct Segment {
   uint32_t start, end;
   uint32_t contents;
 };
+using Segments = boost::container::small_vector<Segment, 1>;
 
 // Where each temp is live, in order of position.
 class LiveRanges {
@@ -94,9 +82,7 @@ class LiveRanges {
   static LiveRanges hulls(const Program& program);
 
   Demand peak(const Program& program) const;
-  std::span<const Segment> of(uint32_t temp) const {
-    return std::span(segments_).subspan(first_[temp], first_[temp + 1] - first_[temp]);
-  }
+  const Segments& of(uint32_t temp) const { return segments_[temp]; }
   uint32_t value(const Segment& segment, unsigned dword) const { return values_[segment.contents + dword]; }
   uint32_t position_count() const { return position_count_; }
 
@@ -104,8 +90,7 @@ class LiveRanges {
   LiveRanges() = default;
 
   std::vector<uint32_t> values_;
-  std::vector<Segment> segments_;
-  std::vector<uint32_t> first_;
+  std::vector<Segments> segments_;
   uint32_t position_count_ = 0;
 };
 

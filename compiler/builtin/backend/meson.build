@@ -14,7 +14,6 @@ builtin_backend_lib = static_library(
   'fuse_if_cmp.cpp',
   'graph_builder.cpp',
   'jumps.cpp',
-  'live_lists.cpp',
   'liveness.cpp',
   'lower.cpp',
   'lower_copies.cpp',

@@ -59,6 +59,22 @@ void rewrite_block(Program& program, Block& block, Rewrite&& rewrite) {
   block.instructions = std::move(result);
 }
 
+// Solves a problem of dataflow that runs against the code. Calls visit(block, revisit) for each block from the last to
+// the first, and again for any block that a visit passes to revisit().
+template <class Visit>
+void solve_backwards(const Program& program, Visit&& visit) {
+  std::vector<bool> is_stale(program.blocks.size(), true);
+  for (BlockId next = program.blocks.size(); next > 0;) {
+    const BlockId block = --next;
+    if (!is_stale[block]) continue;
+    is_stale[block] = false;
+    visit(block, [&](BlockId other) {
+      is_stale[other] = true;
+      next = std::max(next, other + 1);
+    });
+  }
+}
+
 // A run of dwords that a copy moves from one operand into one definition.
 struct Piece {
   const Operand& def;

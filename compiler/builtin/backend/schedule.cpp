@@ -39,15 +39,15 @@ class Scheduler {
     if (instructions.size() < 2) return;
     dependences_.analyse(instructions);
     live_ = {};
-    liveness_.live_in(index).for_each([&](uint32_t temp) { live_.add(program_.classes[temp]); });
-    liveness_.live_out(index).for_each([&](uint32_t temp) { ++reads_left_[temp]; });
+    for (const uint32_t temp : liveness_.live_in(index)) live_.add(program_.classes[temp]);
+    for (const uint32_t temp : liveness_.live_out(index)) ++reads_left_[temp];
     prepare(instructions, demand);
     for (Instruction*& slot : instructions) {
       for (; window_end_ < std::min<size_t>(items_.size(), head_ + window_size); ++window_end_)
         if (items_[window_end_].blockers == 0) make_ready(window_end_);
       slot = issue(choose());
     }
-    liveness_.live_out(index).for_each([&](uint32_t temp) { reads_left_[temp] = 0; });
+    for (const uint32_t temp : liveness_.live_out(index)) reads_left_[temp] = 0;
   }
 
  private:
@@ -262,10 +262,10 @@ void reschedule(Program& program, int spare_vgprs) {
   const Demand limits = register_limits(program);
   const int aside = program.usage.reduction_vgprs + program.usage.spill_vgprs;
   const int vgprs =
-      std::min<int>(limits.vgprs, vgprs_at_same_occupancy(program.info, demand.peak().vgprs + aside) - aside);
+      std::min<int>(limits.vgprs, vgprs_at_same_occupancy(program.info, demand.peak.vgprs + aside) - aside);
   // The allocator needs some slack to align tuples of SGPRs.
   Scheduler scheduler(program, liveness, {limits.sgprs - limits.sgprs / 6, vgprs - spare_vgprs});
-  for (BlockId index = 0; index < program.blocks.size(); ++index) scheduler.run(index, demand.of(index));
+  for (BlockId index = 0; index < program.blocks.size(); ++index) scheduler.run(index, demand.by_block[index]);
 }
 
 void schedule(Program& program) {

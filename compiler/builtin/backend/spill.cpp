@@ -290,7 +290,7 @@ void spill(Program& program) {
   constexpr size_t few_blocks = 32;
   Demand peak = program.blocks.size() > few_blocks ? LiveRanges::hulls(program).peak(program) : Demand();
   const bool is_exact = std::max(peak.sgprs, peak.vgprs) <= far_beyond;
-  if (is_exact) peak = RegisterDemand(program, Liveness(program)).peak();
+  if (is_exact) peak = RegisterDemand(program, Liveness(program)).peak;
   program.usage.peak_sgprs = peak.sgprs;
   program.usage.peak_vgprs = peak.vgprs + program.usage.reduction_vgprs;
   // SGPRs first, as they spill into VGPRs. An eighth of the file is left for the gaps that tuples make.
