@@ -57,10 +57,6 @@ bool lives_long(const Segments& segments) {
 
 Bundles::Bundles(const Program& program, const LiveRanges& ranges, Coalescing level)
     : bundles_(program.temp_count()), members_(program.temp_count()) {
-  size_t column_count = 0;
-  for (uint32_t temp = 1; temp < program.temp_count(); ++temp)
-    column_count += ranges.of(temp).empty() ? 0 : program.classes[temp].dwords;
-  columns_.reserve(column_count);
   for (uint32_t temp = 1; temp < program.temp_count(); ++temp) {
     members_[temp] = {temp, 0};
     if (ranges.of(temp).empty()) continue;
@@ -69,11 +65,10 @@ Bundles::Bundles(const Program& program, const LiveRanges& ranges, Coalescing le
     bundle.is_vector = rc.is_vector;
     bundle.alignment = rc.is_vector ? 1 : rc.dwords > 2 ? 4 : rc.dwords;
     for (unsigned dword = 0; dword < rc.dwords; ++dword) {
-      Bundle::Column& column = columns_.emplace_back();
+      Bundle::Column& column = bundle.columns.emplace_back();
       for (const Segment& segment : ranges.of(temp))
         column.push_back({segment.start, segment.end, ranges.value(segment, dword)});
     }
-    bundle.columns = std::span(columns_).last(rc.dwords);
   }
   for (const Operand& def : program.body()[0]->defs) {
     bundles_[def.id()].is_argument = def.reg.present();
@@ -134,7 +129,7 @@ void Bundles::merge(const Affinity& affinity) {
   for (size_t i = 0; i < guest.columns.size(); ++i)
     if (clash(host.columns[offset + i], guest.columns[i])) return;
   for (size_t i = 0; i < guest.columns.size(); ++i) absorb(host.columns[offset + i], guest.columns[i]);
-  guest.columns = {};
+  guest.columns.clear();
   members_[guest_id] = {host_id, offset};
 }
 

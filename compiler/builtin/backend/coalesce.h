@@ -14,7 +14,7 @@ struct Bundle {
   // What one register holds and when, in order and without overlaps.
   using Column = boost::container::small_vector<Stay, 1>;
 
-  std::span<Column> columns;  // none once it has been merged into another
+  boost::container::small_vector<Column, 1> columns;  // none once it has been merged into another
   bool is_vector = false;
   uint8_t alignment = 1;
   bool is_argument = false;  // its register is given
@@ -34,8 +34,6 @@ enum class Coalescing : uint8_t {
 class Bundles {
  public:
   Bundles(const Program& program, const LiveRanges& ranges, Coalescing level);
-  Bundles(const Bundles&) = delete;
-  Bundles& operator=(const Bundles&) = delete;
 
   std::vector<Bundle>& all() { return bundles_; }
   Reg register_of(uint32_t temp);
@@ -51,7 +49,6 @@ class Bundles {
   void merge(const Affinity& affinity);
   void note_preferences(const Instruction& instruction);
 
-  std::vector<Bundle::Column> columns_;
   std::vector<Bundle> bundles_;  // by the temp that started each
   std::vector<Member> members_;
 };

@@ -1,8 +1,5 @@
 #include "compiler/builtin/backend/dependences.h"
 
-#include <algorithm>
-#include <numeric>
-
 namespace fossilstat::builtin::backend {
 
 Dependences::Resource& Dependences::resource(uint32_t id) {
@@ -10,18 +7,20 @@ Dependences::Resource& Dependences::resource(uint32_t id) {
   return resources_[id];
 }
 
+void Dependences::follow(uint32_t earlier, bool carries_value) {
+  if (earlier != nobody && earlier != current_) edges_[earlier].push_back({current_, carries_value});
+}
+
 void Dependences::read(uint32_t id, bool carries_value) {
   Resource& state = resource(id);
-  if (state.writer != nobody && state.writer != current_) edges_.push_back({state.writer, current_, carries_value});
-  readers_.push_back({current_, state.last_reader});
-  state.last_reader = readers_.size() - 1;
+  follow(state.writer, carries_value);
+  state.readers.push_back(current_);
 }
 
 void Dependences::write(uint32_t id, bool carries_value) {
   Resource& state = resource(id);
-  if (state.writer != nobody && state.writer != current_) edges_.push_back({state.writer, current_, carries_value});
-  for (uint32_t reader = state.last_reader; reader != nobody; reader = readers_[reader].previous)
-    if (readers_[reader].instruction != current_) edges_.push_back({readers_[reader].instruction, current_, false});
+  follow(state.writer, carries_value);
+  for (const uint32_t reader : state.readers) follow(reader, false);
   state = {round_, current_};
 }
 
@@ -72,19 +71,11 @@ void Dependences::add_memory(const Instruction& instruction) {
 
 void Dependences::analyse(std::span<Instruction* const> instructions) {
   ++round_;
-  readers_.clear();
-  edges_.clear();
-  current_ = 0;
-  for (const Instruction* instruction : instructions) {
-    add_registers(*instruction);
-    add_memory(*instruction);
-    ++current_;
+  edges_.assign(instructions.size(), {});
+  for (current_ = 0; current_ < instructions.size(); ++current_) {
+    add_registers(*instructions[current_]);
+    add_memory(*instructions[current_]);
   }
-  first_.assign(current_ + 1, 0);
-  for (const Edge& edge : edges_) ++first_[edge.from];
-  std::partial_sum(first_.begin(), first_.end(), first_.begin());
-  by_source_.resize(edges_.size());
-  for (const Edge& edge : edges_) by_source_[--first_[edge.from]] = edge;
 }
 
 }  // namespace fossilstat::builtin::backend

@@ -5,7 +5,7 @@
 namespace fossilstat::builtin::backend {
 
 Placer::Placer(std::vector<Bundle>& bundles, bool vector_file, uint32_t position_count)
-    : vector_file_(vector_file), position_count_(position_count) {
+    : vector_file_(vector_file), taken_(position_count / 2 + 1) {
   for (Bundle& bundle : bundles) {
     if (bundle.columns.empty() || bundle.is_vector != vector_file) continue;
     if (bundle.is_argument) {
@@ -22,7 +22,7 @@ Placer::Placer(std::vector<Bundle>& bundles, bool vector_file, uint32_t position
 }
 
 int Placer::run(int goal) {
-  taken_ = RegisterMap(position_count_);
+  std::ranges::fill(taken_, RegisterSet());
   for (Bundle* argument : arguments_) take(*argument, argument->reg.index());
   for (const Entry& entry : entries_) entry.bundle->reg = isa::no_reg;
   if (!vector_file_) fill_vcc();
@@ -42,12 +42,13 @@ int Placer::run(int goal) {
   return used;
 }
 
-RegisterSet Placer::blocked_starts(const Bundle& bundle) const {
+Placer::RegisterSet Placer::blocked_starts(const Bundle& bundle) const {
   RegisterSet blocked;
   for (size_t offset = 0; offset < bundle.columns.size(); ++offset) {
     RegisterSet busy;
-    for (const Bundle::Stay& stay : bundle.columns[offset]) taken_.add_taken_to(busy, stay.start, stay.end);
-    blocked.add_shifted_down(busy, offset);
+    for (const Bundle::Stay& stay : bundle.columns[offset])
+      for (uint32_t step = stay.start / 2; step < stay.end / 2; ++step) busy |= taken_[step];
+    blocked |= busy >> offset;
   }
   return blocked;
 }
@@ -57,16 +58,17 @@ int Placer::choose(const Bundle& bundle, int goal) const {
   const int width = static_cast<int>(bundle.columns.size()), step = bundle.alignment;
   const int last = static_cast<int>(vector_file_ ? allocatable_vgprs : allocatable_sgprs) - width;
   if (const int hint = static_cast<int>(bundle.hint.index()); bundle.hint.present())
-    if (hint + width <= goal && hint % step == 0 && !blocked.has(hint)) return hint;
+    if (hint + width <= goal && hint % step == 0 && !blocked[hint]) return hint;
   for (int first = 0; first <= last; first += step)
-    if (!blocked.has(first)) return first;
+    if (!blocked[first]) return first;
   return overflow;
 }
 
 void Placer::take(Bundle& bundle, unsigned first) {
   bundle.reg = vector_file_ ? isa::vgpr(first) : isa::sgpr(first);
   for (unsigned index = first; const Bundle::Column& column : bundle.columns) {
-    for (const Bundle::Stay& stay : column) taken_.take(index, stay.start, stay.end);
+    for (const Bundle::Stay& stay : column)
+      for (uint32_t step = stay.start / 2; step < stay.end / 2; ++step) taken_[step][index] = true;
     ++index;
   }
 }
@@ -78,7 +80,7 @@ void Placer::fill_vcc() {
     if (entry.bundle->likes_vcc && entry.bundle->columns.size() == 2) masks.emplace_back(entry.area, entry.bundle);
   std::ranges::sort(masks);
   for (const auto& [area, bundle] : masks)
-    if (!blocked_starts(*bundle).has(isa::vcc.code)) take(*bundle, isa::vcc.code);
+    if (!blocked_starts(*bundle)[isa::vcc.code]) take(*bundle, isa::vcc.code);
 }
 
 }  // namespace fossilstat::builtin::backend

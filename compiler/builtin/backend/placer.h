@@ -1,7 +1,8 @@
 #pragma once
 
+#include <bitset>
+
 #include "compiler/builtin/backend/coalesce.h"
-#include "compiler/builtin/backend/register_map.h"
 
 namespace fossilstat::builtin::backend {
 
@@ -17,6 +18,7 @@ class Placer {
   int run(int goal);
 
  private:
+  using RegisterSet = std::bitset<allocatable_vgprs>;
   struct Entry {
     Bundle* bundle;
     uint32_t start = UINT32_MAX, area = 0;
@@ -30,8 +32,7 @@ class Placer {
   void fill_vcc();
 
   bool vector_file_;
-  uint32_t position_count_;
-  RegisterMap taken_{0};
+  std::vector<RegisterSet> taken_;  // by half the position: from one instruction's write to the next one's read
   std::vector<Bundle*> arguments_;
   std::vector<Entry> entries_;
 };

@@ -15,13 +15,6 @@ struct Clocks {
   std::array<std::vector<int>, counter_count> outstanding;  // oldest first
 };
 
-// What is still under way when a block ends, counted from there.
-struct Unfinished {
-  std::vector<std::pair<uint16_t, int>> registers;
-  std::array<int, unit_count> units{};
-  std::array<std::vector<int>, counter_count> outstanding;
-};
-
 // How many operations of each counter may be outstanding when the instruction issues.
 std::array<size_t, counter_count> allowed_outstanding(const Instruction& instruction, Counter own) {
   if (instruction.op == Op::s_endpgm) return {};
@@ -40,16 +33,15 @@ class BlockSimulator {
   int now = 0;
   std::array<int, unit_count> busy{};
 
-  void join(const Unfinished& before) {
-    for (const auto& [reg, cycle] : before.registers) clocks_.registers[reg] = std::max(clocks_.registers[reg], cycle);
-    for (unsigned unit = 0; unit < unit_count; ++unit)
-      clocks_.units[unit] = std::max(clocks_.units[unit], before.units[unit]);
+  void join(const Clocks& before) {
+    const auto later = [](int a, int b) { return std::max(a, b); };
+    std::ranges::transform(clocks_.registers, before.registers, clocks_.registers.begin(), later);
+    std::ranges::transform(clocks_.units, before.units, clocks_.units.begin(), later);
     for (unsigned counter = 0; counter < counter_count; ++counter) {
       std::vector<int> longer = before.outstanding[counter];
       std::vector<int>& queue = clocks_.outstanding[counter];
       if (queue.size() < longer.size()) queue.swap(longer);
-      std::transform(longer.rbegin(), longer.rend(), queue.rbegin(), queue.rbegin(),
-                     [](int a, int b) { return std::max(a, b); });
+      std::transform(longer.rbegin(), longer.rend(), queue.rbegin(), queue.rbegin(), later);
     }
   }
 
@@ -69,10 +61,10 @@ class BlockSimulator {
       for (int& ready : registers_of(def)) ready = std::max(ready, now - 1 + timing.latency);
   }
 
-  Unfinished finish() {
-    Unfinished rest{{}, clocks_.units, std::move(clocks_.outstanding)};
-    for (size_t reg = 0; reg < clocks_.registers.size(); ++reg)
-      if (clocks_.registers[reg] > now) rest.registers.emplace_back(reg, clocks_.registers[reg] - now);
+  // What is still under way, counted from the end of the block.
+  Clocks finish() {
+    Clocks rest = std::move(clocks_);
+    for (int& cycle : rest.registers) cycle -= now;
     for (int& cycle : rest.units) cycle -= now;
     for (auto& queue : rest.outstanding)
       for (int& cycle : queue) cycle -= now;
@@ -159,7 +151,7 @@ bool belong_in_one_clause(const Instruction& a, const Instruction& b) {
 
 Cycles estimate_cycles(const Program& program, unsigned resident_waves) {
   const unsigned lanes = program.info.stage == Stage::Compute ? program.info.workgroup_invocations() : wave_size;
-  std::vector<Unfinished> ends(program.blocks.size());
+  std::vector<Clocks> ends(program.blocks.size());
   std::array<double, unit_count> busy{};
   double latency = 0;
   for (size_t index = 0; index < program.blocks.size(); ++index) {

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <map>
 #include <utility>
 
 #include "compiler/builtin/backend/jumps.h"
@@ -12,15 +12,9 @@ namespace {
 
 enum Queue : uint8_t { VectorLoads, Lds, ScalarLoads, ExportReads, VectorStores, queue_count };
 
-// An operation that may be under way: it will write `reg`, or for an export has yet to read it.
-struct Pending {
-  uint16_t reg;
-  Queue queue;
-  uint8_t later;  // how many of its queue have surely been issued since
-
-  auto operator<=>(const Pending&) const = default;
-};
-using PendingSet = std::vector<Pending>;  // sorted, with one entry for each register and queue
+// The operations that may be under way, by the register that each will write or, for an export, has yet to read. Each
+// says how many of its queue have surely been issued since.
+using PendingSet = std::map<std::pair<uint16_t, Queue>, uint8_t>;
 
 // Stands for the operation itself, which a barrier waits for whether or not it has a result.
 constexpr uint16_t any_register = isa::literal.code;
@@ -43,7 +37,7 @@ class WaitTracker {
  public:
   explicit WaitTracker(const PendingSet& at_entry) {
     issued_.fill(first_number - 1);
-    for (const Pending& pending : at_entry) mark(pending.queue, pending.reg, issued_[pending.queue] - pending.later);
+    for (const auto& [place, since] : at_entry) mark(place.second, place.first, first_number - 1 - since);
   }
 
   // The wait that must come before the instruction. For a wait, what is left of it.
@@ -127,12 +121,9 @@ class WaitTracker {
     bool changed = false;
     for (const auto& [reg, queue] : marked_) {
       if (Reg{reg}.is_vgpr() != of_vgprs || !is_pending(queue, reg)) continue;
-      const Pending pending{reg, queue, later(queue, reg)};
-      const auto known = std::ranges::lower_bound(set, Pending{reg, queue, 0});
-      const bool is_new = known == set.end() || known->reg != reg || known->queue != queue;
-      if (!is_new && known->later <= pending.later) continue;
-      *(is_new ? set.emplace(known) : known) = pending;
-      changed = true;
+      const auto [known, is_new] = set.try_emplace({reg, queue}, later(queue, reg));
+      changed |= is_new || later(queue, reg) < known->second;
+      known->second = std::min(known->second, later(queue, reg));
     }
     return changed;
   }

@@ -18,25 +18,14 @@ Operand* Instruction::tied_operand() const {
   return returns_in_data && (opcode.has(isa::flag::atomic) || mods.tfe) ? &operands[3] : nullptr;
 }
 
-void* Program::allocate(size_t bytes) {
-  constexpr size_t chunk_bytes = 32 << 10;
-  if (bytes > free_.size()) {
-    const size_t size = std::max(bytes, chunk_bytes);
-    free_ = {chunks_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(size)).get(), size};
-  }
-  void* memory = free_.data();
-  free_ = free_.subspan(bytes);
-  return memory;
-}
-
 std::span<Operand> Program::store(std::span<const Operand> operands) {
-  auto* first = static_cast<Operand*>(allocate(operands.size_bytes()));
+  auto* first = static_cast<Operand*>(arena_->allocate(operands.size_bytes(), alignof(Operand)));
   std::uninitialized_copy(operands.begin(), operands.end(), first);
   return {first, operands.size()};
 }
 
 Instruction* Program::create(Opcode opcode, std::span<const Operand> defs, std::span<const Operand> operands) {
-  auto* instruction = new (allocate(sizeof(Instruction)))
+  auto* instruction = new (arena_->allocate(sizeof(Instruction), alignof(Instruction)))
       Instruction{.op = opcode.op, .pseudo = opcode.pseudo, .defs = store(defs), .operands = store(operands)};
   if (instruction->has(isa::flag::reads_scc | isa::flag::reads_m0) && !operands.empty())
     instruction->operands.back().reg = instruction->has(isa::flag::reads_scc) ? isa::scc : isa::m0;
@@ -44,7 +33,7 @@ Instruction* Program::create(Opcode opcode, std::span<const Operand> defs, std::
 }
 
 Instruction* Program::clone(const Instruction& instruction) {
-  auto* twin = new (allocate(sizeof(Instruction))) Instruction(instruction);
+  auto* twin = new (arena_->allocate(sizeof(Instruction), alignof(Instruction))) Instruction(instruction);
   twin->defs = store(instruction.defs);
   twin->operands = store(instruction.operands);
   return twin;

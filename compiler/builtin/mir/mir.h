@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <memory_resource>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -191,10 +192,8 @@ class Program {
   std::span<Operand> store(std::span<const Operand> operands);
 
  private:
-  void* allocate(size_t bytes);
-
-  std::vector<std::unique_ptr<std::byte[]>> chunks_;
-  std::span<std::byte> free_;
+  using Arena = std::pmr::monotonic_buffer_resource;
+  std::unique_ptr<Arena> arena_ = std::make_unique<Arena>();
 };
 
 std::string_view name_of(Pseudo pseudo);  // "p_create_vector"
