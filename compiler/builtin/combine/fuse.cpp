@@ -150,35 +150,19 @@ constexpr Fusion fusions[] = {
     {Op::s_or_b32, Op::s_not_b32, Op::s_orn2_b32, with_inverted},
 };
 
-// The fusions of each outer opcode, which lie together once sorted.
-class FusionIndex {
- public:
-  explicit FusionIndex(std::span<const Fusion> table) : sorted_(table.begin(), table.end()) {
-    std::ranges::stable_sort(sorted_, {}, &Fusion::outer);
-    for (const Fusion& fusion : sorted_) {
-      by_outer_[static_cast<size_t>(fusion.outer)] =
-          std::ranges::equal_range(sorted_, fusion.outer, {}, &Fusion::outer);
-    }
-  }
+using Fusions = std::span<const Fusion>;
 
-  std::span<const Fusion> of(const Instruction& outer) const {
-    const auto found = by_outer_[static_cast<size_t>(outer.op)];
-    return found.empty() || is_plain(outer) ? found : std::span<const Fusion>();
-  }
-
- private:
-  std::vector<Fusion> sorted_;
-  std::array<std::span<const Fusion>, isa::op_count + 1> by_outer_;
-};
+bool may_fuse(Fusions table, const Instruction& outer) {
+  return std::ranges::find(table, outer.op, &Fusion::outer) != table.end() && is_plain(outer);
+}
 
 // Makes a draft of `outer` do the work of what produces one of its sources.
-bool fuse_source(const Dataflow& flow, const FusionIndex& table, const Instruction& outer, unsigned index,
-                 Draft& draft) {
+bool fuse_source(const Dataflow& flow, Fusions table, const Instruction& outer, unsigned index, Draft& draft) {
   const Instruction* inner = flow.producer(outer.operands[index]);
   if (inner == nullptr) return false;
-  const std::span<const Fusion> candidates = table.of(outer);
-  const auto fusion = std::ranges::find(candidates, inner->op, &Fusion::inner);
-  if (fusion == candidates.end() || !is_plain(*inner) || !flow.in_same_loop(*inner, outer)) return false;
+  const auto fusion =
+      std::ranges::find_if(table, [&](const Fusion& row) { return row.outer == outer.op && row.inner == inner->op; });
+  if (fusion == table.end() || !is_plain(*inner) || !flow.in_same_loop(*inner, outer)) return false;
   const auto source_or_none = [](const Instruction& of, unsigned at) {
     return at < of.operands.size() ? source_of(of, at) : Source{};
   };
@@ -193,10 +177,10 @@ bool fuse_source(const Dataflow& flow, const FusionIndex& table, const Instructi
 }
 
 // For each temp with a few uses, how many of them could take over its producer's work.
-std::vector<uint32_t> count_willing(const Dataflow& flow, const FusionIndex& table) {
+std::vector<uint32_t> count_willing(const Dataflow& flow, Fusions table) {
   std::vector<uint32_t> willing(flow.program().temp_count());
   for (const Instruction* outer : flow.program().body()) {
-    if (table.of(*outer).empty()) continue;
+    if (!may_fuse(table, *outer)) continue;
     for (unsigned index = 0; index < outer->operands.size(); ++index) {
       const Operand& temp = outer->operands[index];
       if (!temp.is_temp() || flow.uses(temp) == 1 || flow.uses(temp) > max_shared_uses) continue;
@@ -207,7 +191,7 @@ std::vector<uint32_t> count_willing(const Dataflow& flow, const FusionIndex& tab
   return willing;
 }
 
-void fuse_best_source(Dataflow& flow, const FusionIndex& table, Instruction& outer, std::vector<uint32_t>& willing) {
+void fuse_best_source(Dataflow& flow, Fusions table, Instruction& outer, std::vector<uint32_t>& willing) {
   for (const bool shared : {false, true}) {
     // The later source first: the earlier has had longer to finish.
     for (unsigned index = outer.operands.size(); index-- > 0;) {
@@ -266,26 +250,24 @@ void read_halves(Dataflow& flow) {
   }
 }
 
-void fuse_all(Dataflow& flow, const FusionIndex& table) {
+void fuse_all(Dataflow& flow, Fusions table) {
   std::vector<uint32_t> willing = count_willing(flow, table);
   for (Instruction* outer : flow.program().body()) {
-    if (!table.of(*outer).empty()) fuse_best_source(flow, table, *outer, willing);
+    if (may_fuse(table, *outer)) fuse_best_source(flow, table, *outer, willing);
   }
 }
 
 }  // namespace
 
 void contract(mir::Program& program) {
-  static const FusionIndex table(contractions);
   Dataflow flow(program);
-  fuse_all(flow, table);
+  fuse_all(flow, contractions);
   flow.sweep();
 }
 
 void fuse(mir::Program& program) {
-  static const FusionIndex table(fusions);
   Dataflow flow(program);
-  fuse_all(flow, table);
+  fuse_all(flow, fusions);
   if (std::ranges::count(program.body(), Op::v_cvt_f32_f16, &Instruction::op) != 0) read_halves(flow);
   flow.sweep();
 }

@@ -15,8 +15,6 @@ namespace {
 // A rule's result is built with rules too. This bounds the work that one instruction can cause.
 constexpr unsigned max_rule_depth = 8;
 constexpr size_t first_table_size = 128;
-constexpr unsigned most_listed_users = 6;
-constexpr uint32_t no_user = UINT32_MAX;
 
 uint32_t hash_instruction(Op op, Type type, Values operands, Attributes attributes) {
   constexpr uint64_t mixer = 0x9e3779b97f4a7c15;
@@ -164,34 +162,15 @@ Value Builder::intern(Op op, Type type, Values operands, Attributes attributes) 
   const bool is_scopeless = op == Op::Const || op == Op::Undef;
   if (!options_.number_values && !is_scopeless) return append(op, type, operands, attributes);
   const uint32_t hash = hash_instruction(op, type, operands, attributes);
-  const auto matches = [&](const Entry& entry) {
-    if (entry.hash != hash) return false;
-    const Instr& known = shader_[entry.value];
-    return known.op == op && known.type == type && known.imm == attributes.imm && known.aux == attributes.aux &&
-           known.flags == attributes.flags && std::ranges::equal(shader_.operands(entry.value), operands);
-  };
-  // Most values have few users, which are kept with them: a table of a long shader's would not fit in the cache.
-  if (const Value newest = operands.empty() ? no_value : std::ranges::max(operands); newest < shader_.size()) {
-    if (newest >= latest_users_.size()) latest_users_.resize(2 * shader_.size(), no_user);
-    unsigned count = 0;
-    for (uint32_t user = latest_users_[newest]; user != no_user; user = users_[user].earlier, ++count) {
-      Entry& entry = users_[user].entry;
-      if (!matches(entry)) continue;
-      if (scope_is_open_[entry.scope] == 0) entry = {append(op, type, operands, attributes), hash, scopes_.back()};
-      return entry.value;
-    }
-    if (count < most_listed_users) {
-      users_.push_back({{append(op, type, operands, attributes), hash, scopes_.back()}, latest_users_[newest]});
-      latest_users_[newest] = users_.size() - 1;
-      return users_.back().entry.value;
-    }
-  }
   if (2 * table_used_ >= table_.size()) resize_table(4 * table_.size());
   const size_t mask = table_.size() - 1;
   size_t slot = hash & mask;
   for (; table_[slot].value != no_value; slot = (slot + 1) & mask) {
     const Entry& entry = table_[slot];
-    if (!matches(entry)) continue;
+    if (entry.hash != hash) continue;
+    const Instr& known = shader_[entry.value];
+    if (known.op != op || known.type != type || known.attributes() != attributes) continue;
+    if (!std::ranges::equal(shader_.operands(entry.value), operands)) continue;
     if (scope_is_open_[entry.scope] != 0) return entry.value;
     --table_used_;
     break;
@@ -202,9 +181,7 @@ Value Builder::intern(Op op, Type type, Values operands, Attributes attributes) 
 }
 
 void Builder::reserve(size_t instructions) {
-  if (instructions > latest_users_.size()) latest_users_.resize(instructions, no_user);
-  users_.reserve(instructions);
-  if (instructions > 8 * table_.size()) resize_table(std::bit_ceil(instructions / 8));
+  if (2 * instructions > table_.size()) resize_table(std::bit_ceil(2 * instructions));
 }
 
 void Builder::resize_table(size_t size) {

@@ -114,13 +114,6 @@ class Builder {
     uint32_t scope = 0;
   };
   std::vector<Entry> table_;
-  // The first few instructions to have a value as their newest operand are in a list of that value's instead.
-  struct User {
-    Entry entry;
-    uint32_t earlier;
-  };
-  std::vector<User> users_;
-  std::vector<uint32_t> latest_users_;  // By value.
   size_t table_used_ = 0;
   std::vector<uint8_t> scope_is_open_;
   std::vector<uint32_t> scopes_;

@@ -41,6 +41,8 @@ struct Attributes {
   uint32_t imm = 0;
   uint32_t aux = 0;
   uint8_t flags = 0;
+
+  bool operator==(const Attributes&) const = default;
 };
 
 // See range.h. Only for values of up to 32 bits.

@@ -1,6 +1,7 @@
 #include "compiler/builtin/opt/analysis.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/builtin/ir/fold.h"
 #include "compiler/builtin/ir/range.h"
@@ -65,12 +66,9 @@ Value find_exit(const ir::Shader& shader, Value begin, Value end, Op jump) {
 
 std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& structure) {
   std::vector<uint8_t> live(shader.size());
-  // One sweep runs backwards, which suits the cache. Only what it has passed needs a list.
-  Value swept = shader.size();
   std::vector<Value> pending;
   const auto need = [&](Value value) {
-    if (value >= swept && live[value] == 0) pending.push_back(value);
-    live[value] = 1;
+    if (std::exchange(live[value], 1) == 0) pending.push_back(value);
   };
   std::vector<Value> loops;
   for (Value value = 0; value < shader.size(); ++value) {
@@ -83,9 +81,11 @@ std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& struct
     // Nothing follows a loop without a Break, so it cannot be taken to end.
     if (instr.op == Op::EndLoop && instr.aux != 0) need(instr.imm);
   }
-  const auto need_inputs = [&](Value value) {
+  while (!pending.empty()) {
+    const Value value = pending.back();
+    pending.pop_back();
     const ir::Instr& instr = shader[value];
-    if (instr.op == Op::Const || instr.op == Op::Undef) return;
+    if (instr.op == Op::Const || instr.op == Op::Undef) continue;
     if (structure.scope(value) != no_value) need(structure.construct(structure.scope(value)));
     if (instr.op == Op::Phi) {
       need(structure.construct(value - instr.imm - 1));
@@ -94,14 +94,6 @@ std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& struct
       structure.for_each_jump(value, need);
     } else if (!instr.is_jump()) {
       for (const Value operand : shader.operands(value)) need(operand);
-    }
-  };
-  while (swept > 0) {
-    if (live[--swept] != 0) need_inputs(swept);
-    while (!pending.empty()) {
-      const Value value = pending.back();
-      pending.pop_back();
-      need_inputs(value);
     }
   }
   return live;

@@ -54,16 +54,11 @@ class DivergenceAnalysis {
   }
 
   std::vector<Spread> run() {
-    // One sweep runs forwards, which suits the cache. Only what it has passed needs a list.
-    for (Value value = 0; value < shader_.size(); ++value) {
-      raise(value, own_spread(shader_, value));
-      swept_ = value + 1;
-      if (spread_[value] != Spread::Scalar) pass_on(value);
-      while (!pending_.empty()) {
-        const Value raised = pending_.back();
-        pending_.pop_back();
-        pass_on(raised);
-      }
+    for (Value value = 0; value < shader_.size(); ++value) raise(value, own_spread(shader_, value));
+    while (!pending_.empty()) {
+      const Value raised = pending_.back();
+      pending_.pop_back();
+      pass_on(raised);
     }
     return std::move(spread_);
   }
@@ -108,7 +103,7 @@ class DivergenceAnalysis {
   void raise(Value value, Spread spread) {
     if (spread <= spread_[value]) return;
     spread_[value] = spread;
-    if (value < swept_) pending_.push_back(value);
+    pending_.push_back(value);
   }
 
   void pass_on(Value value) {
@@ -141,7 +136,6 @@ class DivergenceAnalysis {
   std::vector<Value> users_;
   std::vector<uint8_t> jumps_;
   std::vector<Value> loop_of_;
-  Value swept_ = 0;
   std::vector<Value> pending_;
 };
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <memory_resource>
 #include <unordered_map>
 #include <utility>
 
@@ -230,8 +229,7 @@ class Hoister : public LiveRewriter {
   std::vector<bool> is_awaited_;
   std::vector<uint32_t> uses_left_;
   std::vector<Value> twins_;
-  std::pmr::monotonic_buffer_resource arena_;
-  std::pmr::unordered_map<uint64_t, Value> last_twins_{&arena_};
+  std::unordered_map<uint64_t, Value> last_twins_;
   std::vector<Value> open_;
   std::vector<Value> loops_;
   std::vector<Value> places_;    // The value itself, or the If or Loop that it goes before.

@@ -26,20 +26,6 @@ constexpr ComparisonForm comparison_forms[] = {
     {IrOp::FLt, less, float_types},     {IrOp::FGe, greater | equal, float_types},
 };
 
-struct ComparisonOps {
-  std::array<std::array<std::array<Op, 3>, 2>, std::size(comparison_forms)> by_form{};
-
-  ComparisonOps() {
-    for (size_t form = 0; form < by_form.size(); ++form) {
-      for (size_t width = 0; width < 3; ++width) {
-        const auto& [op, relation, types] = comparison_forms[form];
-        by_form[form][0][width] = isa::find_comparison(isa::Format::Sopc, types[width], relation);
-        by_form[form][1][width] = isa::find_comparison(isa::Format::Vopc, types[width], relation);
-      }
-    }
-  }
-};
-
 bool compares_numbers(const ir::Shader& shader, Value value) {
   const ir::OpInfo& op = info(shader[value].op);
   return op.result == ir::ResultRule::Bool && op.operands == 2 && shader[shader.operand(value, 0)].type != ir::b1;
@@ -50,9 +36,9 @@ bool is_logic(IrOp op) { return op == IrOp::And || op == IrOp::Or || op == IrOp:
 }  // namespace
 
 Operand Selector::compare(Value value, bool in_vector_unit, bool inverted) {
-  static const ComparisonOps ops;
-  const size_t form = std::ranges::find(comparison_forms, in_[value].op, &ComparisonForm::op) - comparison_forms;
-  Op op = ops.by_form[form][in_vector_unit][in_[source(value, 0)].type.bits / 32];
+  const ComparisonForm& form = *std::ranges::find(comparison_forms, in_[value].op, &ComparisonForm::op);
+  const isa::Type type = form.types[in_[source(value, 0)].type.bits / 32];
+  Op op = isa::find_comparison(in_vector_unit ? isa::Format::Vopc : isa::Format::Sopc, type, form.relation);
   if (inverted) op = isa::info(op).inverse;
   const Operand x = get(source(value, 0));
   const Operand y = get(source(value, 1));
