@@ -129,13 +129,8 @@ int compile_main(const Arguments& arguments) {
 }  // namespace
 
 Subcommand compile_subcommand() {
-  std::vector<std::string> names = {"all"};
-  std::vector<std::string> optional_names;
-  for (const builtin::Pass& pass : builtin::all_passes()) {
-    if (std::ranges::count(names, pass.name) != 0) continue;
-    names.emplace_back(pass.name);
-    if (pass.optional) optional_names.emplace_back(pass.name);
-  }
+  std::vector<std::string> names = builtin::pass_names();
+  names.insert(names.begin(), "all");
   return {.name = "compile",
           .operands = "PATH...",
           .least_operands = 1,
@@ -147,7 +142,7 @@ Subcommand compile_subcommand() {
               "runs in this process, where a debugger can reach it.",
           .options = {{"pipeline", Takes::One, "HASH", "only the pipelines whose hashes start with these digits"},
                       {"dump", Takes::Repeated, "PASS", "print the IR after this pass, or after all", names},
-                      {"disable", Takes::Repeated, "PASS", "switch off a pass", optional_names},
+                      {"disable", Takes::Repeated, "PASS", "switch off a pass", builtin::pass_names(true)},
                       {"validate", Takes::Nothing, "", "check the IR and the register assignment after every pass"},
                       {"time", Takes::Nothing, "", "print the CPU time of each pass"},
                       {"quiet,q", Takes::Nothing, "", "print no assembly"}},

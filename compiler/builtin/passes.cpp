@@ -94,11 +94,16 @@ std::span<const Pass> all_passes() {
   return table;
 }
 
+std::vector<std::string> pass_names(bool only_optional) {
+  std::vector<std::string> names;
+  for (const Pass& pass : all_passes())
+    if ((pass.optional || !only_optional) && std::ranges::count(names, pass.name) == 0) names.emplace_back(pass.name);
+  return names;
+}
+
 void check_pass_name(std::string_view name) {
   if (std::ranges::count(all_passes(), name, &Pass::name) != 0) return;
-  std::vector<std::string> names;
-  for (const Pass& pass : all_passes()) names.emplace_back(pass.name);
-  const std::string hint = suggestion(name, names);
+  const std::string hint = suggestion(name, pass_names());
   throw Error("there is no pass '{}'{}", printable(name), hint.empty() ? "; 'fossilstat passes' lists them" : hint);
 }
 

@@ -3,21 +3,21 @@
 #include <functional>
 #include <span>
 #include <string>
-#include <string_view>
+#include <vector>
+
+#include "compiler/builtin/pass_row.h"
 
 namespace fossilstat::builtin {
 
 struct Unit;
 
-struct Pass {
-  std::string_view name;  // a pass that runs twice has two rows of one name
-  std::string_view summary;
-  bool optional = false;  // leaving it out costs only quality
-  std::function<void(Unit&)> run;
-};
+using Pass = PassRow<std::function<void(Unit&)>>;
 
 // The table that order, dumps, validation, timing and --disable all follow.
 std::span<const Pass> all_passes();
+
+// In the order they run, and each name once.
+std::vector<std::string> pass_names(bool only_optional = false);
 
 // These throw Error for a name that is no pass's, and the second also for a pass that code cannot be made without.
 void check_pass_name(std::string_view name);

@@ -1,21 +1,16 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "compiler/builtin/mir/mir.h"
+#include "compiler/builtin/pass_row.h"
 #include "core/outcome.h"
 
 // From structured machine IR to machine code and its statistics.
 namespace fossilstat::builtin::backend {
 
-struct Pass {
-  std::string_view name;
-  std::string_view summary;
-  bool optional;  // leaving it out costs only quality
-  void (*run)(mir::Program& program);
-};
+using Pass = PassRow<void (*)(mir::Program&)>;
 
 // In the order they run. They leave the program in Form::Hardware.
 std::span<const Pass> passes();

@@ -1,19 +1,14 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 
 #include "compiler/builtin/mir/mir.h"
+#include "compiler/builtin/pass_row.h"
 
 // Rewrites of the structured machine IR that make one instruction do the work of two.
 namespace fossilstat::builtin::combine {
 
-struct Pass {
-  std::string_view name;
-  std::string_view summary;
-  bool optional;  // Leaving it out costs only quality.
-  void (*run)(mir::Program& program);
-};
+using Pass = PassRow<void (*)(mir::Program&)>;
 
 // In the order they run.
 std::span<const Pass> passes();

@@ -16,14 +16,12 @@ void Builder::close_scope() {
   scopes_.pop_back();
 }
 
-bool Builder::is_visible_at(Value value, Value marker) const {
-  return value < marker || shader_[value].op == Op::Const || shader_[value].op == Op::Undef;
-}
+bool Builder::is_visible_at(Value value, Value marker) const { return value < marker || shader_[value].is_leaf(); }
 
 void Builder::begin_if(Value condition) {
   Frame& frame = frames_.emplace_back();
   if (!reachable_) return;
-  if (shader_[condition].op == Op::Const || shader_[condition].op == Op::Undef) {
+  if (shader_[condition].is_leaf()) {
     reachable_ = shader_[condition].constant() != 0;
     frame.kind = reachable_ ? Frame::OnlyThen : Frame::OnlyElse;
     return;

@@ -63,6 +63,7 @@ struct Instr {
 
   Attributes attributes() const { return {imm, aux, flags}; }
   uint64_t constant() const { return imm | uint64_t{aux} << 32; }
+  bool is_leaf() const { return op == Op::Const || op == Op::Undef; }  // It is visible everywhere.
   bool is_jump() const { return op == Op::Break || op == Op::Continue; }
   bool is_pure() const {
     return has_trait(op, trait::pure) || ((flags & flag::reorder) != 0 && !has_trait(op, trait::effect));

@@ -231,7 +231,7 @@ std::string print(const Shader& shader) {
   size_t depth = 0;
   for (Value value = 0; value < shader.size(); ++value) {
     const Instr& instr = shader[value];
-    if (instr.op == Op::Const || instr.op == Op::Undef) continue;
+    if (instr.is_leaf()) continue;
     if (instr.op == Op::Else || instr.op == Op::EndIf || instr.op == Op::EndLoop) --depth;
     text.append(2 * depth, ' ');
     if (instr.type != no_type) text += fmt::format("%{}:{} = ", numbers[value] = next_number++, type_text(instr.type));

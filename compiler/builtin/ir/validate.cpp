@@ -13,7 +13,7 @@ class Validator {
   void run() {
     for (at_ = 0; at_ < shader_.size(); ++at_) {
       const Instr& instr = shader_[at_];
-      if (instr.op == Op::Const || instr.op == Op::Undef) continue;
+      if (instr.is_leaf()) continue;
       check_operands(instr);
       check_flow(instr);
       if (has_trait(instr.op, trait::arithmetic)) check_arithmetic(instr);
@@ -35,8 +35,7 @@ class Validator {
     require(!in_ssa_ || (instr.op != Op::Get && instr.op != Op::Set), "a variable remains");
     for (const Value operand : shader_.operands(at_)) {
       require(operand < shader_.size() && shader_[operand].type != no_type, "an operand is not a value");
-      require(operand < at_ || shader_[operand].op == Op::Const || shader_[operand].op == Op::Undef,
-              "an operand is defined later");
+      require(operand < at_ || shader_[operand].is_leaf(), "an operand is defined later");
       require(!in_ssa_ || at_ <= scope_ends_[operand], "an operand is out of scope");
     }
   }

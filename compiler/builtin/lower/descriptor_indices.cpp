@@ -2,15 +2,12 @@
 // that is marked as non-uniform, a loop serves the lanes that share the first one's descriptor until none is left.
 #include <algorithm>
 
+#include "compiler/builtin/lower/front_ops.h"
 #include "compiler/builtin/lower/lower.h"
 #include "compiler/builtin/opt/live_rewriter.h"
 
 namespace fossilstat::builtin::lower {
 namespace {
-
-using ir::no_value;
-using ir::Op;
-using ir::Value;
 
 // They are its first operands.
 uint32_t descriptor_count(Op op) {

@@ -6,10 +6,6 @@
 namespace fossilstat::builtin::lower {
 namespace {
 
-using ir::no_value;
-using ir::Op;
-using ir::Value;
-
 constexpr uint8_t alpha_channel = 1 << 3;
 
 struct ColourPlan {

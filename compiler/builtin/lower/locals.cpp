@@ -13,10 +13,6 @@
 namespace fossilstat::builtin::lower {
 namespace {
 
-using ir::no_value;
-using ir::Op;
-using ir::Value;
-
 // RADV's thresholds.
 constexpr uint32_t max_array_bytes_in_registers = 256;
 constexpr uint32_t max_table_bytes_in_registers = 16;
@@ -41,7 +37,7 @@ LocalAccess read_local_access(const ir::Shader& shader, Value value) {
   if (address.empty()) return access;
   const ir::Instr& offset = shader[address[0]];
   const uint32_t end = shader[address[2]].imm;
-  if (offset.op != Op::Const && offset.op != Op::Undef) {
+  if (!offset.is_leaf()) {
     return {stores, access.type, access.leaf, address[0], shader[address[1]].imm, end};
   }
   if (offset.imm < end - access.leaf) access.leaf += offset.imm;

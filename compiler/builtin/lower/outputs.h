@@ -11,18 +11,17 @@ class Outputs {
  public:
   explicit Outputs(const ir::Shader& shader);
 
-  ir::Value operator[](uint32_t slot) const { return values_[slot]; }
-  bool has(uint32_t slot) const { return values_[slot] != ir::no_value; }
-  bool has_location(uint32_t location) const;
+  Value operator[](uint32_t slot) const { return values_[slot]; }
+  bool has(uint32_t slot) const { return values_[slot] != no_value; }
 
  private:
-  std::array<ir::Value, slot_count> values_;
+  std::array<Value, slot_count> values_;
 };
 
 // An export that is still to be emitted. A channel of no_value is left out.
 struct PendingExport {
   uint32_t target = 0;
-  std::array<ir::Value, 4> channels = {ir::no_value, ir::no_value, ir::no_value, ir::no_value};
+  std::array<Value, 4> channels = {no_value, no_value, no_value, no_value};
   uint32_t bits = 0;  // ir::ExportBits
 
   bool is_empty() const;

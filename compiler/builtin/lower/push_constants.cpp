@@ -3,14 +3,12 @@
 #include <set>
 
 #include "compiler/builtin/abi/layout.h"
+#include "compiler/builtin/lower/front_ops.h"
 #include "compiler/builtin/lower/lower.h"
 #include "compiler/builtin/opt/live_rewriter.h"
 
 namespace fossilstat::builtin::lower {
 namespace {
-
-using ir::Op;
-using ir::Value;
 
 constexpr uint32_t scratch_base_sgprs = 2;
 

@@ -9,10 +9,6 @@
 namespace fossilstat::builtin::lower {
 namespace {
 
-using ir::no_value;
-using ir::Op;
-using ir::Value;
-
 constexpr size_t max_parameters = 32;
 constexpr uint32_t provoking_vertex = 2;  // P0
 

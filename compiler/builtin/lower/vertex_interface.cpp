@@ -12,10 +12,6 @@
 namespace fossilstat::builtin::lower {
 namespace {
 
-using ir::no_value;
-using ir::Op;
-using ir::Value;
-
 constexpr uint32_t attribute_slot_count = 4 * user_location_count;
 constexpr uint32_t max_clip_and_cull_distances = 8;
 

@@ -8,10 +8,6 @@
 
 namespace fossilstat::builtin::opt {
 
-using ir::no_value;
-using ir::Op;
-using ir::Value;
-
 Structure::Structure(const ir::Shader& shader)
     : shader_(shader), scopes_(shader.size()), next_jump_(shader.size(), no_value) {
   Value open = no_value;
@@ -32,10 +28,10 @@ Value Structure::construct(Value marker) const {
   return instr.op == Op::Else ? shader_[instr.imm].imm : instr.imm;
 }
 
-bool Structure::repeats(Value loop) const {
-  bool found = false;
-  for_each_jump(loop, [&](Value jump) { found |= shader_[jump].op == Op::Continue; });
-  return found;
+unsigned Structure::count_jumps(Value loop, Op op) const {
+  unsigned count = 0;
+  for_each_jump(loop, [&](Value jump) { count += shader_[jump].op == op; });
+  return count;
 }
 
 Value merge_of(const ir::Shader& shader, Value edge) {
@@ -85,7 +81,7 @@ std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& struct
     const Value value = pending.back();
     pending.pop_back();
     const ir::Instr& instr = shader[value];
-    if (instr.op == Op::Const || instr.op == Op::Undef) continue;
+    if (instr.is_leaf()) continue;
     if (structure.scope(value) != no_value) need(structure.construct(structure.scope(value)));
     if (instr.op == Op::Phi) {
       need(structure.construct(value - instr.imm - 1));

@@ -6,10 +6,6 @@
 namespace fossilstat::builtin::opt {
 namespace {
 
-using ir::no_value;
-using ir::Op;
-using ir::Value;
-
 bool is_scalar_load(const ir::Instr& instr) {
   const bool has_scalar_form = instr.op == Op::LoadConstant || instr.op == Op::LoadBuffer || instr.op == Op::LoadGlobal;
   return has_scalar_form && instr.is_pure() && instr.type.bits >= 32;

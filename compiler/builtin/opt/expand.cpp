@@ -5,10 +5,6 @@
 namespace fossilstat::builtin::opt {
 namespace {
 
-using ir::no_value;
-using ir::Op;
-using ir::Value;
-
 bool combines_lanes(Op op) { return op == Op::Reduce || op == Op::InclusiveScan || op == Op::ExclusiveScan; }
 bool moves_between_lanes(Op op) { return op >= Op::ReadFirst && op <= Op::QuadSwizzle; }
 

@@ -9,9 +9,6 @@ namespace fossilstat::builtin::opt {
 using ir::b16;
 using ir::b32;
 using ir::b64;
-using ir::no_value;
-using ir::Op;
-using ir::Value;
 
 namespace {
 

@@ -7,13 +7,10 @@
 
 namespace fossilstat::builtin::opt {
 
-using ir::Op;
-using ir::Value;
-
 Value Expander::divide(Op op, Value x, Value y) {
   const bool is_signed = op != Op::UDiv && op != Op::UMod;
   const bool wants_quotient = op == Op::UDiv || op == Op::IDiv;
-  Value remainder = ir::no_value;
+  Value remainder = no_value;
   if (const auto divisor = b_.as_constant(y); divisor && *divisor != 0) {
     const Value quotient = is_signed ? signed_by_constant(x, ir::sign_extend(*divisor, b_.type(x).bits))
                                      : unsigned_by_constant(x, *divisor);

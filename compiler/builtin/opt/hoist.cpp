@@ -11,10 +11,6 @@
 namespace fossilstat::builtin::opt {
 namespace {
 
-using ir::no_value;
-using ir::Op;
-using ir::Value;
-
 // Exec masks, tuples and the scheduler need the rest.
 constexpr int sgpr_budget = 72;
 constexpr int vgpr_slack = 12;
@@ -94,12 +90,10 @@ class Hoister : public LiveRewriter {
     }
   }
 
-  bool is_leaf(Value value) const { return in[value].op == Op::Const || in[value].op == Op::Undef; }
-
   bool may_move(Value value) const {
     // A tuple of VGPRs is made by copies that are free beside its use.
     if (in[value].op == Op::Vec && spread_[value] != Spread::Scalar) return false;
-    return live[value] != 0 && !is_leaf(value) && may_speculate(in, value);
+    return live[value] != 0 && !in[value].is_leaf() && may_speculate(in, value);
   }
 
   // The first value that computes the same, in scope or not, gives the number. Returns the last such value.
@@ -121,7 +115,7 @@ class Hoister : public LiveRewriter {
 
   bool is_ready_before(Value value, Value marker) const {
     return std::ranges::all_of(in.operands(value),
-                               [&](Value operand) { return is_leaf(operand) || places_[operand] <= marker; });
+                               [&](Value operand) { return in[operand].is_leaf() || places_[operand] <= marker; });
   }
 
   // With what has been moved out of that open construct, and of those around it and open within it.
@@ -160,7 +154,7 @@ class Hoister : public LiveRewriter {
     if (!is_ready_before(value, marker)) return false;
     Registers growth = registers_of(in[value].type, spread_[value]);
     for (const Value operand : in.operands(value)) {
-      if (--uses_left_[operand] == 0 && !is_leaf(operand))
+      if (--uses_left_[operand] == 0 && !in[operand].is_leaf())
         growth = growth - registers_of(in[operand].type, spread_[operand]);
     }
     const Registers peak = peak_within(marker) + growth;
@@ -195,7 +189,7 @@ class Hoister : public LiveRewriter {
     places_[value] = twins_[value] = value;
     if (op == Op::If || op == Op::Loop) open_.push_back(value);
     if (op == Op::EndIf || op == Op::EndLoop) close_construct();
-    if (op == Op::Loop && structure.repeats(value)) loops_.push_back(value);
+    if (op == Op::Loop && structure.count_jumps(value, Op::Continue) != 0) loops_.push_back(value);
     if (op == Op::EndLoop && !loops_.empty() && loops_.back() == in[value].imm) loops_.pop_back();
     if (open_.empty() || open_.size() > max_depth || !may_move(value)) return;
     const Value twin = find_twin(value);

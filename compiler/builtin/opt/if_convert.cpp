@@ -6,10 +6,6 @@
 namespace fossilstat::builtin::opt {
 namespace {
 
-using ir::no_value;
-using ir::Op;
-using ir::Value;
-
 // How many instructions both arms may have. A divergent if costs more, and its arms usually both run anyway.
 constexpr uint32_t uniform_arm_budget = 16;
 constexpr uint32_t divergent_arm_budget = 24;

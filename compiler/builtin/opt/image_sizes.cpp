@@ -6,8 +6,6 @@ namespace fossilstat::builtin::opt {
 namespace {
 
 using ir::ImageDim;
-using ir::Op;
-using ir::Value;
 
 struct DescriptorField {
   unsigned dword, offset, width;

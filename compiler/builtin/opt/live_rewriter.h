@@ -12,20 +12,20 @@ class LiveRewriter : public ir::Rewriter {
       : Rewriter(shader, options), structure(shader), live(find_live(shader, structure)) {}
 
  protected:
-  virtual ir::Value rewrite_live(ir::Value old) { return copy(old); }
-  virtual void rewrite_live_if(ir::Value marker) { Rewriter::rewrite_if(marker); }
-  virtual void rewrite_live_loop(ir::Value marker) { Rewriter::rewrite_loop(marker); }
-  bool keeps_phi(ir::Value phi) const override { return live[phi] != 0; }
+  virtual Value rewrite_live(Value old) { return copy(old); }
+  virtual void rewrite_live_if(Value marker) { Rewriter::rewrite_if(marker); }
+  virtual void rewrite_live_loop(Value marker) { Rewriter::rewrite_loop(marker); }
+  bool keeps_phi(Value phi) const override { return live[phi] != 0; }
 
   const Structure structure;
   const std::vector<uint8_t> live;
 
  private:
-  ir::Value rewrite(ir::Value old) final { return live[old] != 0 ? rewrite_live(old) : ir::no_value; }
-  void rewrite_if(ir::Value marker) final {
+  Value rewrite(Value old) final { return live[old] != 0 ? rewrite_live(old) : no_value; }
+  void rewrite_if(Value marker) final {
     if (live[marker] != 0) rewrite_live_if(marker);
   }
-  void rewrite_loop(ir::Value marker) final {
+  void rewrite_loop(Value marker) final {
     if (live[marker] != 0) rewrite_live_loop(marker);
   }
 };

@@ -8,10 +8,6 @@
 namespace fossilstat::builtin::opt {
 namespace {
 
-using ir::no_value;
-using ir::Op;
-using ir::Value;
-
 // A merged load happens at its first part's place. Parts further apart than this would hold registers too long.
 constexpr Value merge_reach = 320;
 constexpr Value vector_gap = 4;

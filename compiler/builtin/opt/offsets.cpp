@@ -4,9 +4,6 @@
 namespace fossilstat::builtin::opt {
 namespace {
 
-using ir::Op;
-using ir::Value;
-
 // Which operand is a 32-bit offset that the hardware adds a constant to.
 int offset_operand(Op op) {
   if (op >= Op::LoadBuffer && op <= Op::AtomicBuffer) return 1;

@@ -1,20 +1,15 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 
 #include "compiler/builtin/ir/ir.h"
+#include "compiler/builtin/pass_row.h"
 
 // The machine-independent optimiser. Each pass takes a shader in SSA form, and folds constants, applies the algebraic
 // rules and numbers values as it rebuilds it.
 namespace fossilstat::builtin::opt {
 
-struct Pass {
-  std::string_view name;
-  std::string_view summary;
-  bool optional;  // Leaving it out costs only quality.
-  void (*run)(ir::Shader& shader);
-};
+using Pass = PassRow<void (*)(ir::Shader&)>;
 
 // These run before local arrays are given a place, since an unrolled loop may index them by constants.
 std::span<const Pass> early_passes();

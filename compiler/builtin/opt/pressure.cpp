@@ -2,9 +2,6 @@
 
 namespace fossilstat::builtin::opt {
 
-using ir::Op;
-using ir::Value;
-
 namespace {
 
 // A value that a loop reads from outside is needed until that loop's end.
@@ -42,7 +39,7 @@ Pressure::Pressure(const ir::Shader& shader, const std::vector<uint8_t>& live, c
   for (Value value = 0; value < shader.size(); ++value) {
     const ir::Instr& instr = shader[value];
     now = now - freed[value];
-    if (instr.op != Op::Const && instr.op != Op::Undef && last_uses[value] > value) {
+    if (!instr.is_leaf() && last_uses[value] > value) {
       const Registers size = registers_of(instr.type, spread[value]);
       now = now + size;
       freed[last_uses[value]] = freed[last_uses[value]] + size;

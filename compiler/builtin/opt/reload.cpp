@@ -7,9 +7,6 @@
 namespace fossilstat::builtin::opt {
 namespace {
 
-using ir::Op;
-using ir::Value;
-
 constexpr int crowded_sgprs = 80;
 constexpr Value min_idle_distance = 128;  // A shorter wait frees too little to pay for a load.
 

@@ -10,9 +10,6 @@
 namespace fossilstat::builtin::opt {
 namespace {
 
-using ir::Op;
-using ir::Value;
-
 // A bit for each space in which a load after the instruction may see what one before it did not.
 unsigned changed_spaces(const ir::Instr& instr, bool images_alias) {
   constexpr unsigned global = 1 << BufferSpace | 1 << ImageSpace;
@@ -92,12 +89,12 @@ class LoadMatcher {
 class LoadForwarder : public ir::Rewriter {
  public:
   LoadForwarder(const ir::Shader& shader, const std::vector<std::pair<Value, Value>>& matches)
-      : Rewriter(shader), sources_(shader.size(), ir::no_value) {
+      : Rewriter(shader), sources_(shader.size(), no_value) {
     for (const auto& [load, source] : matches) sources_[load] = source;
   }
 
  private:
-  Value rewrite(Value old) override { return sources_[old] == ir::no_value ? copy(old) : mapped(sources_[old]); }
+  Value rewrite(Value old) override { return sources_[old] == no_value ? copy(old) : mapped(sources_[old]); }
 
   std::vector<Value> sources_;
 };

@@ -4,10 +4,6 @@
 namespace fossilstat::builtin::opt {
 namespace {
 
-using ir::no_value;
-using ir::Op;
-using ir::Value;
-
 // Each jump that becomes an else nests what follows it one deeper, and may cost a saved exec mask.
 constexpr unsigned max_tail_depth = 24;
 constexpr unsigned max_assumption_depth = 4;
@@ -40,8 +36,7 @@ class Simplifier : public LiveRewriter {
   void rewrite_live_loop(Value marker) override {
     const Value end = in[marker].imm;
     const uint32_t phis = in.phi_count(marker);
-    unsigned breaks = 0;
-    structure.for_each_jump(marker, [&](Value jump) { breaks += in[jump].op == Op::Break; });
+    const unsigned breaks = structure.count_jumps(marker, Op::Break);
     for (uint32_t slot = 0; slot < phis; ++slot) {
       const Value phi = marker + 1 + slot;
       const Value initial = in.operand(marker, slot);
@@ -51,7 +46,7 @@ class Simplifier : public LiveRewriter {
       is_invariant_[phi] = !changes;
       if (!changes) map(phi, mapped(initial));
     }
-    if (!structure.repeats(marker) && count_tail_breaks(marker + 1, end, 0) == breaks) {
+    if (structure.count_jumps(marker, Op::Continue) == 0 && count_tail_breaks(marker + 1, end, 0) == breaks) {
       return map_phis(end, rewrite_tail(marker + 1, end, Op::Break, 0));
     }
     map_phis(marker, b.begin_loop(passed(marker, marker)));

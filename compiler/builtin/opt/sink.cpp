@@ -7,10 +7,6 @@
 namespace fossilstat::builtin::opt {
 namespace {
 
-using ir::no_value;
-using ir::Op;
-using ir::Value;
-
 // Whether moving it down frees a register for the stretch that it skips, at no cost in others.
 bool is_better_late(const ir::Shader& shader, Value value) {
   const ir::Instr& instr = shader[value];
@@ -91,12 +87,11 @@ class Sinker {
   void place(Value value) {
     const ir::Instr& instr = in_[value];
     Value place = value;
-    const bool is_leaf = instr.op == Op::Const || instr.op == Op::Undef;
-    if (instr.is_pure() && !is_leaf && first_use_[value] == no_value) {
+    if (instr.is_pure() && !instr.is_leaf() && first_use_[value] == no_value) {
       places_[value] = no_value;
       return;
     }
-    if (instr.is_pure() && !is_leaf && !instr.needs_quad()) {
+    if (instr.is_pure() && !instr.is_leaf() && !instr.needs_quad()) {
       const Value latest = latest_place(value);
       if (is_better_late(in_, value) || scope_before(latest) != structure_.scope(value)) place = latest;
     }

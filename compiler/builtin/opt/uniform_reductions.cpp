@@ -6,9 +6,6 @@
 namespace fossilstat::builtin::opt {
 namespace {
 
-using ir::Op;
-using ir::Value;
-
 bool is_reduction(const ir::Instr& instr) { return instr.op >= Op::Reduce && instr.op <= Op::ExclusiveScan; }
 
 bool is_idempotent(Op op) { return (op >= Op::IMin && op <= Op::Or) || op == Op::FMin || op == Op::FMax; }

@@ -8,10 +8,6 @@
 namespace fossilstat::builtin::opt {
 namespace {
 
-using ir::no_value;
-using ir::Op;
-using ir::Value;
-
 struct UnrollLimit {
   uint32_t trips;
   uint64_t size;  // Of all the iterations together.
@@ -66,11 +62,8 @@ class Unroller : public LiveRewriter {
     return is_rewriting_ ? b.as_constant(mapped(value)) : std::nullopt;
   }
 
-  Value only_continue(Value loop) const {
-    unsigned continues = 0;
-    structure.for_each_jump(loop, [&](Value jump) { continues += in[jump].op == Op::Continue; });
-    const Value last = last_before(in, in[loop].imm);
-    return continues == 1 && in[last].op == Op::Continue ? last : no_value;
+  bool continues_only_at_end(Value loop) const {
+    return structure.count_jumps(loop, Op::Continue) == 1 && in[last_before(in, in[loop].imm)].op == Op::Continue;
   }
 
   // Collects what `value` is computed from, if in every iteration that is constants alone.
@@ -134,20 +127,15 @@ class Unroller : public LiveRewriter {
     return false;
   }
 
-  unsigned count_breaks(Value loop) const {
-    unsigned breaks = 0;
-    structure.for_each_jump(loop, [&](Value jump) { breaks += in[jump].op == Op::Break; });
-    return breaks;
-  }
-
   bool is_serial(Value loop) const {
     const auto body = std::span(in.instrs).subspan(loop, in[loop].imm - loop);
-    return count_breaks(loop) > 1 || std::ranges::find(body, Op::Barrier, &ir::Instr::op) != body.end();
+    return structure.count_jumps(loop, Op::Break) > 1 ||
+           std::ranges::find(body, Op::Barrier, &ir::Instr::op) != body.end();
   }
 
   std::optional<Trips> plan_unrolling(Value loop) {
     const auto hint = static_cast<ir::LoopHint>(in[loop].aux);
-    if (hint == ir::LoopHint::DontUnroll || only_continue(loop) == no_value) return std::nullopt;
+    if (hint == ir::LoopHint::DontUnroll || !continues_only_at_end(loop)) return std::nullopt;
     const Value end = in[loop].imm;
     std::optional<Trips> plan;
     for (Value exit = find_exit(in, loop + 1, end, Op::Break); exit != end;
@@ -174,7 +162,7 @@ class Unroller : public LiveRewriter {
     const Value middle = in[plan->exit].imm;
     const Value last_break = last_before(in, middle);
     const Value next = last_before(in, end);
-    const unsigned breaks = count_breaks(loop);
+    const unsigned breaks = structure.count_jumps(loop, Op::Break);
     // Other breaks still need a loop to leave. It runs once, and simplify() makes ifs of it.
     if (breaks > 1) b.begin_loop();
     map_phis(loop, passed(loop, loop));

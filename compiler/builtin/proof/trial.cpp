@@ -9,20 +9,13 @@
 namespace fossilstat::builtin::proof {
 namespace {
 
-std::vector<std::string> optional_passes() {
-  std::vector<std::string> names;
-  for (const auto& pass : all_passes())
-    if (pass.optional && std::ranges::count(names, pass.name) == 0) names.emplace_back(pass.name);
-  return names;
-}
-
 std::vector<Variation> list_variations() {
   std::vector<Variation> all(1);
   for (const char* pass : five_optimisations) all.push_back(without({pass}));
   all.push_back(without({std::begin(five_optimisations), std::end(five_optimisations)}));
   all.push_back(with_few_registers());
   all.push_back({.name = "libraries", .as_libraries = true});
-  all.push_back(without(optional_passes()));
+  all.push_back(without(pass_names(true)));
   all.back().name = "unoptimised";
   return all;
 }
@@ -83,7 +76,7 @@ std::optional<Failure> Trial::first_failure() {
 }
 
 std::vector<std::string> Trial::suspects(const Failure& failure) {
-  std::vector<std::string> passes = optional_passes();
+  std::vector<std::string> passes = pass_names(true);
   std::erase_if(passes, [&](const std::string& pass) { return !check(without({pass}, failure.variation)).empty(); });
   return passes;
 }

@@ -21,14 +21,14 @@ mir::RegClass Selector::class_of(Value value) const {
 // An undefined value reads as zero, so that no result depends on what a register held before.
 Operand Selector::get(Value value) const {
   const ir::Instr& instr = in_[value];
-  if (instr.op != IrOp::Const && instr.op != IrOp::Undef) return values_[value];
+  if (!instr.is_leaf()) return values_[value];
   return instr.type == ir::b64 ? mir::constant64(instr.constant()) : constant(instr.imm);
 }
 
 Operand Selector::part(Value value, unsigned dword) const {
   const ir::Instr& instr = in_[value];
   if (instr.op == IrOp::Vec) return get(source(value, dword));
-  if (instr.op == IrOp::Const || instr.op == IrOp::Undef) return constant(dword == 0 ? instr.imm : instr.aux);
+  if (instr.is_leaf()) return constant(dword == 0 ? instr.imm : instr.aux);
   return dword_count(instr.type) == 1 ? values_[value] : parts_[first_part_[value] + dword];
 }
 
