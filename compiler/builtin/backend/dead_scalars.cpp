@@ -56,10 +56,11 @@ void remove_dead_scalars(Program& program) {
   solve_backwards(program, [&](BlockId index, const auto& revisit) {
     LiveScalars live = at_end[index];
     needed[index].clear();
-    for (Instruction* instruction : std::views::reverse(program.blocks[index].instructions)) {
-      if (!live.is_needed(*instruction)) continue;
-      live.step_back_over(*instruction);
-      needed[index].push_back(instruction);
+    const auto& instructions = program.blocks[index].instructions;
+    for (size_t i = instructions.size(); i-- > 0;) {
+      if (!live.is_needed(*instructions[i])) continue;
+      live.step_back_over(*instructions[i]);
+      needed[index].push_back(instructions[i]);
     }
     for (const BlockId before : program.blocks[index].linear_predecessors)
       if (at_end[before].join(live)) revisit(before);

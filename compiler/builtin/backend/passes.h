@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <ranges>
 
 #include "compiler/builtin/mir/builder.h"
 
