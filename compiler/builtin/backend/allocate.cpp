@@ -3,12 +3,21 @@
 #include "compiler/builtin/backend/spill.h"
 #include "core/error.h"
 
-// Each temp keeps one register for its whole life. Temps are merged into bundles, and the bundles are placed from the
-// widest down, each in the lowest registers that are free whenever it is live. If that costs a wave, other orders, less
-// merging and looser schedules are tried; if the file overflows, more is spilled.
+// Gives each temp one register for its whole life. A copy between two temps that get the same one needs no instruction.
+//
+//   a = ...                       v0 = ...
+//   b = ...                ->     v1 = ...
+//   t = create_vector a, b        (t is v[0:1] already)
+//   store t                       store v[0:1]
+//
+// It is aggressive coalescing (coalesce.cpp) and then first-fit colouring of the live ranges (placer.cpp). No range is
+// ever split. Tuples need neighbouring registers, so the result may take more than are ever live at once. If that costs
+// a wave, it tries other orders, less coalescing and looser schedules. If the file overflows, it spills more.
 namespace fossilstat::builtin::backend {
 namespace {
 
+// Some encodings have one field for a source and the result. The copy goes again if `acc` dies here.
+//
 //   d = op a, b, acc   ->   d = acc; d = op a, b, d
 void separate_tied_operands(Program& program) {
   for (Block& block : program.blocks)
@@ -35,43 +44,59 @@ struct Assignment {
 };
 
 // Tries ever less attractive ways, and for each file stops at the first that meets the goal, or else keeps the best.
-Assignment find_assignment(Program& program) {
-  separate_tied_operands(program);
-  const LiveRanges ranges(program, Liveness(program));
-  const Demand limits = register_limits(program);
-  const int aside = program.usage.reduction_vgprs + program.usage.spill_vgprs;
-  const int free_of_cost =
-      static_cast<int>(vgprs_at_same_occupancy(program.info, ranges.peak(program).vgprs + aside)) - aside;
-  Demand goal = {limits.sgprs, std::min(limits.vgprs, free_of_cost)};
-  constexpr int attempts = 3;
-  Assignment best{std::vector<Reg>(program.temp_count())};
-  const auto is_met = [&](bool vector_file) { return best.used.in(vector_file) <= goal.in(vector_file); };
-  // More VGPRs are no worse until they cost a wave.
-  const auto cost = [&](bool vector_file, int used) {
-    return !vector_file || used + aside > static_cast<int>(allocatable_vgprs) || program.usage.vgpr_limit != 0
-               ? used
-               : static_cast<int>(vgprs_at_same_occupancy(program.info, used + aside)) - aside;
-  };
-  for (const Coalescing level :
-       {Coalescing::Accumulators, Coalescing::Copies, Coalescing::ShortParts, Coalescing::Ties}) {
+class AssignmentSearch {
+ public:
+  explicit AssignmentSearch(const Program& program)
+      : program_(program), ranges_(program, Liveness(program)), best_{std::vector<Reg>(program.temp_count())} {}
+
+  Assignment run() {
+    const Demand limits = register_limits(program_);
+    const int free_of_cost = vgprs_at_same_occupancy(program_, ranges_.peak(program_).vgprs);
+    const Demand same_waves = {limits.sgprs, std::min(limits.vgprs, free_of_cost)};
+    try_coalescing(Coalescing::Accumulators, same_waves);
+    try_coalescing(Coalescing::Copies, same_waves);
     // Giving up on tuples costs too many copies, unless spilling is the other choice.
-    if (level == Coalescing::ShortParts) goal = limits;
-    if (is_met(false) && is_met(true)) break;
-    Bundles bundles(program, ranges, level);
-    for (const bool vector_file : {false, true}) {
-      if (is_met(vector_file)) continue;
-      Placer placer(bundles.all(), vector_file, ranges.position_count());
-      for (int attempt = 0; attempt < attempts && !is_met(vector_file); ++attempt) {
-        const int used = placer.run(goal.in(vector_file));
-        if (cost(vector_file, used) >= cost(vector_file, best.used.in(vector_file))) continue;
-        best.used.in(vector_file) = used;
-        for (uint32_t temp = 1; temp < program.temp_count(); ++temp)
-          if (program.classes[temp].is_vector == vector_file) best.registers[temp] = bundles.register_of(temp);
-      }
+    try_coalescing(Coalescing::ShortParts, limits);
+    try_coalescing(Coalescing::Ties, limits);
+    best_.costs_a_wave = best_.used.vgprs > free_of_cost;
+    return std::move(best_);
+  }
+
+ private:
+  void try_coalescing(Coalescing level, Demand goal) {
+    if (best_.used.fits_in(goal)) return;
+    Bundles bundles(program_, ranges_, level);
+    for (const bool vector_file : {false, true})
+      if (best_.used.in(vector_file) > goal.in(vector_file)) try_orders(bundles, vector_file, goal.in(vector_file));
+  }
+
+  void try_orders(Bundles& bundles, bool vector_file, int goal) {
+    constexpr int attempts = 3;
+    int& fewest = best_.used.in(vector_file);
+    Placer placer(bundles.all(), vector_file, ranges_.position_count());
+    for (int attempt = 0; attempt < attempts && fewest > goal; ++attempt) {
+      const int used = placer.run(goal);
+      if (cost(vector_file, used) >= cost(vector_file, fewest)) continue;
+      fewest = used;
+      for (uint32_t temp = 1; temp < program_.temp_count(); ++temp)
+        if (program_.classes[temp].is_vector == vector_file) best_.registers[temp] = bundles.register_of(temp);
     }
   }
-  best.costs_a_wave = best.used.vgprs > free_of_cost;
-  return best;
+
+  // More VGPRs are no worse until they cost a wave.
+  int cost(bool vector_file, int used) const {
+    const bool overflows = used + program_.usage.vgprs_set_aside() > static_cast<int>(allocatable_vgprs);
+    return !vector_file || overflows || program_.usage.vgpr_limit != 0 ? used : vgprs_at_same_occupancy(program_, used);
+  }
+
+  const Program& program_;
+  const LiveRanges ranges_;
+  Assignment best_;
+};
+
+Assignment find_assignment(Program& program) {
+  separate_tied_operands(program);
+  return AssignmentSearch(program).run();
 }
 
 // The scheduler may have filled the file so well that the tuples do not fit. A looser schedule is better than a lost
@@ -99,7 +124,7 @@ void apply_assignment(Program& program, const Assignment& assignment) {
           operand.reg = assignment.registers[operand.id()];
           if (operand.is_vgpr()) vgprs = std::max(vgprs, operand.reg.index() + operand.dwords());
         }
-  program.usage.vgprs = vgprs + program.usage.reduction_vgprs + program.usage.spill_vgprs;
+  program.usage.vgprs = vgprs + program.usage.vgprs_set_aside();
   if (program.usage.vgprs > launchable_vgprs(program.info))
     throw Unsupported("a shader that needs more VGPRs than spilling can free");
   program.form = mir::Form::Allocated;
@@ -114,14 +139,13 @@ void allocate_registers(Program& program) {
     Assignment assignment = find_assignment(program);
     if (round == 1 && assignment.costs_a_wave) try_looser_schedules(program, assignment);
     const Demand limits = register_limits(program);
-    const auto fits = [&](bool vector_file) { return assignment.used.in(vector_file) <= limits.in(vector_file); };
-    if ((fits(false) && fits(true)) || round == rounds) {
+    if (assignment.used.fits_in(limits) || round == rounds) {
       if (assignment.used.sgprs >= Placer::overflow || assignment.used.vgprs >= Placer::overflow)
         throw Unsupported("a shader that needs more registers than spilling can free");
       return apply_assignment(program, assignment);
     }
     for (const bool vector_file : {false, true})
-      if (!fits(vector_file))
+      if (assignment.used.in(vector_file) > limits.in(vector_file))
         spill_file(program, vector_file, register_limits(program).in(vector_file) * (8 - round) / 8);
   }
 }

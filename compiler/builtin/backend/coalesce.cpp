@@ -1,5 +1,12 @@
 #include "compiler/builtin/backend/coalesce.h"
 
+// Merges the temps that are copied to one another into bundles, the copies that would cost most first. A bundle gets
+// its registers as one, so those copies vanish.
+//
+//   x, y = split_vector t     ->     one bundle of two registers: t in both, x in the first and y in the second
+//
+// This is aggressive coalescing on a union-find forest. Interference goes by value, as in Boissinot and others,
+// "Revisiting Out-of-SSA Translation": two temps that are live together may share a register if they hold the same.
 namespace fossilstat::builtin::backend {
 
 // It would pay if `second` began `offset` registers after `first`.
@@ -57,12 +64,20 @@ bool lives_long(const Segments& segments) {
 
 Bundles::Bundles(const Program& program, const LiveRanges& ranges, Coalescing level)
     : bundles_(program.temp_count()), members_(program.temp_count()) {
+  make_one_for_each_temp(program, ranges);
+  for (const Affinity& affinity : find_affinities(program, ranges, level)) merge(affinity);
+  for (const Block& block : program.blocks)
+    for (const Instruction* instruction : block.instructions) note_preferences(*instruction);
+}
+
+void Bundles::make_one_for_each_temp(const Program& program, const LiveRanges& ranges) {
   for (uint32_t temp = 1; temp < program.temp_count(); ++temp) {
     members_[temp] = {temp, 0};
     if (ranges.of(temp).empty()) continue;
     const mir::RegClass rc = program.classes[temp];
     Bundle& bundle = bundles_[temp];
     bundle.is_vector = rc.is_vector;
+    // The hardware starts a pair of SGPRs at an even one, and a longer tuple at a multiple of four.
     bundle.alignment = rc.is_vector ? 1 : rc.dwords > 2 ? 4 : rc.dwords;
     for (unsigned dword = 0; dword < rc.dwords; ++dword) {
       Bundle::Column& column = bundle.columns.emplace_back();
@@ -74,7 +89,10 @@ Bundles::Bundles(const Program& program, const LiveRanges& ranges, Coalescing le
     bundles_[def.id()].is_argument = def.reg.present();
     bundles_[def.id()].reg = def.reg;
   }
+}
 
+std::vector<Bundles::Affinity> Bundles::find_affinities(const Program& program, const LiveRanges& ranges,
+                                                        Coalescing level) {
   // Taking a tuple apart comes first: it never clashes, and a copy there would wait for the load.
   constexpr unsigned split_priority = 1000;
   std::vector<Affinity> affinities;
@@ -87,16 +105,14 @@ Bundles::Bundles(const Program& program, const LiveRanges& ranges, Coalescing le
       if (level == Coalescing::Ties && instruction->pseudo != Pseudo::Copy) continue;
       for_each_piece(*instruction, [&](const Piece& piece) {
         if (level == Coalescing::ShortParts && splits && lives_long(ranges.of(piece.def.id()))) return;
-        if (piece.def.is_temp() && piece.source.is_temp() && piece.def.is_vgpr() == piece.source.is_vgpr())
+        if (piece.may_vanish())
           affinities.push_back(
               {piece.source.id(), piece.def.id(), static_cast<int>(piece.source_dword - piece.def_dword),
                splits ? split_priority : 1 + 2U * block.loop_depth + (instruction->pseudo == Pseudo::Copy)});
       });
     }
   std::ranges::stable_sort(affinities, std::greater(), &Affinity::priority);
-  for (const Affinity& affinity : affinities) merge(affinity);
-  for (const Block& block : program.blocks)
-    for (const Instruction* instruction : block.instructions) note_preferences(*instruction);
+  return affinities;
 }
 
 Bundles::Member Bundles::find(uint32_t temp) {
@@ -136,7 +152,7 @@ void Bundles::merge(const Affinity& affinity) {
 void Bundles::note_preferences(const Instruction& instruction) {
   if (instruction.is_copy()) {
     for_each_piece(instruction, [&](const Piece& piece) {
-      if (!piece.def.is_temp() || !piece.source.is_temp() || piece.def.is_vgpr() != piece.source.is_vgpr()) return;
+      if (!piece.may_vanish()) return;
       const Bundle& source = bundles_[piece.source.id()];
       if (!source.is_argument) return;
       const Member member = find(piece.def.id());

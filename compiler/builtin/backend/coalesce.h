@@ -45,6 +45,8 @@ class Bundles {
   };
   struct Affinity;
 
+  void make_one_for_each_temp(const Program& program, const LiveRanges& ranges);
+  static std::vector<Affinity> find_affinities(const Program& program, const LiveRanges& ranges, Coalescing level);
   Member find(uint32_t temp);
   void merge(const Affinity& affinity);
   void note_preferences(const Instruction& instruction);

@@ -107,7 +107,7 @@ void ValueNumbers::define(const Instruction& instruction) {
     if (def.is_temp()) contents_[def.id()] = fresh(def.dwords());
   if (!instruction.is_copy()) return;
   for_each_piece(instruction, [&](const Piece& piece) {
-    if (!piece.def.is_temp() || !piece.source.is_temp() || piece.def.is_vgpr() != piece.source.is_vgpr()) return;
+    if (!piece.may_vanish()) return;
     std::copy_n(&values_[contents_[piece.source.id()] + piece.source_dword], piece.dwords,
                 &values_[contents_[piece.def.id()] + piece.def_dword]);
   });

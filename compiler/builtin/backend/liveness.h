@@ -13,6 +13,8 @@ struct Demand {
 
   int& in(bool vector_file) { return vector_file ? vgprs : sgprs; }
   int in(bool vector_file) const { return vector_file ? vgprs : sgprs; }
+  bool fits_in(Demand limit) const { return sgprs <= limit.sgprs && vgprs <= limit.vgprs; }
+  bool is_growth() const { return sgprs > 0 || vgprs > 0; }  // of a change
   void add(mir::RegClass rc) { in(rc.is_vector) += rc.dwords; }
   void remove(mir::RegClass rc) { in(rc.is_vector) -= rc.dwords; }
   Demand& operator+=(Demand other) { return *this = {sgprs + other.sgprs, vgprs + other.vgprs}; }

@@ -85,7 +85,7 @@ void lower_vgpr_spill(Builder& builder, const Operand& value, unsigned slot, boo
 
 void lower_instruction(Builder& builder, Instruction& instruction) {
   const mir::Usage& usage = builder.program().usage;
-  const Reg workspace = isa::vgpr(usage.vgprs - usage.spill_vgprs - usage.reduction_vgprs);
+  const Reg workspace = isa::vgpr(usage.vgprs - usage.vgprs_set_aside());
   if (!instruction.is_pseudo()) {
     builder.append(&instruction);
   } else if (instruction.is_copy()) {

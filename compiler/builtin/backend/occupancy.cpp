@@ -24,9 +24,10 @@ unsigned launchable_vgprs(const ShaderInfo& info) {
   return std::min(vgprs_per_simd / waves / vgpr_granule * vgpr_granule, allocatable_vgprs);
 }
 
-unsigned vgprs_at_same_occupancy(const ShaderInfo& info, unsigned vgprs) {
-  const unsigned share = vgprs_per_simd / std::max(resident_waves(info, vgprs), 1U);
-  return std::min(share / vgpr_granule * vgpr_granule, allocatable_vgprs);
+int vgprs_at_same_occupancy(const Program& program, int vgprs) {
+  const int aside = program.usage.vgprs_set_aside();
+  const unsigned share = vgprs_per_simd / std::max(resident_waves(program.info, vgprs + aside), 1U);
+  return static_cast<int>(std::min(share / vgpr_granule * vgpr_granule, allocatable_vgprs)) - aside;
 }
 
 }  // namespace fossilstat::builtin::backend

@@ -2,6 +2,8 @@
 
 #include "compiler/builtin/backend/passes.h"
 
+// How many waves a SIMD holds at once. They share its VGPRs and LDS, and while one waits for memory another runs. So a
+// register costs nothing until it is one too many for the waves that fit, and then it costs a whole wave.
 namespace fossilstat::builtin::backend {
 
 inline constexpr unsigned vgpr_granule = 8, vgprs_per_simd = 512, waves_per_simd = 16;
@@ -17,7 +19,7 @@ unsigned resident_waves(const ShaderInfo& info, unsigned vgprs);
 // The most VGPRs that a wave may have. A workgroup starts only when all its waves fit on four SIMDs at once.
 unsigned launchable_vgprs(const ShaderInfo& info);
 
-// The most VGPRs that cost no more waves than `vgprs` do.
-unsigned vgprs_at_same_occupancy(const ShaderInfo& info, unsigned vgprs);
+// The most VGPRs for temps that cost no more waves than `vgprs` do. Neither counts those that are set aside.
+int vgprs_at_same_occupancy(const Program& program, int vgprs);
 
 }  // namespace fossilstat::builtin::backend

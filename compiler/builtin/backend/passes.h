@@ -81,6 +81,9 @@ struct Piece {
   const Operand& source;
   unsigned source_dword;
   unsigned dwords;
+
+  // Whether the two sides could be given the same registers.
+  bool may_vanish() const { return def.is_temp() && source.is_temp() && def.is_vgpr() == source.is_vgpr(); }
 };
 
 template <class Visit>

@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+// First-fit colouring: each bundle takes the lowest registers that are free whenever it is live. Wide bundles go first,
+// because narrow ones can fill the gaps that they leave.
 namespace fossilstat::builtin::backend {
 
 Placer::Placer(std::vector<Bundle>& bundles, bool vector_file, uint32_t position_count)

@@ -9,9 +9,21 @@
 
 #include "compiler/builtin/backend/occupancy.h"
 
-// A spilled temp lives in its slot: every definition stores it there. Within a block it is also kept in a register
-// for as long as there is room, and the one that is needed latest makes way. So no value crosses a block's border
-// under a new name, and nothing has to be repaired afterwards.
+// Moves temps out of a register file until the rest fit. SGPRs go to the lanes of a VGPR, and VGPRs to scratch memory.
+// With room for two:
+//
+//   a = ...                 a1 = ...; spill a1
+//   b = ...                 b = ...
+//   c = ...          ->     c = ...
+//   d = b + c               d = b + c
+//   e = a + d               a2 = reload; e = a2 + d
+//
+// A linear scan chooses the temps. Wherever too many are live, it takes the one that lies idle longest for the stores
+// and loads that it would cost. A temp that is made of constants is rematerialised, and needs no slot.
+//
+// A spilled temp lives in its slot: every definition stores it there. Within a block it also stays in a register while
+// there is room, and the one that is read latest makes way, which is Belady's rule. So no value crosses a block's
+// border under a new name, and nothing has to be repaired afterwards.
 namespace fossilstat::builtin::backend {
 namespace {
 
@@ -34,8 +46,10 @@ class Spiller {
         pressure_(ranges_.position_count() + 1) {}
 
   void run() {
-    weigh();
-    choose();
+    find_mentions();
+    const std::vector<Span> spans = find_spans();
+    choose(spans);
+    measure_pressure(spans);
     assign_slots();
     uint32_t position = 0;
     for (Block& block : program_.blocks) rewrite(block, position);
@@ -51,6 +65,14 @@ class Spiller {
     Temp resident;                                         // what holds it now
   };
 
+  // A time in which a temp is live.
+  struct Span {
+    uint32_t start, end, temp;
+    uint32_t weighed_until = 0;
+    float gain = 0;
+  };
+
+  // A spilled temp that is in a register for the time being.
   struct Resident {
     uint32_t temp;
     uint32_t next_mention = 0;  // as last looked up
@@ -60,7 +82,8 @@ class Spiller {
   bool is_spilled(const Operand& operand) const { return in_file(operand) && temps_[operand.id()].spilled; }
   int dwords(uint32_t temp) const { return program_.classes[temp].dwords; }
 
-  void weigh() {
+  // A loop is taken to run four times.
+  void find_mentions() {
     uint32_t position = 0;
     for (const Block& block : program_.blocks) {
       const auto frequency = static_cast<float>(1U << 2 * std::min<unsigned>(block.loop_depth, 8));
@@ -82,13 +105,6 @@ class Spiller {
       }
     }
   }
-
-  // A time in which a temp is live.
-  struct Span {
-    uint32_t start, end, temp;
-    uint32_t weighed_until = 0;
-    float gain = 0;
-  };
 
   // How much spilling the temp gains around `position`, for what it costs. Nothing if it is needed right there.
   void weigh_gain(Span& span, uint32_t position) const {
@@ -118,17 +134,22 @@ class Spiller {
     return taken;
   }
 
-  // Sweeps over the positions with the temps that are live there and still in registers.
-  void choose() {
-    std::vector<Span> spans, live;
+  // In order of their starts.
+  std::vector<Span> find_spans() const {
+    std::vector<Span> spans;
     for (uint32_t temp = 1; temp < temps_.size(); ++temp)
       if (program_.classes[temp].is_vector == vector_file_)
         for (const Segment& segment : ranges_.of(temp)) spans.push_back({segment.start, segment.end, temp});
     std::ranges::stable_sort(spans, {}, &Span::start);
+    return spans;
+  }
 
+  // Sweeps over the positions with the temps that are live there and still in registers.
+  void choose(const std::vector<Span>& spans) {
+    std::vector<Span> live;
     std::vector<int> passing(pressure_.size());  // dwords of spilled temps that an instruction reads or writes
-    std::vector<int> ending(pressure_.size());
-    int demand = 0;  // of `live`
+    std::vector<int> ending(pressure_.size());   // dwords of `live` whose spans end there
+    int demand = 0;                              // of `live`
     auto next = spans.begin();
     for (uint32_t position = 0; position + 1 < pressure_.size(); ++position) {
       for (; next != spans.end() && next->start == position; ++next) {
@@ -141,14 +162,22 @@ class Spiller {
       for (const int passing_here = passing[position]; demand + passing_here > limit_;) {
         const std::optional<Span> best = take_best(live, position);
         if (!best) break;
-        temps_[best->temp].spilled = true;
+        mark_spilled(best->temp, passing);
         demand -= dwords(best->temp);
         ending[best->end] -= dwords(best->temp);
-        uint32_t previous = never;
-        for (const uint32_t at : temps_[best->temp].mentions)
-          if (std::exchange(previous, at) != at) passing[at] += dwords(best->temp);
       }
     }
+  }
+
+  // It still needs registers at each instruction that reads or writes it, once however often that names it.
+  void mark_spilled(uint32_t temp, std::vector<int>& passing) {
+    temps_[temp].spilled = true;
+    uint32_t previous = never;
+    for (const uint32_t at : temps_[temp].mentions)
+      if (std::exchange(previous, at) != at) passing[at] += dwords(temp);
+  }
+
+  void measure_pressure(const std::vector<Span>& spans) {
     for (const Span& span : spans) {
       if (temps_[span.temp].spilled) continue;
       pressure_[span.start] += dwords(span.temp);
@@ -186,20 +215,25 @@ class Spiller {
     return next == temps_[temp].mentions.end() ? never : *next;
   }
 
+  // The resident that this block reads last or not at all, or none if all of them are read at `position`.
+  std::vector<Resident>::iterator find_read_latest(uint32_t position) {
+    auto latest = residents_.end();
+    uint32_t needed_at = position;
+    for (auto resident = residents_.begin(); resident != residents_.end() && needed_at != never; ++resident) {
+      if (resident->next_mention < position) resident->next_mention = next_mention(resident->temp, position);
+      const uint32_t at = resident->next_mention;
+      const uint32_t read_at = at % 2 == 0 && at < block_end_ ? at : never;  // odd positions are writes
+      if (read_at <= needed_at) continue;
+      latest = resident;
+      needed_at = read_at;
+    }
+    return latest;
+  }
+
   // Lets residents go until they fit at `position`, beside `reserved` dwords.
   void make_room(uint32_t position, int reserved) {
     while (pressure_[position] + reserved + resident_dwords_ > limit_) {
-      auto latest = residents_.end();
-      uint32_t needed_at = position;
-      for (auto resident = residents_.begin(); resident != residents_.end(); ++resident) {
-        if (resident->next_mention < position) resident->next_mention = next_mention(resident->temp, position);
-        const uint32_t at = resident->next_mention;
-        const uint32_t read_at = at % 2 == 0 && at < block_end_ ? at : never;
-        if (read_at <= needed_at) continue;
-        latest = resident;
-        needed_at = read_at;
-        if (read_at == never) break;
-      }
+      const auto latest = find_read_latest(position);
       if (latest == residents_.end()) return;
       resident_dwords_ -= dwords(latest->temp);
       temps_[latest->temp].resident = {};
@@ -213,6 +247,7 @@ class Spiller {
     resident_dwords_ = 0;
   }
 
+  // Makes it a resident, under a new name.
   Temp settle(const Operand& operand) {
     if (!temps_[operand.id()].resident) {
       residents_.push_back({operand.id()});
@@ -277,7 +312,7 @@ Demand register_limits(const Program& program) {
   const mir::Usage& usage = program.usage;
   const auto lowered = [](int hardware, int option) { return option == 0 ? hardware : std::min(hardware, option); };
   return {lowered(allocatable_sgprs, usage.sgpr_limit),
-          lowered(launchable_vgprs(program.info), usage.vgpr_limit) - usage.reduction_vgprs - usage.spill_vgprs};
+          lowered(launchable_vgprs(program.info), usage.vgpr_limit) - usage.vgprs_set_aside()};
 }
 
 void spill_file(Program& program, bool vector_file, int limit) {

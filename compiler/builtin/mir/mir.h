@@ -162,6 +162,8 @@ struct Usage {
   uint16_t spill_vgprs = 0;                 // kept for spilled SGPRs, one in each lane
   uint32_t sgpr_slots = 0, vgpr_slots = 0;  // dwords of room for spills
   uint32_t spilled_sgprs = 0, spilled_vgprs = 0;
+
+  int vgprs_set_aside() const { return reduction_vgprs + spill_vgprs; }
 };
 
 // Owns its instructions, which live as long as it does.
