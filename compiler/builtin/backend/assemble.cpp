@@ -4,10 +4,15 @@
 #include "compiler/builtin/backend/statistics.h"
 #include "compiler/rdna/isa/encoding.h"
 
+// Encodes the instructions and aims the jumps. A jump holds its distance in 16 bits, so one that goes further has to
+// compute its target:
+//
+//   s_cbranch_scc0 far     ->     s_cbranch_scc1 next; pc = s_getpc; pc += distance; s_setpc pc; next:
+//
+// That may put another jump out of reach, so it goes round until none grows. This is branch relaxation.
 namespace fossilstat::builtin::backend {
 namespace {
 
-// A jump too far for 16 bits becomes: the opposite jump over the rest, s_getpc, a 64-bit addition, s_setpc.
 class Assembler {
  public:
   explicit Assembler(Program& program) : program_(program), starts_(program.blocks.size() + 1) {}

@@ -1,5 +1,11 @@
 #include "compiler/builtin/backend/jumps.h"
 
+// Lets a wave run through a short divergent arm even when no lane takes it, which is a form of if-conversion.
+//
+//   s_cbranch_execz L; a few ALU instructions; L:     ->     the instructions alone
+//
+// Vector arithmetic changes nothing while exec is zero, and the jump costs every wave something, taken or not. The jump
+// stays if the arm is long, or holds a memory access, an export or a read of one lane.
 namespace fossilstat::builtin::backend {
 namespace {
 
@@ -39,8 +45,6 @@ bool can_run_through(const Program& program, BlockId from, BlockId to) {
 
 }  // namespace
 
-//   s_cbranch_execz L; a few ALU instructions; L:   ->   the instructions alone
-//
 // From the end, so that an inner jump is gone before the one around it is judged.
 void remove_branches(Program& program) {
   for (BlockId index = program.blocks.size(); index-- > 0;) {

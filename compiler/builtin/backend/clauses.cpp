@@ -2,9 +2,12 @@
 
 #include "compiler/builtin/backend/timing.h"
 
+// Marks each run of like loads as a clause, greedily from its first. No other wave's memory instructions come between
+// the loads of a clause, which helps the caches when they read neighbouring addresses.
+//
+//   load a; load b; load c     ->     s_clause 2; load a; load b; load c
 namespace fossilstat::builtin::backend {
 
-// s_clause keeps other waves' memory instructions from coming between a run of loads, which helps the caches.
 void form_clauses(Program& program) {
   constexpr size_t longest_clause = 63;
   for (Block& block : program.blocks) {

@@ -1,5 +1,11 @@
 #include "compiler/builtin/backend/structure.h"
 
+// Marks the ifs and loops that every lane of the wave reaches. The mask is known there, so exec-masks need not keep it
+// in a pair of SGPRs:
+//
+//   saved = s_and_saveexec c; ...; exec = saved     ->     exec = c; ...; exec = -1
+//
+// It is constant propagation of exec down the tree of constructs, and stops at one that splits the wave.
 namespace fossilstat::builtin::backend {
 namespace {
 
@@ -18,8 +24,6 @@ void mark_full_exec(const Nodes& nodes) {
 
 }  // namespace
 
-//   saved = s_and_saveexec c ... exec = saved   ->   exec = c ... exec = -1
-//
 // Only a compute shader has all its lanes for certain, and only if its last wave is full.
 void mark_constant_exec(Program& program) {
   if (program.info.stage != Stage::Compute || program.info.workgroup_invocations() % wave_size != 0) return;

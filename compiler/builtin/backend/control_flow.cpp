@@ -4,11 +4,21 @@
 #include "compiler/builtin/backend/graph_builder.h"
 #include "compiler/builtin/backend/phi_variables.h"
 
-// Markers become blocks, jumps and exec masks.
+// Turns ifs and loops into blocks, jumps and exec masks. A wave has one program counter for all its lanes, so where
+// they disagree it runs both arms, each with only its own lanes switched on in exec. This is predicated SIMT execution,
+// with the masks kept by the code and not by a stack in the hardware.
+//
+//   if c                 saved = s_and_saveexec c
+//     A                  s_cbranch_execz L1; A
+//   else          ->     L1: exec = saved & ~exec
+//     B                  s_cbranch_execz L2; B
+//   end                  L2: exec = saved
+//
+// An if whose condition is uniform becomes a plain jump on SCC. Phis become copies: see phi_variables.h.
 //
 // A lane that breaks, continues or is discarded simply drops out of exec. An if that can lose lanes therefore ends by
-// joining what is left of its arms, and any other by restoring the mask it saved. Code never runs with no lanes: where
-// exec may have become empty, the wave jumps to the end of the innermost divergent arm or loop body.
+// joining what is left of its arms, and any other by restoring the mask it saved. Scalar instructions run even with no
+// lanes, so where exec may have become empty, the wave jumps to the end of the innermost divergent arm or loop body.
 //
 // A fragment shader that needs derivatives runs with whole quads from its start until after the last of them.
 namespace fossilstat::builtin::backend {

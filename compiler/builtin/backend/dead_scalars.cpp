@@ -2,8 +2,15 @@
 
 #include "compiler/builtin/backend/jumps.h"
 
+// Removes the scalar instructions whose results nothing reads.
+//
+//   exec = s[0:1]; exec = s[2:3]; v_add ...     ->     exec = s[2:3]; v_add ...
+//
 // Exec is restored after every construct, whether or not a vector instruction follows. Only once the copies have been
 // merged away does it show which of those writes nothing reads, and with them the masks that were saved for them.
+//
+// This is dead code elimination by strong liveness, on the hardware's registers: a read counts only if the instruction
+// that makes it is needed.
 namespace fossilstat::builtin::backend {
 namespace {
 

@@ -2,6 +2,11 @@
 
 #include "compiler/builtin/backend/passes.h"
 
+// Sinks a comparison to the if, discard or demote that is its only use, and marks the two as fused.
+//
+//   c = cmp a, b; ...; if c     ->     ...; c = cmp a, b; if c fused
+//
+// The boolean then needs no register: it is SCC at the branch, or v_cmpx writes it straight into exec.
 namespace fossilstat::builtin::backend {
 namespace {
 
@@ -17,9 +22,6 @@ bool is_fusible_comparison(const Instruction& instruction) {
 
 }  // namespace
 
-//   c = cmp a, b ... if c   ->   ... c = cmp a, b; if c fused
-//
-// The boolean then never needs a register: it is SCC at the branch, or v_cmpx writes it straight into exec.
 void fuse_comparisons(Program& program) {
   std::vector<Instruction*>& body = program.body();
   const std::vector<uint32_t> uses = mir::count_uses(program);

@@ -1,5 +1,11 @@
 #include "compiler/builtin/backend/jumps.h"
 
+// Jump threading. Nested constructs leave jumps to jumps and to empty blocks, and each that is taken makes the wave
+// fetch its instructions anew.
+//
+//   branch A; A:                      ->     A:
+//   cbranch A; branch B; A:           ->     inverse cbranch B; A:
+//   cbranch A; ...; A: branch B       ->     cbranch B; ...; A: branch B
 namespace fossilstat::builtin::backend {
 namespace {
 
@@ -22,7 +28,7 @@ void skip_over_jumps(Program& program) {
   }
 }
 
-//   cbranch A; branch B; A:   ->   inverse cbranch B       and no jump at all to what comes next anyway
+// Drops a jump to what comes next anyway, and inverts one that only passes over an s_branch.
 void drop_needless_jumps(Program& program) {
   std::vector<BlockId> first(program.blocks.size() + 1, program.blocks.size());
   for (BlockId index = program.blocks.size(); index-- > 0;) {

@@ -3,6 +3,12 @@
 #include "compiler/builtin/backend/occupancy.h"
 #include "core/error.h"
 
+// Expands each pseudo instruction into hardware instructions, once its registers are known.
+//
+//   p_spill s4, 2           ->     v_writelane_b32 vN, s4, 2
+//   v3 = p_reload 1         ->     scratch_load_dword v3 offset:4
+//
+// It is macro expansion, one instruction at a time. Copies and reductions have files of their own.
 namespace fossilstat::builtin::backend {
 namespace {
 

@@ -3,6 +3,13 @@
 
 #include "compiler/builtin/backend/lower.h"
 
+// Turns a copy, whose dwords all move at once, into moves that run one after another.
+//
+//   v[1:2] = create_vector v0, v1     ->     v2 = v1; v1 = v0
+//   v[0:1] = create_vector v1, v0     ->     v_swap_b32 v0, v1
+//
+// This is parallel copy sequentialisation. A move goes when no other still reads its target, and what is left when none
+// can go is cycles.
 namespace fossilstat::builtin::backend {
 namespace {
 

@@ -3,8 +3,16 @@
 #include "compiler/builtin/backend/lower.h"
 #include "core/error.h"
 
-// Reductions and scans run on every lane of the wave, with the identity in those that were inactive. DPP reaches
-// across a row of 16 lanes, v_permlanex16 across two rows, and only v_readlane across the halves of the wave.
+// Expands a subgroup's reduction or scan into steps that each combine a lane with another, twice as far away each time.
+//
+//   x = p_reduce iadd a, in clusters of 4     ->     t = a
+//                                                    t += t of lane ^ 1
+//                                                    t += t of lane ^ 2
+//                                                    x = t
+//
+// A reduction is a butterfly, and a scan is Hillis and Steele's within each row. Both run on every lane of the wave,
+// with the identity in those that were inactive. DPP reaches across a row of 16 lanes, v_permlanex16 across two rows,
+// and only v_readlane across the halves of the wave.
 namespace fossilstat::builtin::backend {
 namespace {
 

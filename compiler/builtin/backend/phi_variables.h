@@ -6,7 +6,10 @@ namespace fossilstat::builtin::backend {
 
 // Takes one marker's phis out of SSA. Each gets a variable of its own, which every edge writes and the phi's result
 // copies. As nothing else reads the variables, the copies need not be parallel, and an edge may write them before it
-// is known to be taken. The allocator merges most of them away.
+// is known to be taken. The allocator merges most of them away. This is method I of Sreedhar and others, "Translating
+// Out of Static Single Assignment Form".
+//
+//   if { ... } else { ... }; x = phi a, b     ->     if { ...; v = a } else { ...; v = b }; x = v
 class PhiVariables {
  public:
   // `lanes_differ`: lanes come by different edges or at different times, so masks are merged under exec.

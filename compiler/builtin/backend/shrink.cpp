@@ -3,7 +3,12 @@
 
 #include "compiler/builtin/backend/jumps.h"
 
-// Rewrites that save four bytes each, and that only the final registers allow.
+// Peephole rewrites that save four bytes each, and that only the final registers allow. The short encodings have no
+// room for a third register or for an SGPR as the second source, and a literal takes a dword of its own.
+//
+//   v0 = v_add_f32 v1, s0         ->     v0 = v_add_f32 s0, v1
+//   v0 = v_fma_f32 v1, v2, v0     ->     v0 = v_fmac_f32 v1, v2
+//   s0 = s_add_i32 s0, 1000       ->     s0 = s_addk_i32 1000
 namespace fossilstat::builtin::backend {
 namespace {
 

@@ -2,8 +2,14 @@
 
 #include "compiler/builtin/backend/passes.h"
 
-// SCC and M0 are single registers, so the allocator does not hand them out. This pass names them outright, and keeps
-// a value in an ordinary SGPR wherever it has to outlive its stay in one of them.
+// Puts values into SCC and M0. Each is a single register, so the allocator does not hand them out, and most scalar
+// arithmetic overwrites SCC. A value that has to outlive its stay there is kept in an ordinary SGPR:
+//
+//   c = s_cmp a, b              scc = s_cmp a, b; c = s_cselect 1, 0, scc
+//   x = s_add a, b       ->     x = s_add a, b
+//   y = s_cselect x, a, c       scc = s_cmp_lg c, 0; y = s_cselect x, a, scc
+//
+// A forward walk of each block follows what the two registers hold.
 namespace fossilstat::builtin::backend {
 namespace {
 

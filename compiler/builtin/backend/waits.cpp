@@ -4,9 +4,19 @@
 #include "compiler/builtin/backend/jumps.h"
 #include "compiler/builtin/backend/timing.h"
 
-// Memory instructions finish later than they issue. A counter drops as each does, and s_waitcnt holds the wave until
-// no more than a given number are left. Vector loads finish in order, and so does LDS. Scalar loads do not, nor do
-// exports of different kinds, so only zero says that one of those is done.
+// Puts an s_waitcnt before the first use of each memory result. The hardware does not wait by itself: it would read the
+// register's old value.
+//
+//   v0 = load p            v0 = load p
+//   v1 = load q     ->     v1 = load q
+//   v2 = v0 * v0           s_waitcnt vmcnt(1); v2 = v0 * v0
+//
+// A counter drops as each operation finishes, and s_waitcnt holds the wave until no more than a given number are left.
+// Vector loads finish in order, and so does LDS. Scalar loads do not, nor do exports of different kinds, so only zero
+// says that one of those is done.
+//
+// Within a block this keeps a scoreboard of the registers. Between blocks it is forward dataflow analysis, which goes
+// round each loop until nothing changes.
 namespace fossilstat::builtin::backend {
 namespace {
 

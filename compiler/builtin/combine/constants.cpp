@@ -3,6 +3,12 @@
 
 #include "compiler/builtin/combine/combine.h"
 
+// An instruction has room for one literal of 32 bits, so selection copies any other constant into SGPRs for each use.
+// Neighbouring uses can share one copy.
+//
+//   s = K; x = f(s); t = K; y = g(t)     ->     s = K; x = f(s); y = g(s)
+//
+// This is local value numbering with a small table, from which the least recently used constant goes first.
 namespace fossilstat::builtin::combine {
 namespace {
 

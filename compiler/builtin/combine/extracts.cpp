@@ -4,6 +4,10 @@
 #include "compiler/builtin/combine/combine.h"
 #include "compiler/builtin/combine/patterns.h"
 
+// Folds byte and word extracts into the instructions that read them. The SDWA encoding picks a byte or a word out of
+// each of its two sources.
+//
+//   t = x >> 24; y = t + z     ->     y = x + z src0_sel:BYTE_3
 namespace fossilstat::builtin::combine {
 namespace {
 
@@ -70,8 +74,6 @@ void limit_extract_uses(mir::Program& program) {
   }
 }
 
-//   t = x >> 8 & 255; op t   ->   op x src_sel:BYTE_1
-//
 // Nothing is gained unless the extract goes, so it is folded into all its users or none.
 void fold_extracts(mir::Program& program) {
   if (!has_extracts(program)) return;

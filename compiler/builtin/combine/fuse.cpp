@@ -4,6 +4,11 @@
 #include "compiler/builtin/combine/combine.h"
 #include "compiler/builtin/combine/patterns.h"
 
+// Peephole combining of the pairs of instructions that the hardware has one instruction for. Each pair is a row of a
+// table.
+//
+//   t = a * b; x = t + c      ->     x = v_fma a, b, c
+//   t = a << 2; x = t + c     ->     x = v_lshl_add a, 2, c
 namespace fossilstat::builtin::combine {
 namespace {
 

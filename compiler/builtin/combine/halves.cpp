@@ -5,6 +5,13 @@
 #include "compiler/builtin/combine/combine.h"
 #include "compiler/builtin/combine/patterns.h"
 
+// Packed f16 arithmetic, which does two operations in the time of one.
+//
+//   x = a.lo + b.lo; y = a.hi + b.hi     ->     x = v_pk_add a, b; y = x >> 16
+//
+// The IR is scalar, so this finds again the operations that do the same to both halves of the same registers. It is a
+// small case of superword-level parallelism (Larsen and Amarasinghe). Each pair's result is such a register too, so
+// whole expressions follow.
 namespace fossilstat::builtin::combine {
 namespace {
 
@@ -60,7 +67,6 @@ bool pack_with(const Dataflow& flow, Draft& draft, const Instruction& second, bo
   return reads_both_halves;
 }
 
-//   x = a.lo + b.lo; y = a.hi + b.hi   ->   x = pk_add a, b; y = x >> 16
 bool pair_up(Dataflow& flow, Instruction& first, Instruction& second) {
   for (const bool swapped : {false, true}) {
     Draft packed(first);

@@ -2,6 +2,10 @@
 #include "compiler/builtin/combine/combine.h"
 #include "compiler/builtin/combine/patterns.h"
 
+// Copy propagation, with input modifiers. A vector instruction can negate a float source or take its absolute value at
+// no cost in time, so those need no instruction of their own.
+//
+//   t = -x; y = t * z     ->     y = -x * z
 namespace fossilstat::builtin::combine {
 namespace {
 
@@ -20,7 +24,6 @@ std::optional<Source> passed_on(const Instruction& producer, isa::Type type) {
   return is_bare && producer.precise ? std::nullopt : std::optional(scaling->source);
 }
 
-//   t = -x; op t   ->   op -x
 bool read_through(Dataflow& flow, Instruction& user, unsigned index) {
   const Instruction* producer = flow.producer(user.operands[index]);
   if (producer == nullptr) return false;

@@ -2,6 +2,10 @@
 #include "compiler/builtin/combine/combine.h"
 #include "compiler/builtin/combine/patterns.h"
 
+// Output modifiers: what is done to a result moves into the instruction that makes it. A vector instruction can scale
+// its float result by 2, 4 or 0.5, and clamp it, at no cost in time.
+//
+//   t = a + b; x = clamp(2 * t)     ->     x = a + b mul:2 clamp
 namespace fossilstat::builtin::combine {
 namespace {
 
@@ -33,7 +37,6 @@ bool take_signs(Draft& draft, Source wanted, bool is_precise) {
   return true;
 }
 
-//   t = op ...; clamp(2 * t)   ->   op ... mul:2 clamp
 void fold_scaling(Dataflow& flow, Instruction& user, const Scaling& scaling) {
   Instruction* producer = sole_producer(flow, scaling.source.operand);
   const isa::Type type = isa::info(user.op).result;

@@ -7,6 +7,10 @@
 #include "compiler/builtin/combine/combine.h"
 #include "compiler/builtin/mir/builder.h"
 
+// Joins two accesses to shared memory. ds_read2 and ds_write2 move two elements at different offsets from one address,
+// and count those offsets in elements.
+//
+//   x = ds_read_b32 p offset:4; y = ds_read_b32 p offset:40     ->     x, y = ds_read2_b32 p offset0:1 offset1:10
 namespace fossilstat::builtin::combine {
 namespace {
 

@@ -3,6 +3,15 @@
 
 #include "compiler/builtin/opt/analysis.h"
 
+// Divergence analysis: which values all active lanes agree on, so that one SGPR can hold them.
+//
+//   a = load uniform       scalar
+//   f = a * 2.0            uniform: the scalar unit has no floats
+//   if (id < 4) { ... }
+//   x = phi a, 0           divergent, since lanes come by different edges
+//
+// Every value starts as scalar, and a worklist raises it along its uses and from each branch to the phis that it
+// decides.
 namespace fossilstat::builtin::opt {
 namespace {
 

@@ -2,6 +2,10 @@
 #include "compiler/builtin/opt/live_rewriter.h"
 #include "compiler/builtin/opt/opt.h"
 
+// Legalisation: writes out the operations that the hardware lacks, from those that it has. expander.h lists what is
+// left.
+//
+//   x = and a, b   (64 bits)     ->     x = pack64(and(low a, low b), and(high a, high b))
 namespace fossilstat::builtin::opt {
 namespace {
 

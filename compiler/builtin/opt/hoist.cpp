@@ -8,6 +8,14 @@
 #include "compiler/builtin/opt/opt.h"
 #include "compiler/builtin/opt/pressure.h"
 
+// Loop-invariant code motion, and code hoisting out of ifs.
+//
+//   loop { x = f(a); ... }                   ->     x = f(a); loop { ... }
+//   if (c) { x = f(a) } else { y = f(a) }    ->     x = y = f(a); if (c) {} else {}
+//   if (c) { u = scalar load; ... }          ->     u = scalar load; if (c) { ... }
+//
+// The last lets the load be under way before the arm needs it. A moved value holds its registers through the whole
+// construct, so it moves only while a guess at the pressure stays within a budget.
 namespace fossilstat::builtin::opt {
 namespace {
 
@@ -167,7 +175,7 @@ class Hoister : public LiveRewriter {
     return true;
   }
 
-  //   if (c) { x = f(a) } else { y = f(a) }   ->   x = y = f(a); if (c) {} else {}
+  // Moves it to where its twin from the other arm goes.
   bool join_twin(Value value, Value twin) {
     const auto inside = std::ranges::upper_bound(open_, twin);
     if (inside == open_.begin()) return false;

@@ -3,6 +3,11 @@
 #include "compiler/builtin/opt/live_rewriter.h"
 #include "compiler/builtin/opt/opt.h"
 
+// If-conversion: runs both arms of a short if, and selects between their results.
+//
+//   if (c) { a = f() } else { b = g() }; x = phi a, b     ->     a = f(); b = g(); x = c ? a : b
+//
+// A branch costs jumps and, if it is divergent, changes to exec. It also ends the block that the scheduler works in.
 namespace fossilstat::builtin::opt {
 namespace {
 

@@ -2,6 +2,9 @@
 #include "compiler/builtin/opt/live_rewriter.h"
 #include "compiler/builtin/opt/opt.h"
 
+// A few scalar instructions read an image's size from its descriptor long before image_get_resinfo would return it.
+//
+//   w = image_size d, level     ->     w = max((d.width + 1) >> (d.base_level + level), 1), or 0 if d is null
 namespace fossilstat::builtin::opt {
 namespace {
 

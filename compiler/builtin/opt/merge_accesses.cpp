@@ -5,6 +5,12 @@
 #include "compiler/builtin/opt/live_rewriter.h"
 #include "compiler/builtin/opt/opt.h"
 
+// Load and store vectorisation. One instruction moves up to four dwords, or sixteen if it is a scalar load.
+//
+//   x = load p; y = load p + 4     ->     x, y = load p   (two dwords)
+//
+// Each access is cut into the dwords that are used. Those that no conflicting access separates are sorted by address,
+// and each run of neighbours becomes one access: a load where its first part was, and a store where its last part was.
 namespace fossilstat::builtin::opt {
 namespace {
 

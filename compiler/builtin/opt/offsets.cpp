@@ -1,6 +1,10 @@
 #include "compiler/builtin/opt/live_rewriter.h"
 #include "compiler/builtin/opt/opt.h"
 
+// Reassociates an address so that its constants come last, where the instruction's offset field can hold them. Accesses
+// that differ only by a constant then share the rest, and merge-accesses sees that they are neighbours.
+//
+//   load (i + 1) * 16 + j     ->     load (i * 16 + j) + 16
 namespace fossilstat::builtin::opt {
 namespace {
 

@@ -4,6 +4,10 @@
 #include "compiler/builtin/opt/opt.h"
 #include "compiler/builtin/opt/pressure.h"
 
+// Rematerialises uniforms. Value numbering keeps one in its SGPRs from its first use to its last. Where SGPRs run
+// short, loading it again is cheaper than the spill.
+//
+//   u = load; f(u); ...a long, crowded stretch...; g(u)     ->     u = load; f(u); ...; v = load; g(v)
 namespace fossilstat::builtin::opt {
 namespace {
 

@@ -7,6 +7,13 @@
 #include "compiler/builtin/opt/analysis.h"
 #include "compiler/builtin/opt/opt.h"
 
+// Redundant load elimination, and store-to-load forwarding in shared and scratch memory.
+//
+//   x = load p; ...; y = load p           ->     x = load p; ...; y = x
+//   store_shared p, a; y = load_shared p  ->     store_shared p, a; y = a
+//
+// A write or a barrier forgets all that is known of its space. Loads from buffers or images that nothing changes are
+// marked as free to move. Only those may use the scalar cache, which does not see vector stores.
 namespace fossilstat::builtin::opt {
 namespace {
 

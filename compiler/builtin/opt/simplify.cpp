@@ -1,6 +1,11 @@
 #include "compiler/builtin/opt/live_rewriter.h"
 #include "compiler/builtin/opt/opt.h"
 
+// Dead code elimination and the simplification of control flow. It marks what the shader's effects need and keeps only
+// that, so dead ifs, loops and cycles of phis go too.
+//
+//   if (c) { x = c ? a : b }                  ->     if (c) { x = a }
+//   loop { if (c) { A; break } B; break }     ->     if (c) { A } else { B }
 namespace fossilstat::builtin::opt {
 namespace {
 

@@ -4,6 +4,10 @@
 #include "compiler/builtin/opt/analysis.h"
 #include "compiler/builtin/opt/opt.h"
 
+// Code sinking: moves a value down to its first use, or into the arm that holds all its uses. It then holds its
+// register for less time, and a wave that skips the arm does not compute it. Nothing sinks into a loop.
+//
+//   x = f(a); if (c) { g(x) }     ->     if (c) { x = f(a); g(x) }
 namespace fossilstat::builtin::opt {
 namespace {
 

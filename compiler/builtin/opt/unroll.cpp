@@ -5,6 +5,12 @@
 #include "compiler/builtin/opt/live_rewriter.h"
 #include "compiler/builtin/opt/opt.h"
 
+// Complete loop unrolling. It saves the counting and the jumps, and lets the scheduler overlap iterations. An array
+// that the counter indexes can then live in registers.
+//
+//   for (i = 0; i < 3; ++i) f(i)     ->     f(0); f(1); f(2)
+//
+// The count comes from running, on constants, the slice of the loop that its exit depends on.
 namespace fossilstat::builtin::opt {
 namespace {
 

@@ -6,6 +6,7 @@
 #include "compiler/builtin/select/selector.h"
 #include "core/error.h"
 
+// Selects integer and float arithmetic. The scalar unit of gfx1030 has no floats, so all of those are vector work.
 namespace fossilstat::builtin::select {
 namespace {
 

@@ -3,6 +3,7 @@
 #include "compiler/builtin/select/selector.h"
 #include "core/error.h"
 
+// Selects image instructions. The opcode says which parts the address has, such as a bias or gradients.
 namespace fossilstat::builtin::select {
 namespace {
 

@@ -6,6 +6,8 @@
 #include "compiler/builtin/select/selector.h"
 #include "core/error.h"
 
+// Selects loads, stores and atomics. Each kind of instruction has a field for a constant offset, of its own size, and
+// the constant part of an address goes there if it fits.
 namespace fossilstat::builtin::select {
 namespace {
 

@@ -2,6 +2,8 @@
 
 #include "compiler/builtin/select/selector.h"
 
+// Brings values to where an instruction can read them. A vector instruction reads at most two scalar sources, and no
+// instruction has more than one literal.
 namespace fossilstat::builtin::select {
 namespace {
 

@@ -5,6 +5,12 @@
 #include "compiler/builtin/select/selector.h"
 #include "core/error.h"
 
+// Instruction selection, by macro expansion: each instruction of the IR becomes a few of the machine's, and the
+// combiner joins them afterwards. The scalar unit computes once for the whole wave and leaves the VGPRs free, so it
+// gets what the divergence analysis allows it.
+//
+//   u = iadd a, b      (all lanes agree)     ->     u:s1 = s_add_i32 a, b
+//   x = iadd u, id     (they differ)                x:v1 = v_add_nc_u32 u, id
 namespace fossilstat::builtin {
 namespace select {
 
