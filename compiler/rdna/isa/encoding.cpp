@@ -362,8 +362,6 @@ void encode(const Instruction& instruction, std::vector<uint32_t>& code) {
   code.insert(code.end(), fields.words.begin(), fields.words.begin() + fields.size);
 }
 
-unsigned encoded_dwords(const Instruction& instruction) { return write_fields(instruction).size; }
-
 Instruction decode(std::span<const uint32_t> code, size_t& position) {
   if (position >= code.size()) throw Error("no instruction at byte {:#x}, beyond the code", 4 * position);
   const auto available = code.subspan(position, std::min<size_t>(max_dwords, code.size() - position));

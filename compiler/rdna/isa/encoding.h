@@ -20,7 +20,6 @@ Encoding shortest_encoding(const Instruction& instruction);
 
 // Appends the instruction's words. Throws CompileError, naming the instruction, if it breaks a rule.
 void encode(const Instruction& instruction, std::vector<uint32_t>& code);
-unsigned encoded_dwords(const Instruction& instruction);
 
 // Reads the instruction at code[position] and moves past it. Throws Error if it is unknown or cut short.
 Instruction decode(std::span<const uint32_t> code, size_t& position);

@@ -180,7 +180,6 @@ TEST(Isa, DecodingUndoesEncoding) {
     size_t position = 0;
     EXPECT_EQ(to_text(decode(code, position)), to_text(instruction));
     EXPECT_EQ(position, code.size());
-    EXPECT_EQ(encoded_dwords(instruction), code.size());
   }
 }
 
