@@ -3,8 +3,8 @@
 #include "compiler/builtin/opt/live_rewriter.h"
 #include "compiler/builtin/opt/opt.h"
 
-// Strength reduction of subgroup operations on a value that all lanes agree on. A real reduction takes a dozen
-// instructions or more.
+// Strength reduction of subgroup operations on a value that all lanes agree on. Reducing a whole wave takes a
+// dozen instructions.
 //
 //   subgroup_min(u)     ->     u
 //   subgroup_add(u)     ->     u * bit_count(ballot(true))
