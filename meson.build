@@ -81,7 +81,7 @@ custom_target(
   install_dir: get_option('mandir') / 'man1',
 )
 doc_folder = get_option('datadir') / 'doc/fossilstat'
-install_data('README.md', 'LICENSE', install_dir: doc_folder)
+install_data('CHANGELOG.md', 'README.md', 'LICENSE', install_dir: doc_folder)
 install_subdir('docs', install_dir: doc_folder)
 # What the docs link to.
 install_data('core/catalogue/statistics.tsv', install_dir: doc_folder / 'core/catalogue')
