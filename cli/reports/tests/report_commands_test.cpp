@@ -182,7 +182,8 @@ TEST_F(ReportCommands, OneCommandLeadsFromTwoRadvRunsToTheAssembly) {
     return call({"run", name, samples / "lighting.foz", samples / "post.foz", "--compiler", "radv", "-j1", "--env",
                  "ACO_DEBUG=" + debug, option});
   };
-  if (const CommandResult first = run("old", "", "--keep-asm"); first.status == 2) GTEST_SKIP() << first.err;
+  const CommandResult first = run("old", "", "--keep-asm");
+  ASSERT_EQ(first.status, 0) << first.err;
   ASSERT_EQ(run("new", "nosched", "--force").status, 0);
   const std::string diff = output({"diff", "old", "new", "--worst", "Latency"});
   for (const char* part : {"\n--- old\n+++ new\n@@ ", "\n-    s_", "\n+    s_"}) EXPECT_CONTAINS(diff, part);

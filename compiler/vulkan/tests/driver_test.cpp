@@ -98,7 +98,7 @@ TEST_F(Driver, AnUnknownGpuGetsASuggestion) {
 
 TEST_F(Driver, LavapipeHasNoStatisticsAndIsNotRadv) {
   const Path library = radv_library().replace_filename("libvulkan_lvp.so");
-  if (!exists(library)) GTEST_SKIP() << "lavapipe is not installed";
+  ASSERT_TRUE(exists(library)) << "lavapipe is not installed";
   EXPECT_CONTAINS(refusal({"--icd", manifest_of(library)}, "vulkan"), "reports no statistics");
   EXPECT_CONTAINS(refusal({"--icd", manifest_of(library)}), "is not RADV");
 }

@@ -36,7 +36,9 @@ class Reference : public WithRadv {
   }
 
   bool has_mesa22() const {
-    return run("probe", {fossils + "/apps/vkcube.foz"}).out.find("Mesa 22.3.6") != std::string::npos;
+    const CommandResult result = run("probe", {fossils + "/apps/vkcube.foz"});
+    EXPECT_EQ(result.status, 0) << result.err;
+    return result.out.find("Mesa 22.3.6") != std::string::npos;
   }
 
   std::string fossils = reference_folder() / "fossils";
