@@ -10,13 +10,19 @@
 namespace fossilstat::fossil {
 namespace {
 
+// Always with a fraction or an exponent. Some versions of fmt write "{:#}" as "1.", which is not JSON.
+std::string json_real(double number) {
+  const std::string text = fmt::format("{}", number);
+  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
 std::string encode_element(const Field& field, const char* element) {
   switch (field.kind) {
     case Kind::Unsigned16: return std::to_string(read_as<uint16_t>(element));
     case Kind::Unsigned32: return std::to_string(read_as<uint32_t>(element));
     case Kind::Unsigned64: return std::to_string(read_as<uint64_t>(element));
     case Kind::Signed32: return std::to_string(read_as<int32_t>(element));
-    case Kind::Float: return fmt::format("{:#}", static_cast<double>(read_as<float>(element)));
+    case Kind::Float: return json_real(read_as<float>(element));
     case Kind::Text: return json_string(read_as<const char*>(element));
     case Kind::Structure: return encode(*field.structure, element);
     case Kind::Handle:
