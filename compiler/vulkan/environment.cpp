@@ -106,14 +106,20 @@ std::vector<Environment> with_absent_gpu(Environment base, const std::string& gp
 
 std::string explain_radv_failure(const CompilerSettings& settings, const std::vector<Environment>& tried,
                                  const std::vector<std::string>& failures) {
+  constexpr std::string_view unknown_to_radv = "Unknown family", unknown_to_shim = "Failed to find amdgpu GPU";
+  // Some ways of asking for the GPU fail on any machine, so any other kind of failure is the cause.
+  for (const std::string& text : failures) {
+    const auto says = [&](std::string_view words) { return text.find(words) != std::string::npos; };
+    if (!says(unknown_to_radv) && !says(unknown_to_shim) && !says(no_such_radv_device)) return text;
+  }
   const auto any_says = [&](std::string_view words) {
     return std::ranges::any_of(failures,
                                [&](const std::string& text) { return text.find(words) != std::string::npos; });
   };
   const std::string gpu = wanted_amd_gpu(settings, tried.front());
   const std::vector<std::string> known = known_amd_gpus();
-  const bool driver_refused = any_says("Unknown family");
-  if (driver_refused || any_says("Failed to find amdgpu GPU")) {
+  const bool driver_refused = any_says(unknown_to_radv);
+  if (driver_refused || any_says(unknown_to_shim)) {
     const std::string_view who = driver_refused ? "this RADV" : amd_shim_name;
     if (std::ranges::count(known, gpu) != 0) {
       return fmt::format("{} does not have the GPU '{}'; another version of Mesa may", who, gpu);
@@ -122,7 +128,7 @@ std::string explain_radv_failure(const CompilerSettings& settings, const std::ve
     return fmt::format("{} knows no GPU called '{}'{}", who, printable(gpu),
                        guess.empty() ? "; name a family such as polaris10, vega10, navi10, navi21 or navi31" : guess);
   }
-  if (preloads_amd_shim(tried.back()) || !any_says(no_such_radv_device)) return failures.back();
+  if (preloads_amd_shim(tried.back())) return failures.back();
   return fmt::format("{}\nFrom Mesa 26, RADV compiles for an absent GPU only through {}, which was not found. {}",
                      failures.front(), amd_shim_name, how_to_get_the_shim);
 }

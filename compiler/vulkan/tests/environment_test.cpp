@@ -104,8 +104,9 @@ TEST_F(DriverSetup, ExplainsWhyNoAlternativeWorked) {
   const std::string no_device = std::string(no_such_radv_device) + " for navi21";
   EXPECT_CONTAINS(explain_vulkan_failure(settings, forced, {no_device}), "-Dtools=drm-shim");
   EXPECT_EQ(explain_vulkan_failure(settings, forced, {"no loader"}), "no loader");
-  EXPECT_EQ(explain_vulkan_failure(settings, {{}, {{"LD_PRELOAD", "libamdgpu_noop_drm_shim.so"}}}, {"", no_device}),
-            no_device);
+  const std::vector<Environment> shimmed = {{}, {{"LD_PRELOAD", "libamdgpu_noop_drm_shim.so"}}};
+  EXPECT_EQ(explain_vulkan_failure(settings, shimmed, {no_device + " at first", no_device}), no_device);
+  EXPECT_EQ(explain_vulkan_failure(settings, shimmed, {"no loader", "Failed to find amdgpu GPU named"}), "no loader");
   settings.gpu = "gfx1201";
   EXPECT_CONTAINS(explain_vulkan_failure(settings, forced, {"radv: Unknown family: gfx1201"}),
                   "another version of Mesa");
