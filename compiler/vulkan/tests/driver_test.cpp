@@ -135,15 +135,15 @@ TEST_F(Driver, TheCacheMissesWhenAnythingThatReachesItChanges) {
   EXPECT_TRUE(reuses({}));
   EXPECT_TRUE(reuses({"--env", "MESA_CI_JOB_ID=7", "--env", "TOKEN=7", "--env", "XDG_CACHE_HOME=/tmp"}))
       << "no settings";
-  EXPECT_FALSE(reuses({"--gpu", "navi22"})) << "the GPU";
+  EXPECT_FALSE(reuses({"--gpu", "vega10"})) << "the GPU";
   EXPECT_FALSE(reuses({"--env", "ACO_DEBUG=nosched"})) << "a given variable";
   exported["RADV_PERFTEST"] = "cswave32";
   EXPECT_FALSE(reuses({})) << "an exported variable";
-  exported["radv_invariant_geom"] = "true";
+  exported["radv_split_fma"] = "true";
   EXPECT_FALSE(reuses({})) << "a drirc option as a variable";
   write_file(folder / ".drirc", "<driconf/>");
   EXPECT_FALSE(reuses({})) << "a drirc file";
-  library.at(library.find("Pre-Sched SGPRs")) = 'X';
+  library.at(library.find("must be 4 SGPRs")) = 'X';
   write_file(folder / "driver.so", library);
   EXPECT_FALSE(reuses({})) << "a byte of the library";
   EXPECT_TRUE(reuses({}));
