@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/catalogue/catalogue.h"
 #include "core/terminal.h"
 #include "replay/pool.h"
 #include "replay/progress.h"
@@ -110,11 +111,20 @@ class BatchWork final : public PoolWork {
   uint64_t compiled_ = 0;
 };
 
+// Such a number says nothing of the code. RADV 26 gives a pipeline another hash when it is asked for listings.
+bool is_identifier(const std::string& statistic) {
+  static const Catalogue catalogue = Catalogue::load();
+  return std::ranges::any_of(catalogue.entries(), [&](const StatisticInfo& entry) {
+    return entry.direction == Direction::Identifier && entry.reported == statistic;
+  });
+}
+
 bool same_statistic(const Statistic& one, const Statistic& other) {
   const auto is_nan = [](const Value& value) {
     return type_of(value) == ValueType::Real && std::isnan(std::get<double>(value));
   };
-  return one == other || (one.name == other.name && is_nan(one.value) && is_nan(other.value));
+  if (one.name != other.name) return false;
+  return one.value == other.value || (is_nan(one.value) && is_nan(other.value)) || is_identifier(one.name);
 }
 
 }  // namespace

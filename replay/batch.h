@@ -20,7 +20,7 @@ struct Batch {
 // went to a worker. `request.limits` must be settled. Throws Error when an archive has changed since it was planned.
 uint64_t compile_batch(Launcher& launcher, Plan& plan, const ReplayRequest& request, Batch batch);
 
-// Whether two compilations agree in all but their durations and what they printed.
+// Whether two compilations agree in all but their durations, their identifiers and what they printed.
 bool same_result(const Outcome& one, const Outcome& other);
 
 }  // namespace fossilstat

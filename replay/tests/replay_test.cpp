@@ -8,6 +8,7 @@
 
 #include "db/fossil/tests/synthetic.h"
 #include "db/results/tests/fixtures.h"
+#include "replay/batch.h"
 #include "replay/progress.h"
 #include "replay/schedule.h"
 
@@ -252,6 +253,15 @@ TEST_F(ReplayTest, AssemblyIsMadeAgainOnlyByTheVerySameCompilerFromTheSameCaptur
   write_synthetic_archive(folder_ / "a.foz", {{.hash = 7, .number = 8}});
   EXPECT_CONTAINS(error_of([&] { assembly(plain); }), "has changed since");
   EXPECT_EQ(assembly(kept), "s_mov_b32 s0, 7\n");
+}
+
+TEST(SameResult, PassesOverIdentifiersAlone) {
+  const auto differs_in = [](const std::string& name) {
+    const auto outcome = [&](uint64_t value) { return Outcome{.shaders = {{.statistics = {{name, value}}}}}; };
+    return !same_result(outcome(1), outcome(2));
+  };
+  EXPECT_FALSE(differs_in("Driver pipeline hash"));
+  for (const char* name : {"Hash", "Instructions", "Unheard of"}) EXPECT_TRUE(differs_in(name)) << name;
 }
 
 TEST(Schedule, HandsOutEveryTaskOnce) {
