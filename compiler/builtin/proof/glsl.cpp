@@ -5,8 +5,11 @@
 #include <glslang/SPIRV/GlslangToSpv.h>
 
 #include <deque>
+#include <optional>
+#include <utility>
 
 #include "core/error.h"
+#include "core/text.h"
 
 namespace fossilstat::builtin::proof {
 namespace {
@@ -62,7 +65,39 @@ class FileIncluder : public glslang::TShader::Includer {
 
 bool rounds_to_even(const Source& source) { return source.text.find("roundEven") != std::string::npos; }
 
+// Takes the blanks and then `word` off the front of the text, if it is there.
+bool take_word(std::string_view& text, std::string_view word) {
+  text = trim(text);
+  if (!text.starts_with(word)) return false;
+  text.remove_prefix(word.size());
+  return true;
+}
+
+// Likewise for a pair of brackets, and returns what was between them.
+std::optional<std::string_view> take_brackets(std::string_view& text, char open, char close) {
+  if (!take_word(text, {&open, 1})) return std::nullopt;
+  int depth = 1;
+  for (size_t at = 0; at < text.size(); ++at) {
+    depth += int(text[at] == open) - int(text[at] == close);
+    if (depth == 0) return std::exchange(text, text.substr(at + 1)).substr(0, at);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+Source without_do_loops(Source source) {
+  std::string& text = source.text;
+  for (size_t at = 0; (at = text.find("do", at)) != std::string::npos; ++at) {
+    std::string_view rest = std::string_view(text).substr(at + 2);
+    const auto body = take_brackets(rest, '{', '}');
+    const auto condition = body && take_word(rest, "while") ? take_brackets(rest, '(', ')') : std::nullopt;
+    if (!condition || !take_word(rest, ";")) continue;
+    text = fmt::format("{}for (bool goes_on = true; goes_on; goes_on = ({})) {{{}}}{}\n", text.substr(0, at),
+                       *condition, *body, rest);
+  }
+  return source;
+}
 
 bool has_model(const Source& source) {
   return source.text.find("MODEL") != std::string::npos || rounds_to_even(source);

@@ -29,4 +29,8 @@ std::vector<uint32_t> compile_glsl(const Source& source, bool as_model = false);
 // Whether `as_model` makes a difference.
 bool has_model(const Source& source);
 
+// The same shader, with each `do {...} while (...);` written as a `for`. When an invocation leaves a do loop before its
+// neighbours, lavapipe 22.3 can give it a vector's value from one round later. It gets the other form right.
+Source without_do_loops(Source source);
+
 }  // namespace fossilstat::builtin::proof

@@ -1,15 +1,12 @@
 # Debian's pkg-config files for glslang leave libraries out, so they are named here. The optional ones were merged into
 # libglslang in later versions.
-glslang_deps = [dependency('SPIRV-Tools', required: false, disabler: true)]
+glslang_deps = [dependency('SPIRV-Tools', required: get_option('tests'), disabler: true)]
 foreach name : ['glslang', 'SPIRV', 'glslang-default-resource-limits']
-  glslang_deps += cpp.find_library(name, required: false, disabler: true)
+  glslang_deps += cpp.find_library(name, required: get_option('tests'), disabler: true)
 endforeach
 foreach name : ['MachineIndependent', 'GenericCodeGen', 'OSDependent', 'OGLCompiler']
   glslang_deps += cpp.find_library(name, required: false)
 endforeach
-if is_disabler(declare_dependency(dependencies: glslang_deps))
-  warning('glslang-dev or spirv-tools is not installed, so the comparisons with lavapipe are left out')
-endif
 
 builtin_proof_deps = [builtin_dep, rdna_emulator_dep, vulkan_compiler_dep, glslang_deps]
 builtin_proof_lib = static_library(
@@ -35,4 +32,4 @@ builtin_proof_lib = static_library(
 )
 builtin_proof_dep = declare_dependency(link_with: builtin_proof_lib, dependencies: builtin_proof_deps)
 
-executable('prove', 'prove.cpp', dependencies: [builtin_proof_dep, options_dep], override_options: test_options)
+prove = executable('prove', 'prove.cpp', dependencies: [builtin_proof_dep, options_dep], override_options: test_options)

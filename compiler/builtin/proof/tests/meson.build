@@ -11,5 +11,8 @@ test(
   ),
   depends: sample_archives,
   priority: 10,
+  suite: 'slow',
   timeout: 900,
 )
+
+test('prove-do-loops', prove, args: files('do_loops.comp'))
