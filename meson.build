@@ -101,3 +101,5 @@ subdir('cli/corpus/tests')
 subdir('cli/passes/tests')
 
 subdir('bench')
+
+test('count-tests', python, args: files('tools/tests/count_tests_test.py'))

@@ -16,7 +16,7 @@ import subprocess
 import sys
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
-BUILD = ROOT / "build"
+BUILD = ROOT / os.environ.get("FOSSILSTAT_BUILD", "build")
 KEPT_FLAGS = ("-I", "-D", "-U", "-isystem", "-std=")
 
 

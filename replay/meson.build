@@ -53,4 +53,5 @@ test(
   ),
   depends: [faulty_worker, stand_in_drivers],
   timeout: 300,
+  suite: 'threaded',
 )

@@ -44,6 +44,7 @@ test(
     dependencies: [report_dep, test_dep],
     override_options: test_options,
   ),
+  suite: 'threaded',
 )
 
 fuzz_first_lines = {'csv': 'Database,Pipeline type,Pipeline hash,Executable name,Instructions,Hash,Other', 'log': ''}
