@@ -13,10 +13,12 @@ spirv_instruction(id = 191) bool unordered_greater_equal(float a, float b);
 spirv_instruction(set = "GLSL.std.450", id = 79) float nmin(float a, float b);
 spirv_instruction(set = "GLSL.std.450", id = 81) float nclamp(float a, float b, float c);
 
-#ifdef MODEL  // lavapipe simplifies arithmetic with a zero that it can see
+#ifdef MODEL  // lavapipe simplifies arithmetic with a zero that it can see, and Mesa 26's takes a - a for zero
 #define ZERO float(gl_NumWorkGroups.y - 1)
+#define SAME(x) uintBitsToFloat(floatBitsToUint(x) + gl_NumWorkGroups.y - 1)
 #else
 #define ZERO 0.0
+#define SAME(x) x
 #endif
 
 uint sign_of(float x) { return isnan(x) ? 2 : floatBitsToUint(x) >> 31; }
@@ -38,7 +40,7 @@ void run(uint at, float a, float b) {
   signs[at] = sign_of(a + ZERO) | sign_of(a * b * 2) << 2 | sign_of(ZERO - a) << 4 | sign_of(-b) << 6 | sign_of(a * ZERO) << 8;
   minima[at] = nmin(a, b);
   clamped[at] = nclamp(a - b, 0, 1);
-  sums[at] = vec4(a + b, a - a, a * b, b * ZERO);
+  sums[at] = vec4(a + b, a - SAME(a), a * b, b * ZERO);
 }
 
 void main() {
