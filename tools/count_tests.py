@@ -22,6 +22,8 @@ def cases_of(program: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
         yield name, "SKIPPED", "it is disabled"
     if program["result"] == "SKIP" or (program["result"] == "OK" and "] Running 0 tests" in output):
         yield program["name"], "SKIPPED", "it ran no case"
+    elif program["result"] == "OK" and not cases:
+        yield program["name"], "OK", ""  # It does not use GoogleTest.
     elif program["result"] != "OK" and all(result != "FAILED" for _, _, result in cases):
         yield program["name"], "FAILED", ""  # A program that crashes names no failed case.
 

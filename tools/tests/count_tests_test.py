@@ -40,8 +40,8 @@ class CountTests(unittest.TestCase):
         for output in (started, started + "[  FAILED  ] A.B/1, where GetParam() = 1 (0 ms)\n[  FAILED  ] A.B/1\n"):
             self.assertEqual(count(output, "FAIL"), (1, "1 passed, 1 failed, 0 skipped"))
 
-    def test_no_case_at_all_fails(self) -> None:
-        self.assertEqual(count("")[0], 1)
+    def test_another_kind_of_program_is_one_case(self) -> None:
+        self.assertEqual(count("agrees"), (0, "1 passed, 0 failed, 0 skipped"))
 
 
 unittest.main()
