@@ -14,6 +14,8 @@
 namespace fossilstat::builtin::proof {
 namespace {
 
+namespace llvm = rdna::llvm;
+
 // Starting llvm-mc costs more than a shader does, so binaries are joined, each with this after it.
 constexpr uint32_t separator_word = 0xbf800021;
 constexpr std::string_view separator_text = "s_nop 33";

@@ -9,8 +9,6 @@
 
 namespace fossilstat::rdna::emulator {
 
-namespace llvm = builtin::llvm;
-
 // Runs code that gets a buffer's descriptor in s[0:3], its address in s[4:5] and its invocation's number in v0, and
 // returns what the buffer then holds.
 inline std::vector<uint32_t> run_kernel(const llvm::Assembled& kernel, std::vector<uint32_t> buffer,

@@ -10,8 +10,6 @@
 namespace fossilstat::rdna::isa {
 namespace {
 
-namespace llvm = builtin::llvm;
-
 // Proposes instructions with operands and modifiers of every kind. broken_rule() alone says which are legal, so a
 // rule that it lacks shows as an instruction that LLVM refuses.
 class Proposer {

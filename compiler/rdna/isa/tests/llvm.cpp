@@ -11,7 +11,7 @@
 #include "core/process.h"
 #include "core/text.h"
 
-namespace fossilstat::builtin::llvm {
+namespace fossilstat::rdna::llvm {
 namespace {
 
 // Version 14 lacks some of the scalar loads.
@@ -99,4 +99,4 @@ Disassembled disassemble(std::span<const uint32_t> ours) {
   return listing;
 }
 
-}  // namespace fossilstat::builtin::llvm
+}  // namespace fossilstat::rdna::llvm

@@ -7,7 +7,7 @@
 #include <vector>
 
 // LLVM's tools for gfx1030 in wave64: a second opinion on encodings and on what instructions do.
-namespace fossilstat::builtin::llvm {
+namespace fossilstat::rdna::llvm {
 
 struct Assembled {
   std::vector<uint32_t> code;
@@ -24,4 +24,4 @@ Disassembled disassemble(std::span<const uint32_t> code);
 // The machine code that llc makes of a module of LLVM IR.
 Assembled compile(std::string_view module);
 
-}  // namespace fossilstat::builtin::llvm
+}  // namespace fossilstat::rdna::llvm
