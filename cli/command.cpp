@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "ci/config.h"
+#include "ci/config/config.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "db/results/store.h"

@@ -1,8 +1,8 @@
-#include "ci/ab.h"
+#include "ci/patches/ab.h"
 
 #include <algorithm>
 
-#include "ci/estimate.h"
+#include "ci/patches/estimate.h"
 #include "cli/automation/commands.h"
 #include "cli/reports/sides.h"
 #include "cli/runs/replay_options.h"

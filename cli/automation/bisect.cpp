@@ -1,4 +1,4 @@
-#include "ci/bisect.h"
+#include "ci/patches/bisect.h"
 
 #include "cli/automation/commands.h"
 #include "cli/reports/sides.h"

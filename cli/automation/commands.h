@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "ci/config.h"
-#include "ci/measure.h"
-#include "ci/policy.h"
+#include "ci/config/config.h"
+#include "ci/gate/policy.h"
+#include "ci/patches/measure.h"
 #include "cli/command.h"
 
 namespace fossilstat::cli {

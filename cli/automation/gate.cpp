@@ -1,5 +1,5 @@
-#include "ci/gate_output.h"
-#include "ci/verdict.h"
+#include "ci/gate/gate_output.h"
+#include "ci/history/verdict.h"
 #include "cli/automation/commands.h"
 #include "cli/reports/sides.h"
 #include "core/error.h"

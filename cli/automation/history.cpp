@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "ci/dashboard.h"
-#include "ci/history_text.h"
+#include "ci/history/dashboard.h"
+#include "ci/history/history_text.h"
 #include "cli/automation/commands.h"
 #include "cli/reports/sides.h"
 #include "core/error.h"

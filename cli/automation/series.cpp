@@ -1,8 +1,8 @@
-#include "ci/series.h"
+#include "ci/patches/series.h"
 
 #include <algorithm>
 
-#include "ci/amend.h"
+#include "ci/patches/amend.h"
 #include "cli/automation/commands.h"
 #include "cli/reports/sides.h"
 #include "compiler/vulkan/amd_gpus.h"

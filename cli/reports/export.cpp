@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "ci/baseline.h"
 #include "cli/reports/commands.h"
 #include "cli/reports/sides.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "db/results/baseline.h"
 #include "db/results/store.h"
 #include "db/tables/tables.h"
 #include "replay/summary.h"
@@ -14,7 +14,7 @@ namespace {
 
 int run_export(const Arguments& arguments) {
   const Path database = database_path(arguments);
-  const std::string name = ci::resolve_side(database, arguments.operands()[0]);
+  const std::string name = resolve_side(database, arguments.operands()[0]);
   RunTable table = Store(database, Store::Access::Read).load(name, true);
   if (std::optional<RunTable> mended = with_mended_stages(table)) table = std::move(*mended);
   if (arguments.has("output")) {

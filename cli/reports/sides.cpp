@@ -7,11 +7,11 @@
 #include <cstdlib>
 #include <set>
 
-#include "ci/baseline.h"
-#include "ci/config.h"
+#include "ci/config/config.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "db/results/baseline.h"
 #include "replay/replay.h"
 #include "report/ranking.h"
 #include "report/side.h"
@@ -90,9 +90,9 @@ std::vector<Comparison> compare_sides(const Arguments& arguments, std::span<cons
                                       const Selection& selection) {
   const Path database = database_path(arguments);
   std::vector<std::string> names;
-  if (sides.size() == 1) names.assign(2, ci::resolve_side(database, sides[0]));
+  if (sides.size() == 1) names.assign(2, resolve_side(database, sides[0]));
   for (size_t i = 0; i + 1 < sides.size(); i += 2) {
-    const auto [before, after] = ci::resolve_sides(database, sides[i], sides[i + 1]);
+    const auto [before, after] = resolve_sides(database, sides[i], sides[i + 1]);
     names.insert(names.end(), {before, after});
   }
   const Catalogue catalogue = read_catalogue(arguments);

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "ci/baseline.h"
 #include "cli/runs/commands.h"
 #include "cli/runs/listing.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "db/results/baseline.h"
 
 namespace fossilstat::cli {
 namespace {
@@ -26,7 +26,7 @@ int failures_main(const Arguments& arguments) {
   std::vector<Status> wanted;
   for (const std::string& name : arguments.texts("outcome")) wanted.push_back(status_named(name));
   const Store store(database_path(arguments), Store::Access::Read);
-  const RunInfo run = store.get(ci::resolve_side(store.path(), arguments.operands().front()));
+  const RunInfo run = store.get(resolve_side(store.path(), arguments.operands().front()));
   if (!run.finished) print_warning(fmt::format("the run '{}' is unfinished", run.name));
 
   std::vector<StoredPipeline> failures = store.failures(run.name);

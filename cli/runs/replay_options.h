@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ci/config.h"
+#include "ci/config/config.h"
 #include "cli/command.h"
 #include "core/run_info.h"
 #include "replay/replay.h"

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <ctime>
 
-#include "ci/baseline.h"
 #include "cli/runs/commands.h"
 #include "core/error.h"
 #include "core/terminal.h"
@@ -27,7 +26,7 @@ int64_t parse_age_seconds(const std::string& text) {
 
 // A branch's latest passing run is what the next nightly is judged against, however old it is.
 bool is_current_baseline(const RunInfo& run, const std::vector<RunInfo>& runs) {
-  const auto passed = [](const RunInfo& other) { return other.passed_gate == true && ci::is_whole(other); };
+  const auto passed = [](const RunInfo& other) { return other.passed_gate == true && other.is_whole(); };
   const auto supersedes = [&](const RunInfo& other) {
     return &other > &run && passed(other) && other.tags.branch == run.tags.branch &&
            other.compiler.gpu == run.compiler.gpu && other.compiler.family == run.compiler.family;

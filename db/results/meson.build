@@ -3,6 +3,7 @@ results_lib = static_library(
   custom_target(input: 'schema_1.sql', output: 'schema_1.inc', command: embed),
   custom_target(input: 'schema_2.sql', output: 'schema_2.inc', command: embed),
   custom_target(input: 'views.sql', output: 'views.inc', command: embed),
+  'baseline.cpp',
   'import.cpp',
   'interned.cpp',
   'load.cpp',

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "ci/gate/gate.h"
+
+// The gate on a branch: which two runs it judges, and when its verdict moves the baseline.
+namespace fossilstat::ci {
+
+struct GateRequest {
+  Path database;
+  Both<std::string> sides;  // as typed
+  Policy policy;
+  std::optional<std::string> accept;
+  bool first_passes = false;
+};
+
+struct Verdict {
+  Comparison comparison;
+  Judgement judgement;
+  std::optional<std::string> accepted;
+  // Whether it belongs with the second run: on a branch, only a verdict against the baseline does.
+  bool counts = false;
+};
+
+// Throws Error when the runs cannot be judged.
+Verdict reach_verdict(const GateRequest& request, const Catalogue& catalogue);
+
+}  // namespace fossilstat::ci
