@@ -1,6 +1,7 @@
 core_deps = [fmt_dep, threads_dep, vulkan_dep]
 core_lib = static_library(
   'core',
+  'compiler_table.cpp',
   'compression.cpp',
   'digest.cpp',
   'file.cpp',

@@ -13,7 +13,7 @@ namespace fossilstat {
 
 // Which compiler to use and how: all that is needed to start it again.
 struct CompilerSettings {
-  std::string compiler;                            // "builtin", "radv" or "vulkan"
+  std::string compiler;                            // a name in core/compiler_table.h
   std::string gpu;                                 // a family such as "navi21"; empty for the compiler's default
   std::string icd;                                 // --icd
   std::vector<std::string> preloads;               // --preload

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "compiler/start.h"
 #include "core/identity.h"
 #include "core/interrupt.h"
 #include "core/secrets.h"
 #include "core/text.h"
 #include "db/fossil/find.h"
 #include "replay/batch.h"
-#include "replay/compilers.h"
 #include "replay/machine.h"
 #include "replay/summary.h"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "compiler/start.h"
 #include "core/identity.h"
 #include "core/interrupt.h"
 #include "core/secrets.h"
-#include "replay/compilers.h"
 
 namespace fossilstat {
 namespace {

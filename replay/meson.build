@@ -17,12 +17,11 @@ worker_lib = static_library(
 )
 worker_dep = declare_dependency(link_with: worker_lib, link_args: hook_exports, dependencies: [core_dep, fossil_dep])
 
-replay_deps = [worker_dep, catalogue_dep, results_dep, builtin_dep, vulkan_compiler_dep]
+replay_deps = [worker_dep, catalogue_dep, results_dep, compilers_dep]
 replay_lib = static_library(
   'replay',
   'assembly.cpp',
   'batch.cpp',
-  'compilers.cpp',
   'launcher.cpp',
   'machine.cpp',
   'plan.cpp',

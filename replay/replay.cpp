@@ -4,13 +4,14 @@
 #include <chrono>
 #include <cmath>
 
+#include "compiler/start.h"
+#include "core/compiler_table.h"
 #include "core/identity.h"
 #include "core/interrupt.h"
 #include "core/secrets.h"
 #include "core/terminal.h"
 #include "core/text.h"
 #include "replay/batch.h"
-#include "replay/compilers.h"
 #include "replay/machine.h"
 
 namespace fossilstat {
@@ -145,7 +146,7 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
   const auto start = Clock::now();
   ReplayRequest request = given;
   request.limits = settled(request.limits);
-  if (request.settings.compiler.empty()) request.settings.compiler = "builtin";
+  request.settings.compiler = compiler_for(request.settings).name;
 
   Launcher launcher(
       {.settings = request.settings, .keep_assembly = request.keep_assembly, .send_output = request.verbose},

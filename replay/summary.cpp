@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/secrets.h"
 #include "core/text.h"
@@ -122,7 +123,8 @@ std::string run_command_line(const RunInfo& run) {
   };
   const CompilerSettings& settings = run.settings;
   option("compiler", settings.compiler);
-  option("gpu", settings.gpu.empty() && settings.compiler == "radv" ? run.compiler.gpu : settings.gpu);
+  option("gpu", settings.gpu.empty() && compiler_of_family(settings.compiler).imitates_gpus() ? run.compiler.gpu
+                                                                                              : settings.gpu);
   option("icd", settings.icd);
   option("worker", settings.worker);
   for (const std::string& library : settings.preloads) option("preload", library);

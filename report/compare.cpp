@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "core/catalogue/log_formats.h"
+#include "core/compiler_table.h"
 #include "core/error.h"
+#include "core/identity.h"
 #include "core/text.h"
 #include "db/tables/tables.h"
 #include "report/steps.h"
@@ -19,8 +21,8 @@ std::string why_nothing_in_common(const Comparison& comparison, uint64_t common_
   for (const RunTable* run : {&before, &after}) {
     if (run->shaders.empty()) return fmt::format("{} has no shaders at all", run->info.name);
   }
-  const bool is_log = before.info.origin == RunOrigin::Log;
-  if (is_log != (after.info.origin == RunOrigin::Log)) {
+  const bool is_log = holds_programs(before.info);
+  if (is_log != holds_programs(after.info)) {
     return "one is a shader-db log, which names shaders by file, and the other names them by pipeline hash";
   }
   if (std::ranges::none_of(comparison.archives, in_both_runs)) {
@@ -72,9 +74,13 @@ std::optional<std::string> corpus_difference(const Comparison& comparison) {
 
 // The shim describes a particular card and RADV_FORCE_FAMILY does not, which changes some shaders.
 std::string way_without_gpu(const RunInfo& run) {
-  if (run.compiler.family != "radv") return "";
-  if (run.compiler.facts.contains("variable RADV_FORCE_FAMILY")) return "through RADV_FORCE_FAMILY";
-  return run.compiler.facts.contains("variable AMDGPU_GPU_ID") ? "through the drm shim" : "";
+  const CompilerRow& row = compiler_of_family(run.compiler.family);
+  const auto is_set = [&](std::string_view variable) {
+    const auto fact = run.compiler.facts.find(observed::variable + std::string(variable));
+    return fact != run.compiler.facts.end() && fact->second != observed::unset;
+  };
+  if (is_set(row.force_variable)) return fmt::format("through {}", row.force_variable);
+  return is_set(row.gpu_variable) ? "through the drm shim" : "";
 }
 
 // A log does not name its driver, so its statistics have to.

@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "report/steps.h"
@@ -246,7 +247,7 @@ std::vector<bool> selected_apps(const Comparison& comparison) {
 
 ArchivePlaces match_archives(Comparison& comparison) {
   const bool are_logs =
-      std::ranges::all_of(both_sides, [&](Side side) { return comparison.runs[side]->info.origin == RunOrigin::Log; });
+      std::ranges::all_of(both_sides, [&](Side side) { return holds_programs(comparison.runs[side]->info); });
   Both<RunArchives> archives{archives_of(*comparison.runs.before), archives_of(*comparison.runs.after)};
   if (are_logs) {
     unify_spelling(archives, are_logs);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "db/tables/tables.h"
@@ -115,7 +116,7 @@ void match_statistics(Comparison& comparison, const Catalogue& catalogue) {
     if (partners[i] != nullptr) pair_up(comparison, statistics.before[i], *partners[i]);
   }
   // A log's own order is the one that its driver's developers know.
-  if (comparison.runs.before->info.origin != RunOrigin::Log) {
+  if (!holds_programs(comparison.runs.before->info)) {
     std::ranges::stable_sort(comparison.paired, {}, [](const Compared& pair) { return pair.info.order; });
   }
   for (const Side side : both_sides) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/compiler_table.h"
 #include "core/terminal.h"
 #include "core/text.h"
 #include "db/results/store.h"
@@ -41,7 +42,7 @@ std::string describe_change(const Comparison& comparison, const PipelineChange& 
 }
 
 void note_fates(const Comparison& comparison, size_t limit, std::vector<Note>& notes) {
-  const char* noun = comparison.runs.before->info.origin == RunOrigin::Log ? "program" : "pipeline";
+  const char* noun = item_noun(comparison.runs.before->info);
   for (const Fate fate : all_fates) {
     ItemList list(limit);
     for (const PipelineChange& pipeline : comparison.pipelines) {

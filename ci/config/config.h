@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/compiler_table.h"
 #include "core/file.h"
 #include "core/run_info.h"
 
@@ -27,7 +28,9 @@ struct BuildRecipe {
   std::vector<std::string> preloads;
 
   // Whether that compiler would use what is built.
-  bool reaches(const CompilerSettings& settings) const { return !worker.empty() || settings.compiler != "builtin"; }
+  bool reaches(const CompilerSettings& settings) const {
+    return !worker.empty() || settings.compiler.empty() || compiler_for(settings).api != Api::Builtin;
+  }
 };
 
 // What fossilstat.toml says. Options and $FOSSILSTAT_DB win over it. Paths are absolute, and whatever it leaves out

@@ -176,7 +176,6 @@ CompilerSettings Workshop::build(const Commit& commit, CompilerSettings settings
 }
 
 CompilerSettings Workshop::aim(const Commit& commit, CompilerSettings settings) const {
-  if (settings.compiler.empty() && !recipe_.icd.empty()) settings.compiler = "vulkan";
   if (!recipe_.icd.empty()) settings.icd = product(recipe_.icd, commit);
   if (!recipe_.worker.empty()) settings.worker = product(recipe_.worker, commit);
   for (const std::string& library : recipe_.preloads) settings.preloads.push_back(product(library, commit));

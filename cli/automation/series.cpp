@@ -5,7 +5,7 @@
 #include "ci/patches/amend.h"
 #include "cli/automation/commands.h"
 #include "cli/reports/sides.h"
-#include "compiler/vulkan/amd_gpus.h"
+#include "core/compiler_table.h"
 #include "core/interrupt.h"
 #include "core/terminal.h"
 #include "core/text.h"
@@ -22,8 +22,9 @@ ci::Measured what_was_measured(const std::vector<Comparison>& comparisons, const
                         .is_statistic = [&](std::string_view name) { return catalogue.knows(name); }};
   for (const Comparison& comparison : comparisons) {
     const CompilerInfo& compiler = comparison.runs.after->info.compiler;
-    std::ranges::copy(vulkan::spellings_of(compiler.gpu.empty() ? compiler.device : compiler.gpu),
-                      std::back_inserter(measured.gpus));
+    std::ranges::copy(
+        compiler_of_family(compiler.family).spellings_of(compiler.gpu.empty() ? compiler.device : compiler.gpu),
+        std::back_inserter(measured.gpus));
     for (const Compared& statistic : comparison.statistics) measured.statistics.push_back(statistic.info.name);
   }
   return measured;

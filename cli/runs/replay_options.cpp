@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -46,11 +47,8 @@ int64_t parse_run_date(const std::string& text) {
 
 std::vector<Option> compiler_options(Takes gpu) {
   return {
-      {"compiler",
-       Takes::One,
-       "NAME",
-       "builtin (default), radv (needs no GPU), or vulkan (the loader's driver)",
-       {"builtin", "radv", "vulkan"}},
+      {"compiler", Takes::One, "NAME", "builtin (default), radv (needs no GPU), or vulkan (the loader's driver)",
+       compiler_names()},
       {"gpu", gpu, "FAMILY", "the GPU to compile for (default: navi21)"},
       {"icd", Takes::One, "FILE", "the driver's ICD file"},
       {"preload", Takes::Repeated, "LIB", "preload a library, such as a drm shim, into the workers"},
@@ -82,7 +80,7 @@ CompilerSettings read_compiler_settings(const Arguments& arguments, CompilerSett
     }
     settings.environment[assignment.substr(0, equals)] = assignment.substr(equals + 1);
   }
-  if (settings.compiler.empty() && (!settings.icd.empty() || !settings.preloads.empty())) settings.compiler = "vulkan";
+  if (compiler_for(settings).api != Api::Builtin) settings.compiler = compiler_for(settings).name;
   return settings;
 }
 

@@ -3,11 +3,11 @@
 
 #include "cli/runs/commands.h"
 #include "cli/runs/replay_options.h"
+#include "compiler/start.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
 #include "db/fossil/find.h"
-#include "replay/compilers.h"
 #include "replay/summary.h"
 
 namespace fossilstat::cli {

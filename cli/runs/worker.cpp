@@ -1,5 +1,5 @@
 #include "cli/runs/commands.h"
-#include "replay/compilers.h"
+#include "compiler/start.h"
 #include "replay/serve.h"
 
 namespace fossilstat::cli {

@@ -68,12 +68,12 @@ std::vector<Path> loader_folders(const Environment& environment, const Path& nam
   return folders;
 }
 
-std::vector<Path> system_radv_manifests(const Environment& environment) {
+std::vector<Path> system_manifests(std::string_view beginning, const Environment& environment) {
   std::vector<Path> manifests;
   for (const Path& folder : loader_folders(environment, "icd.d")) {
     std::error_code absent;
     for (const Path& file : std::filesystem::directory_iterator(folder, absent)) {
-      if (file.filename().string().starts_with("radeon_") && file.extension() == ".json") manifests.push_back(file);
+      if (file.filename().string().starts_with(beginning) && file.extension() == ".json") manifests.push_back(file);
     }
     if (!manifests.empty()) break;
   }
@@ -92,7 +92,7 @@ DriverLibrary library_of(const Path& manifest, const Environment& environment) {
   return {packaged.value_or(Path()), packaged && prefix != "/usr" && prefix != "/"};
 }
 
-std::optional<Path> find_amd_shim(const std::vector<Path>& drivers, const Environment& environment) {
+std::optional<Path> find_shim(std::string_view name, const std::vector<Path>& drivers, const Environment& environment) {
   std::vector<Path> folders;
   for (const Path& driver : drivers) {
     folders.push_back(driver.parent_path());
@@ -102,7 +102,7 @@ std::optional<Path> find_amd_shim(const std::vector<Path>& drivers, const Enviro
        {paths_in(environment, "LD_LIBRARY_PATH"), library_folders("/usr/local"), library_folders("/usr")}) {
     folders.insert(folders.end(), more.begin(), more.end());
   }
-  return find_in_folders(folders, amd_shim_name);
+  return find_in_folders(folders, name);
 }
 
 }  // namespace fossilstat::vulkan

@@ -18,8 +18,8 @@ std::vector<Path> paths_in(const Environment& environment, const std::string& va
 // Where the loader looks for vulkan/`name`, in its order.
 std::vector<Path> loader_folders(const Environment& environment, const Path& name);
 
-// RADV's manifests in the first of the loader's folders that has any: one for each architecture.
-std::vector<Path> system_radv_manifests(const Environment& environment);
+// The manifests whose names begin so, in the first of the loader's folders that has any: one for each architecture.
+std::vector<Path> system_manifests(std::string_view beginning, const Environment& environment);
 
 struct DriverLibrary {
   Path path;                       // empty when the dynamic linker is left to find it
@@ -29,9 +29,7 @@ struct DriverLibrary {
 // The library of a manifest. Throws Error, naming the manifest, when it is unreadable or no driver's.
 DriverLibrary library_of(const Path& manifest, const Environment& environment);
 
-inline constexpr std::string_view amd_shim_name = "libamdgpu_noop_drm_shim.so";
-
 // Looks beside the drivers, in their Mesa build trees, on LD_LIBRARY_PATH and in the system's folders.
-std::optional<Path> find_amd_shim(const std::vector<Path>& drivers, const Environment& environment);
+std::optional<Path> find_shim(std::string_view name, const std::vector<Path>& drivers, const Environment& environment);
 
 }  // namespace fossilstat::vulkan

@@ -1,8 +1,9 @@
 #include <algorithm>
 
-#include "compiler/vulkan/amd_gpus.h"
 #include "compiler/vulkan/driver_files.h"
+#include "compiler/vulkan/identity.h"
 #include "compiler/vulkan/vulkan.h"
+#include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -30,11 +31,13 @@ std::vector<Path> chosen_manifests(const CompilerSettings& settings, const Envir
       if (auto listed = paths_in(*source, variable); !listed.empty()) return listed;
     }
   }
-  if (settings.compiler != "radv") return {};
+  const CompilerRow& row = compiler_for(settings);
+  if (row.manifest.empty()) return {};
   if (auto added = paths_in(environment, "VK_ADD_DRIVER_FILES"); !added.empty()) return added;
-  auto installed = system_radv_manifests(environment);
+  auto installed = system_manifests(row.manifest, environment);
   if (installed.empty()) {
-    throw Error("RADV is not installed. Install it (mesa-vulkan-drivers on Debian), or name its manifest with --icd");
+    throw Error("{} is not installed. Install it (mesa-vulkan-drivers on Debian), or name its manifest with --icd",
+                row.label);
   }
   return installed;
 }
@@ -83,44 +86,46 @@ void switch_off_caches_and_layers(Environment& environment) {
   }
 }
 
-bool preloads_amd_shim(const Environment& environment) {
-  return value_in(environment, "LD_PRELOAD").find(amd_shim_name) != std::string::npos;
+bool preloads_shim(const CompilerRow& row, const Environment& environment) {
+  return value_in(environment, "LD_PRELOAD").find(row.shim) != std::string::npos;
 }
 
-std::vector<Environment> with_absent_gpu(Environment base, const std::string& gpu, const std::vector<Path>& drivers) {
-  base.erase(force_family_variable);
-  base.erase(shim_gpu_variable);
+std::vector<Environment> with_absent_gpu(const CompilerRow& row, Environment base, const std::string& gpu,
+                                         const std::vector<Path>& drivers) {
+  base.erase(std::string(row.force_variable));
+  base.erase(std::string(row.gpu_variable));
   std::vector<Environment> alternatives;
-  const auto add_spellings = [&](const char* variable) {
-    for (const std::string& name : spellings_of(gpu)) alternatives.emplace_back(base)[variable] = name;
+  const auto add_spellings = [&](std::string_view variable) {
+    for (const std::string& name : row.spellings_of(gpu)) alternatives.emplace_back(base)[std::string(variable)] = name;
   };
-  if (!preloads_amd_shim(base)) {
-    add_spellings(force_family_variable);
-    const std::optional<Path> shim = find_amd_shim(drivers, base);
+  if (!preloads_shim(row, base)) {
+    add_spellings(row.force_variable);
+    const std::optional<Path> shim = find_shim(row.shim, drivers, base);
     if (!shim || shim->string().find_first_of(": ") != std::string::npos) return alternatives;
     add_preload(base, *shim);
   }
-  add_spellings(shim_gpu_variable);
+  add_spellings(row.gpu_variable);
   return alternatives;
 }
 
-std::string explain_radv_failure(const CompilerSettings& settings, const std::vector<Environment>& tried,
-                                 const std::vector<std::string>& failures) {
-  constexpr std::string_view unknown_to_radv = "Unknown family", unknown_to_shim = "Failed to find amdgpu GPU";
+std::string explain_absent_gpu(const CompilerSettings& settings, const std::vector<Environment>& tried,
+                               const std::vector<std::string>& failures) {
+  const CompilerRow& row = compiler_for(settings);
+  constexpr std::string_view unknown_to_driver = "Unknown family", unknown_to_shim = "Failed to find amdgpu GPU";
   // Some ways of asking for the GPU fail on any machine, so any other kind of failure is the cause.
   for (const std::string& text : failures) {
     const auto says = [&](std::string_view words) { return text.find(words) != std::string::npos; };
-    if (!says(unknown_to_radv) && !says(unknown_to_shim) && !says(no_such_radv_device)) return text;
+    if (!says(unknown_to_driver) && !says(unknown_to_shim) && !says(no_such_device)) return text;
   }
   const auto any_says = [&](std::string_view words) {
     return std::ranges::any_of(failures,
                                [&](const std::string& text) { return text.find(words) != std::string::npos; });
   };
-  const std::string gpu = wanted_amd_gpu(settings, tried.front());
-  const std::vector<std::string> known = known_amd_gpus();
-  const bool driver_refused = any_says(unknown_to_radv);
+  const std::string gpu = wanted_gpu(settings, tried.front());
+  const std::vector<std::string> known = row.known_gpus();
+  const bool driver_refused = any_says(unknown_to_driver);
   if (driver_refused || any_says(unknown_to_shim)) {
-    const std::string_view who = driver_refused ? "this RADV" : amd_shim_name;
+    const std::string who = driver_refused ? fmt::format("this {}", row.label) : std::string(row.shim);
     if (std::ranges::count(known, gpu) != 0) {
       return fmt::format("{} does not have the GPU '{}'; another version of Mesa may", who, gpu);
     }
@@ -128,9 +133,9 @@ std::string explain_radv_failure(const CompilerSettings& settings, const std::ve
     return fmt::format("{} knows no GPU called '{}'{}", who, printable(gpu),
                        guess.empty() ? "; name a family such as polaris10, vega10, navi10, navi21 or navi31" : guess);
   }
-  if (preloads_amd_shim(tried.back())) return failures.back();
-  return fmt::format("{}\nFrom Mesa 26, RADV compiles for an absent GPU only through {}, which was not found. {}",
-                     failures.front(), amd_shim_name, how_to_get_the_shim);
+  if (preloads_shim(row, tried.back())) return failures.back();
+  return fmt::format("{}\nFrom Mesa 26, {} compiles for an absent GPU only through {}, which was not found. {}",
+                     failures.front(), row.label, row.shim, how_to_get_the_shim);
 }
 
 }  // namespace
@@ -143,14 +148,15 @@ std::vector<Environment> vulkan_environments(const CompilerSettings& settings, c
   const std::vector<Path> drivers = vulkan::select_drivers(settings, base);
   for (const std::string& library : settings.preloads) vulkan::add_preload(base, library);
   vulkan::switch_off_caches_and_layers(base);
-  if (settings.compiler != "radv") return {base};
-  return vulkan::with_absent_gpu(base, vulkan::wanted_amd_gpu(settings, environment), drivers);
+  const CompilerRow& row = compiler_for(settings);
+  if (!row.imitates_gpus()) return {base};
+  return vulkan::with_absent_gpu(row, base, vulkan::wanted_gpu(settings, environment), drivers);
 }
 
 std::string explain_vulkan_failure(const CompilerSettings& settings, const std::vector<Environment>& tried,
                                    const std::vector<std::string>& failures) {
   const std::string cause =
-      settings.compiler == "radv" ? vulkan::explain_radv_failure(settings, tried, failures) : failures.back();
+      compiler_for(settings).imitates_gpus() ? vulkan::explain_absent_gpu(settings, tried, failures) : failures.back();
   const std::string manifests = vulkan::value_in(tried.back(), vulkan::manifest_variables[0]);
   return manifests.empty() ? cause : fmt::format("{}\nThe driver's manifest is {}", cause, manifests);
 }

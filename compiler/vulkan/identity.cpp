@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/vulkan/amd_gpus.h"
+#include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -37,26 +37,45 @@ std::string names_of(const std::vector<PhysicalDevice>& devices) {
 
 }  // namespace
 
+std::string wanted_gpu(const CompilerSettings& settings, const Environment& environment) {
+  const CompilerRow& row = compiler_for(settings);
+  const std::array variables = {std::string(row.force_variable), std::string(row.gpu_variable)};
+  std::string gpu = to_lower(settings.gpu);
+  for (const std::string& variable : variables) {
+    const auto given = settings.environment.find(variable);
+    if (given == settings.environment.end()) continue;
+    if (!gpu.empty() && row.usual_spelling(gpu) != row.usual_spelling(to_lower(given->second))) {
+      throw Error("--env {}={} contradicts the GPU {}; give only --gpu", variable, given->second, gpu);
+    }
+    gpu = to_lower(given->second);
+  }
+  for (const std::string& variable : variables) {
+    if (gpu.empty() && environment.contains(variable)) gpu = to_lower(environment.at(variable));
+  }
+  return gpu.empty() ? std::string(row.default_gpu) : gpu;
+}
+
 PhysicalDevice choose_device(const Instance& instance, const CompilerSettings& settings,
                              const Environment& environment) {
-  const bool is_radv = settings.compiler == "radv";
-  const std::string gpu = is_radv ? wanted_amd_gpu(settings, environment) : to_lower(settings.gpu);
+  const CompilerRow& row = compiler_for(settings);
+  const std::string gpu = row.imitates_gpus() ? wanted_gpu(settings, environment) : to_lower(settings.gpu);
   const std::vector<PhysicalDevice> all = instance.physical_devices();
   std::vector<PhysicalDevice> matching;
   std::ranges::copy_if(all, std::back_inserter(matching), [&](const PhysicalDevice& device) {
     const std::string_view name = device.properties.deviceName;
-    return is_radv ? amd_gpu_in(name) == usual_spelling(gpu) : to_lower(name).find(gpu) != std::string::npos;
+    return row.imitates_gpus() ? row.gpu_in(name) == row.usual_spelling(gpu)
+                               : to_lower(name).find(gpu) != std::string::npos;
   });
   if (matching.empty()) {
     const std::string instead = all.empty() ? instance.complaints() : ", only " + names_of(all);
-    const auto is_of_radv = [](const PhysicalDevice& device) {
-      return !amd_gpu_in(device.properties.deviceName).empty();
+    const auto is_its_own = [&](const PhysicalDevice& device) {
+      return !row.gpu_in(device.properties.deviceName).empty();
     };
-    if (is_radv && !all.empty() && std::ranges::none_of(all, is_of_radv)) {
-      throw Error("the driver of {} is not RADV. Name RADV's manifest with --icd, or use --compiler vulkan",
-                  names_of(all));
+    if (row.imitates_gpus() && !all.empty() && std::ranges::none_of(all, is_its_own)) {
+      throw Error("the driver of {0} is not {1}. Name {1}'s manifest with --icd, or use --compiler vulkan",
+                  names_of(all), row.label);
     }
-    if (is_radv) throw Error("{} for {}{}", no_such_radv_device, gpu, instead);
+    if (row.imitates_gpus()) throw Error("{} {} for {}{}", row.label, no_such_device, gpu, instead);
     if (!all.empty()) throw Error("no Vulkan device has '{}' in its name{}", gpu, instead);
     throw Error("the Vulkan drivers offer no device{}. With no GPU, use --compiler radv or --preload a drm shim",
                 instead);
@@ -73,11 +92,11 @@ CompilerInfo describe_device(const PhysicalDevice& device, const Environment& en
   const VkPhysicalDeviceProperties& properties = device.properties;
   CompilerInfo info{.version = device.driver.driverInfo,
                     .device = properties.deviceName,
-                    .gpu = amd_gpu_in(properties.deviceName),
                     .facts = configuration_facts(configuration_paths(environment))};
   for (const auto& [id, family] : driver_families) {
     if (id == device.driver.driverID) info.family = family;
   }
+  info.gpu = compiler_of_family(info.family).gpu_in(info.device);
   info.facts["device id"] = fmt::format("{:04x}:{:04x}", properties.vendorID, properties.deviceID);
   info.facts["driver version"] = std::to_string(properties.driverVersion);
   std::string& uuid = info.facts["pipeline cache UUID"];

@@ -11,7 +11,6 @@ vulkan_registry = custom_target(
 
 vulkan_compiler_lib = static_library(
   'vulkan-compiler',
-  'amd_gpus.cpp',
   'check_chain.cpp',
   'check_layouts.cpp',
   'check_pipelines.cpp',

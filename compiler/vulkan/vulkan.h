@@ -9,7 +9,7 @@
 
 namespace fossilstat {
 
-// For the parent; it loads no driver. `settings.compiler` is "radv" or "vulkan", and `environment` is the user's with
+// For the parent; it loads no driver. `environment` is the user's with
 // --env applied. Returns the workers' whole environment, with alternatives after it: use the first in which a worker's
 // describe() succeeds. Throws Error for a driver or library that is not there.
 std::vector<Environment> vulkan_environments(const CompilerSettings& settings, const Environment& environment);

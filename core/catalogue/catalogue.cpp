@@ -8,6 +8,7 @@
 
 #include "core/catalogue/cells.h"
 #include "core/catalogue/log_formats.h"
+#include "core/compiler_table.h"
 #include "core/text.h"
 
 namespace fossilstat {
@@ -59,7 +60,8 @@ std::vector<std::string> Catalogue::best_drivers(std::string_view family, std::s
 
 std::string Catalogue::driver_for(std::string_view family, std::span<const std::string> reported) const {
   // The built-in compiler reports what RADV does.
-  const std::vector<std::string> best = best_drivers(family == "builtin" ? "radv" : family, reported);
+  const std::string_view borrowed = compiler_of_family(family).statistics;
+  const std::vector<std::string> best = best_drivers(borrowed.empty() ? family : borrowed, reported);
   return best.empty() ? "" : best.front();
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/compiler_table.h"
 #include "core/text.h"
 #include "report/render/text.h"
 
@@ -106,7 +107,8 @@ std::string render_blocks(std::span<const Comparison> comparisons, const RenderO
 }  // namespace rendering
 
 std::string render_commit(std::span<const Comparison> comparisons, const RenderOptions& options) {
-  return rendering::render_blocks(comparisons, options, {"Foz-DB", true, rendering::fossil_commit_block});
+  const CompilerRow& row = compiler_of_family(comparisons.front().family.after);
+  return rendering::render_blocks(comparisons, options, {row.block_title, true, rendering::fossil_commit_block});
 }
 
 std::string render_shader_db_commit(std::span<const Comparison> comparisons, const RenderOptions& options) {

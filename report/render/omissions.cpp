@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/compiler_table.h"
 #include "core/text.h"
 #include "report/render/text.h"
 
@@ -23,7 +24,7 @@ std::string pipelines_line(const Comparison& comparison, Fate fate) {
   const uint64_t count = comparison.count(fate);
   if (count == 0) return "";
   const std::string first = comparison.name(*std::ranges::find(comparison.pipelines, fate, &PipelineChange::fate));
-  return fate_line(fate, count, comparison.runs.before->info.origin == RunOrigin::Log ? "program" : "pipeline",
+  return fate_line(fate, count, item_noun(comparison.runs.before->info),
                    count == 1 ? first : fmt::format("{} and {} more", first, count - 1));
 }
 

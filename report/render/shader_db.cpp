@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/compiler_table.h"
 #include "core/text.h"
 #include "report/program_summary.h"
 #include "report/render/text.h"
@@ -27,7 +28,7 @@ std::string change_text(const Change& change) {
 class ShaderDbReport {
  public:
   ShaderDbReport(const Comparison& comparison, const RenderOptions& options)
-      : comparison_(comparison), options_(options), is_log_(comparison.runs.before->info.origin == RunOrigin::Log) {
+      : comparison_(comparison), options_(options), is_log_(holds_programs(comparison.runs.before->info)) {
     const auto add = [&](const Compared& statistic) {
       summaries_.push_back(summarize_programs(comparison, statistic, options.ignore_loops));
     };

@@ -53,7 +53,7 @@ class Driver : public WithRadv {
   }
 
   static Path radv_library() {
-    for (const Path& manifest : system_radv_manifests(current_environment())) {
+    for (const Path& manifest : system_manifests("radeon_", current_environment())) {
       Path library = library_of(manifest, current_environment()).path;
       if (exists(library) && read_file(library).at(EI_CLASS) == ELFCLASS64) return library;
     }
@@ -104,7 +104,8 @@ TEST_F(Driver, LavapipeHasNoStatisticsAndIsNotRadv) {
 }
 
 TEST_F(Driver, ARadvThatCannotActAsAnAbsentGpuLeadsToTheShim) {
-  if (find_amd_shim({}, current_environment()) || exists(Path("/dev/dri"))) GTEST_SKIP() << "there is a shim or a GPU";
+  if (find_shim("libamdgpu_noop_drm_shim.so", {}, current_environment()) || exists(Path("/dev/dri")))
+    GTEST_SKIP() << "there is a shim or a GPU";
   // With the variable's name spoilt it ignores it, as Mesa 26 does.
   std::string library = read_file(radv_library());
   for (size_t at = 0; (at = library.find("RADV_FORCE_FAMILY", at)) != std::string::npos;) library[at] = 'X';

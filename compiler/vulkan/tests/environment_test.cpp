@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "compiler/vulkan/amd_gpus.h"
 #include "compiler/vulkan/identity.h"
 #include "compiler/vulkan/vulkan.h"
+#include "core/compiler_table.h"
 #include "core/tests/support.h"
 
 namespace fossilstat::vulkan {
@@ -79,13 +79,13 @@ TEST_F(DriverSetup, TheShimOfABuildTreeIsTheLastResortUnlessPreloaded) {
 
 TEST_F(DriverSetup, TheGpuComesFromTheOptionAndThenFromMesasVariables) {
   user["RADV_FORCE_FAMILY"] = "VEGA10";
-  EXPECT_EQ(wanted_amd_gpu(settings, user), "vega10");
+  EXPECT_EQ(wanted_gpu(settings, user), "vega10");
   settings.gpu = "navi10";
-  EXPECT_EQ(wanted_amd_gpu(settings, user), "navi10");
+  EXPECT_EQ(wanted_gpu(settings, user), "navi10");
   settings.environment = user;
   EXPECT_CONTAINS(refusal(), "--env RADV_FORCE_FAMILY=VEGA10 contradicts the GPU navi10");
-  EXPECT_EQ(amd_gpu_in("AMD Radeon RX 7900 (RADV GFX1100 (LLVM 15))"), "navi31");
-  EXPECT_EQ(amd_gpu_in("llvmpipe"), "");
+  EXPECT_EQ(compiler_for(settings).gpu_in("AMD Radeon RX 7900 (RADV GFX1100 (LLVM 15))"), "navi31");
+  EXPECT_EQ(compiler_for(settings).gpu_in("llvmpipe"), "");
 }
 
 TEST_F(DriverSetup, RefusesFilesThatAreNotThereOrNotWhatTheyShouldBe) {
@@ -101,7 +101,7 @@ TEST_F(DriverSetup, RefusesFilesThatAreNotThereOrNotWhatTheyShouldBe) {
 
 TEST_F(DriverSetup, ExplainsWhyNoAlternativeWorked) {
   const std::vector<Environment> forced(1);
-  const std::string no_device = std::string(no_such_radv_device) + " for navi21";
+  const std::string no_device = std::string(no_such_device) + " for navi21";
   EXPECT_CONTAINS(explain_vulkan_failure(settings, forced, {no_device}), "-Dtools=drm-shim");
   EXPECT_EQ(explain_vulkan_failure(settings, forced, {"no loader"}), "no loader");
   const std::vector<Environment> shimmed = {{}, {{"LD_PRELOAD", "libamdgpu_noop_drm_shim.so"}}};

@@ -100,7 +100,7 @@ TEST_F(Reference, Mesa25GivesFossilizesRows) {
   EXPECT_EQ(differences(replay("forced", {fossils, "--icd", manifest}), "mesa25-navi21.csv"), "");
 
   // The shim describes a real card, for which RADV sizes tessellation patches otherwise, under Fossilize too.
-  const Path shim = library_of(manifest, {}).path.replace_filename(amd_shim_name);
+  const Path shim = library_of(manifest, {}).path.replace_filename("libamdgpu_noop_drm_shim.so");
   const std::string shimmed =
       differences(replay("shimmed", {fossils, "--icd", manifest, "--preload", shim}), "mesa25-navi21.csv");
   expect_all_to_contain(shimmed, 16, "tessellation ");

@@ -46,7 +46,7 @@ class WithRadv : public testing::Test {
   using Words = std::vector<std::string>;
 
   void SetUp() override {
-    ASSERT_FALSE(system_radv_manifests(current_environment()).empty()) << "RADV is not installed";
+    ASSERT_FALSE(system_manifests("radeon_", current_environment()).empty()) << "RADV is not installed";
   }
 
   CommandResult fossilstat(const Words& arguments) const { return run_fossilstat(folder.path(), arguments, exported); }

@@ -5,7 +5,7 @@
 #include "compiler/compiler.h"
 #include "core/process.h"
 
-// The one place that knows which compilers there are.
+// Starts a compiler by the API of its row.
 namespace fossilstat {
 
 // For the parent: the environments in which to try the workers, in order. Throws Error for settings that cannot work.

@@ -1,12 +1,10 @@
-#include "replay/compilers.h"
-
-#include <algorithm>
+#include "compiler/start.h"
 
 #include "compiler/builtin/builtin_compiler.h"
 #include "compiler/vulkan/vulkan.h"
+#include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/secrets.h"
-#include "core/text.h"
 
 namespace fossilstat {
 namespace {
@@ -17,13 +15,7 @@ constexpr const char* allocator_settings =
     "tcache_max:262144,tcache_nslots_small_min:512,tcache_nslots_small_max:2048,tcache_gc_incr_bytes:16777216,"
     "dirty_decay_ms:60000,oversize_threshold:0,lg_extent_max_active_fit:64";
 
-bool is_builtin(const CompilerSettings& settings) {
-  const std::vector<std::string> names = {"builtin", "radv", "vulkan"};
-  if (settings.compiler.empty() || settings.compiler == names.front()) return true;
-  if (std::ranges::count(names, settings.compiler) != 0) return false;
-  throw Error("there is no compiler '{}', only {}{}", settings.compiler, join(names, ", "),
-              suggestion(settings.compiler, names));
-}
+bool is_builtin(const CompilerSettings& settings) { return compiler_for(settings).api == Api::Builtin; }
 
 Environment with_settings(const CompilerSettings& settings) {
   Environment environment = settings.environment;
