@@ -63,6 +63,7 @@ endif
 
 subdir('core')
 subdir('db/fossil')
+subdir('db/corpus')
 subdir('db/tables')
 subdir('db/results')
 subdir('compiler')

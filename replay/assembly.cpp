@@ -6,7 +6,7 @@
 #include "core/interrupt.h"
 #include "core/secrets.h"
 #include "core/text.h"
-#include "db/fossil/find.h"
+#include "db/corpus/corpus.h"
 #include "replay/batch.h"
 #include "replay/machine.h"
 #include "replay/summary.h"
@@ -16,7 +16,7 @@ namespace {
 
 Plan plan_of(const RunInfo& run, std::span<const StoredPipeline> pipelines) {
   const std::vector<Path> corpus(run.corpus.begin(), run.corpus.end());
-  const std::vector<ArchiveLocation> locations = find_archives(corpus).archives;
+  const std::vector<ArchiveLocation> locations = find_sources(corpus).archives;
   Plan plan;
   for (const StoredPipeline& stored : pipelines) {
     const std::string& name = stored.key.archive;
@@ -25,9 +25,9 @@ Plan plan_of(const RunInfo& run, std::span<const StoredPipeline> pipelines) {
     const auto place = static_cast<uint32_t>(std::ranges::find(plan.archive_names, name) - plan.archive_names.begin());
     if (place == plan.archives.size()) {
       plan.archive_names.push_back(name);
-      plan.archives.emplace_back(Archive(location->path));
+      plan.archives.push_back(open_source(*location));
     }
-    Archive& archive = *plan.archives[place];
+    Source& archive = *plan.archives[place];
     const auto found = std::ranges::find(archive.pipelines(), PipelineId{stored.key.hash, stored.type});
     const auto index = static_cast<uint32_t>(found - archive.pipelines().begin());
     if (found == archive.pipelines().end() || archive.resolve(index).digest != stored.input) {

@@ -132,7 +132,7 @@ bool same_statistic(const Statistic& one, const Statistic& other) {
 uint64_t compile_batch(Launcher& launcher, Plan& plan, const ReplayRequest& request, Batch batch) {
   BatchWork work(plan, request, std::move(batch));
   run_pool(launcher, request.limits, work);
-  for (const std::optional<Archive>& archive : plan.archives) {
+  for (const std::unique_ptr<Source>& archive : plan.archives) {
     if (archive) archive->check_unchanged();
   }
   return work.compiled();

@@ -13,9 +13,9 @@ worker_lib = static_library(
   'protocol.cpp',
   'serve.cpp',
   link_with: hooks_lib,
-  dependencies: [core_dep, fossil_dep],
+  dependencies: corpus_dep,
 )
-worker_dep = declare_dependency(link_with: worker_lib, link_args: hook_exports, dependencies: [core_dep, fossil_dep])
+worker_dep = declare_dependency(link_with: worker_lib, link_args: hook_exports, dependencies: corpus_dep)
 
 replay_deps = [worker_dep, catalogue_dep, results_dep, compilers_dep]
 replay_lib = static_library(

@@ -7,7 +7,7 @@
 
 #include "core/interrupt.h"
 #include "core/text.h"
-#include "db/fossil/find.h"
+#include "db/corpus/corpus.h"
 #include "replay/shards.h"
 
 namespace fossilstat {
@@ -39,7 +39,7 @@ void relate(std::vector<PipelineSource>& sources, const std::vector<std::pair<ui
   for (uint32_t i = 0; i < sources.size(); ++i) sources[i].family = family_of(sources, i);
 }
 
-ArchivePart survey(Archive& archive, uint32_t archive_index) {
+ArchivePart survey(Source& archive, uint32_t archive_index) {
   ArchivePart part;
   std::vector<std::pair<uint32_t, uint32_t>> links;
   for (uint32_t i = 0; i < archive.pipelines().size(); ++i) {
@@ -65,7 +65,8 @@ std::vector<ArchivePart> survey_all(const std::vector<ArchiveLocation>& location
   const auto work = [&] {
     for (uint32_t i = next++; i < locations.size(); i = next++) {
       try {
-        parts[i] = survey(plan.archives[i].emplace(locations[i].path), i);
+        plan.archives[i] = open_source(locations[i]);
+        parts[i] = survey(*plan.archives[i], i);
       } catch (const Damaged& error) {
         parts[i].problems.emplace_back(error.what());
       } catch (...) {
@@ -113,7 +114,7 @@ void keep_only(Plan& plan, const std::function<bool(size_t)>& wanted) {
 }  // namespace
 
 Plan make_plan(const ReplayRequest& request, unsigned threads) {
-  FoundArchives found = find_archives(request.corpus);
+  FoundArchives found = find_sources(request.corpus);
   if (!found.all_readable) throw Error("{}", join(found.problems, "\n"));
 
   Plan plan{.problems = std::move(found.problems)};

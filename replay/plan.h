@@ -1,8 +1,8 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 
-#include "db/fossil/archive.h"
+#include "db/corpus/source.h"
 #include "db/results/run_writer.h"
 #include "replay/replay.h"
 
@@ -11,7 +11,7 @@ namespace fossilstat {
 // Where a planned pipeline lies in its archive, and how it relates to the others there.
 struct PipelineSource {
   uint64_t cost = 0;    // an estimate, from the size of its shaders
-  uint32_t index = 0;   // in Archive::pipelines()
+  uint32_t index = 0;   // in Source::pipelines()
   uint32_t anchor = 0;  // the index of the largest library that it links, or its own
   uint32_t family = 0;  // alike for a library with shaders and all that link it
   uint32_t damage = 0;  // in Plan::damage; 0 when it has none
@@ -20,9 +20,9 @@ struct PipelineSource {
 // The pipelines that one run is to cover.
 struct Plan {
   std::vector<std::string> archive_names;
-  std::vector<std::optional<Archive>> archives;  // empty where unreadable
-  std::vector<PlannedPipeline> pipelines;        // by archive
-  std::vector<PipelineSource> sources;           // one for each
+  std::vector<std::unique_ptr<Source>> archives;  // null where unreadable
+  std::vector<PlannedPipeline> pipelines;         // by archive
+  std::vector<PipelineSource> sources;            // one for each
   StringPool damage;
   std::vector<std::string> problems;
   std::string corpus_digest;  // before any shard or selection was taken

@@ -148,12 +148,12 @@ void append_message(std::string& stream, std::string_view bytes) {
 
 std::string encode(const Setup& setup) { return pack(version, setup); }
 std::string encode(const Greeting& greeting) { return pack(version, greeting); }
-std::string encode(const Question& question) { return pack(version, question); }
+std::string encode(const Question& question) { return pack(0, question); }
 std::string encode(const Answer& answer) { return pack(answer); }
 
 Setup decode_setup(std::string_view message) { return unpack_versioned<Setup>(message); }
 Greeting decode_greeting(std::string_view message) { return unpack_versioned<Greeting>(message); }
-Question decode_question(std::string_view message) { return unpack_versioned<Question>(message); }
+Question decode_question(std::string_view message) { return Unpacker(message.substr(1)).read<Question>(); }
 
 Answer decode_answer(std::string_view message) {
   auto answer = Unpacker(message).read<Answer>();

@@ -46,6 +46,8 @@ std::string encode(const Question& question);
 std::string encode(const Answer& answer);
 void append_message(std::string& stream, std::string_view bytes);
 
+inline bool is_question(std::string_view message) { return message.starts_with('\0'); }
+
 // These throw Error for what is not such a message, or is of another version.
 Setup decode_setup(std::string_view message);
 Greeting decode_greeting(std::string_view message);

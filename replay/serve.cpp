@@ -10,8 +10,7 @@
 #include <fstream>
 
 #include "core/error.h"
-#include "db/fossil/entry.h"
-#include "db/fossil/load.h"
+#include "db/corpus/corpus.h"
 #include "replay/observer.h"
 #include "replay/protocol.h"
 
@@ -54,9 +53,9 @@ void forget_output() {
 
 Outcome compile_bundle(Compiler& compiler, std::string_view bundle, bool keep_assembly) {
   try {
-    Pipeline pipeline = load_pipeline(bundle);
+    auto item = load_bundle(bundle);
     const auto start = std::chrono::steady_clock::now();
-    Outcome outcome = compiler.compile(pipeline, keep_assembly);
+    Outcome outcome = compiler.compile(item, keep_assembly);
     if (outcome.wall_ns == 0)
       outcome.wall_ns = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
     return outcome;
@@ -96,7 +95,7 @@ void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::s
 
   constexpr size_t most_sent_output = 64 << 20;
   while (greeting.error.empty() && receive_message(message)) {
-    if (!message.starts_with(archive_magic)) {
+    if (protocol::is_question(message)) {
       send_message(protocol::Answer{.facts = observer.present_values(protocol::decode_question(message).facts)});
       continue;
     }

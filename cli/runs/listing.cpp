@@ -7,7 +7,7 @@
 
 #include "core/identity.h"
 #include "core/text.h"
-#include "db/fossil/find.h"
+#include "db/corpus/corpus.h"
 #include "replay/summary.h"
 
 namespace fossilstat::cli {
@@ -58,7 +58,7 @@ std::string aligned_columns(const std::vector<std::vector<std::string>>& rows) {
 class ArchivePaths {
  public:
   explicit ArchivePaths(const RunInfo& run)
-      : locations_(find_archives(std::vector<Path>(run.corpus.begin(), run.corpus.end())).archives) {}
+      : locations_(find_sources(std::vector<Path>(run.corpus.begin(), run.corpus.end())).archives) {}
 
   Path operator[](const std::string& name) const {
     const auto found = std::ranges::find(locations_, name, &ArchiveLocation::name);

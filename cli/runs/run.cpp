@@ -7,7 +7,7 @@
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
-#include "db/fossil/find.h"
+#include "db/corpus/corpus.h"
 #include "replay/summary.h"
 
 namespace fossilstat::cli {
@@ -53,10 +53,10 @@ void warn_if_name_holds_archives(const ReplayRequest& request) {
   std::error_code absent;
   const std::array folder = {Path(request.name)};
   if (!is_directory(folder[0], absent)) return;
-  const std::vector<ArchiveLocation> named = find_archives(folder).archives;
+  const std::vector<ArchiveLocation> named = find_sources(folder).archives;
   if (named.empty()) return;
   const auto is_named = [&](const ArchiveLocation& archive) { return equivalent(archive.path, named[0].path, absent); };
-  if (std::ranges::any_of(find_archives(request.corpus).archives, is_named)) return;
+  if (std::ranges::any_of(find_sources(request.corpus).archives, is_named)) return;
   print_warning(fmt::format("'{}' is taken as the run's name, so the archives in that folder are not replayed",
                             printable(request.name)));
 }

@@ -4,20 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "core/file.h"
+#include "db/corpus/source.h"
 
 namespace fossilstat {
-
-struct ArchiveLocation {
-  Path path;         // by which the user reached it: for opening, and for messages
-  std::string name;  // below the corpus root, such as "apps/piglit.foz"; unique in one search
-};
-
-struct FoundArchives {
-  std::vector<ArchiveLocation> archives;  // sorted by name
-  std::vector<std::string> problems;      // each names a file and a cause
-  bool all_readable = true;  // false when a path given is not there, or this machine cannot read something below it
-};
 
 // Finds .foz and .foz.zst files, and folders of TAG.HASH.json, in and below `paths`. A file that is named outright
 // is taken whatever it is called. An archive that can be reached in several ways is listed once.
