@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,13 +37,19 @@ struct Statistic {
   bool operator==(const Statistic&) const = default;
 };
 
+// A shader's forms as text, by name.
+using Listings = std::map<std::string, std::string>;
+inline constexpr const char* assembly_listing = "asm";
+
 // One executable of a pipeline.
 struct ShaderStats {
   std::string executable;  // as the compiler reports it, such as "Vertex Shader" or "vertex"
   uint32_t subgroup_size = 0;
   std::vector<Statistic> statistics;
-  std::string assembly;  // empty unless it was asked for
+  Listings listings;  // empty unless they were asked for
   uint64_t duration_ns = 0;
+
+  std::string assembly() const { return listings.contains(assembly_listing) ? listings.at(assembly_listing) : ""; }
 };
 
 // What became of one pipeline.

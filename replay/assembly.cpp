@@ -86,7 +86,7 @@ std::vector<PipelineAssembly> compile_again(const RunInfo& run, std::span<const 
   std::vector<PipelineAssembly> assemblies(pipelines.size());
   for (size_t i = 0; i < pipelines.size(); ++i) {
     if (!same_result(outcomes[i], pipelines[i].outcome)) throw Error("compiling it again gave another result");
-    for (ShaderStats& shader : outcomes[i].shaders) assemblies[i].push_back(std::move(shader.assembly));
+    for (const ShaderStats& shader : outcomes[i].shaders) assemblies[i].push_back(shader.assembly());
   }
   return assemblies;
 }

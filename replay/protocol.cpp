@@ -22,7 +22,7 @@ void fields(auto& wire, Setup& setup) { wire(setup.settings, setup.keep_assembly
 void fields(auto& wire, Greeting& greeting) { wire(greeting.error, greeting.compiler); }
 void fields(auto& wire, Statistic& statistic) { wire(statistic.name, statistic.value); }
 void fields(auto& wire, ShaderStats& shader) {
-  wire(shader.executable, shader.subgroup_size, shader.statistics, shader.assembly, shader.duration_ns);
+  wire(shader.executable, shader.subgroup_size, shader.statistics, shader.listings, shader.duration_ns);
 }
 void fields(auto& wire, Outcome& outcome) {
   wire(outcome.status, outcome.reason, outcome.detail, outcome.shaders, outcome.wall_ns, outcome.duration_ns);

@@ -82,7 +82,7 @@ class CompileSession {
 
   void print_shader(const ShaderStats& shader) const {
     if (!options_.keep_assembly) return;
-    std::string text = fmt::format("; {} {}\n{}", title_, shader.executable, shader.assembly);
+    std::string text = fmt::format("; {} {}\n{}", title_, shader.executable, shader.assembly());
     for (const Statistic& statistic : shader.statistics) {
       text += fmt::format("; {}: {}\n", statistic.name, std::get<uint64_t>(statistic.value));
     }

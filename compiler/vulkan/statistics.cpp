@@ -78,7 +78,8 @@ Outcome collect_statistics(const DriverObject& pipeline, bool keep_assembly) {
     for (const CompileTimes::Stage& stage : times.stages) {
       if ((stage.stage & properties.stages) != 0) shader.duration_ns += stage.duration_ns;
     }
-    if (keep_assembly) shader.assembly = read_assembly(device, executable);
+    std::string assembly = keep_assembly ? read_assembly(device, executable) : "";
+    if (!assembly.empty()) shader.listings[assembly_listing] = std::move(assembly);
   }
   return outcome;
 }

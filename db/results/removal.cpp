@@ -39,7 +39,8 @@ void RunRemoval::sweep_names_and_listings(bool had_listings) {
   if (!had_listings) return;
   database_.execute(
       "DELETE FROM listing WHERE id NOT IN "
-      "(SELECT used.value FROM result, json_each(nullif(listings, '')) AS used WHERE listings != '')");
+      "(SELECT used.value FROM result, json_tree(nullif(listings, '')) AS used "
+      "WHERE listings != '' AND used.type = 'integer')");
 }
 
 void RunRemoval::sweep() {

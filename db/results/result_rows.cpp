@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <nlohmann/json.hpp>
 
 #include "core/compression.h"
 
@@ -37,23 +38,29 @@ ResultRows::ResultRows(Database& database)
       read_listing_(database, "SELECT zstd FROM listing WHERE id = ?") {}
 
 std::string ResultRows::put_listings(std::span<const ShaderStats> shaders) {
-  if (std::ranges::all_of(shaders, &std::string::empty, &ShaderStats::assembly)) return "";
-  std::string ids;
+  if (std::ranges::all_of(shaders, &Listings::empty, &ShaderStats::listings)) return "";
+  nlohmann::json ids;
   for (const ShaderStats& shader : shaders) {
-    const Digest digest = digest_of(shader.assembly);
-    const std::optional<int64_t> stored = find_listing_.first_integer(digest_column(digest));
-    if (!stored) insert_listing_.run(digest_column(digest), Blob{zstd_compress(shader.assembly)});
-    ids += (ids.empty() ? "[" : ",") + std::to_string(stored.value_or(database_.last_id()));
+    nlohmann::json& of_shader = ids.emplace_back(nlohmann::json::object());
+    for (const auto& [name, text] : shader.listings) {
+      const Digest digest = digest_of(text);
+      const std::optional<int64_t> stored = find_listing_.first_integer(digest_column(digest));
+      if (!stored) insert_listing_.run(digest_column(digest), Blob{zstd_compress(text)});
+      of_shader[name] = stored.value_or(database_.last_id());
+    }
   }
-  return ids + "]";
+  return ids.dump();
 }
 
-void ResultRows::get_listings(std::string_view ids, std::span<ShaderStats> shaders) {
-  if (ids.empty()) return;
-  NumberCursor cursor(database_, ids);
-  for (ShaderStats& shader : shaders) {
-    if (!read_listing_.with(cursor.integer()).next()) database_.damaged("a result refers to missing assembly");
-    shader.assembly = zstd_decompress(read_listing_.bytes(0));
+void ResultRows::get_listings(std::string_view text, std::span<ShaderStats> shaders) {
+  if (text.empty()) return;
+  const nlohmann::json ids = nlohmann::json::parse(text, nullptr, false);
+  if (!ids.is_array() || ids.size() != shaders.size()) database_.damaged("a result's listings are unreadable");
+  for (size_t i = 0; i < shaders.size(); ++i) {
+    for (const auto& [name, id] : ids[i].get<std::map<std::string, int64_t>>()) {
+      if (!read_listing_.with(id).next()) database_.damaged("a result refers to a missing listing");
+      shaders[i].listings[name] = zstd_decompress(read_listing_.bytes(0));
+    }
   }
   read_listing_.reset();
 }

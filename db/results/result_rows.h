@@ -24,7 +24,7 @@ class ResultRows {
 
  private:
   std::string put_listings(std::span<const ShaderStats> shaders);
-  void get_listings(std::string_view ids, std::span<ShaderStats> shaders);
+  void get_listings(std::string_view text, std::span<ShaderStats> shaders);
 
   Database& database_;
   InternedTexts archives_;

@@ -134,7 +134,8 @@ std::vector<uint64_t> RunWriter::past_durations() {
 void RunWriter::record(size_t pipeline, Outcome outcome) {
   pending_bytes_ += sizeof outcome + outcome.detail.size();
   for (const ShaderStats& shader : outcome.shaders) {
-    pending_bytes_ += shader.assembly.size() + shader.statistics.size() * sizeof(Statistic);
+    pending_bytes_ += shader.statistics.size() * sizeof(Statistic);
+    for (const auto& [name, text] : shader.listings) pending_bytes_ += text.size();
   }
   pending_.emplace_back(pipeline, std::move(outcome));
 }

@@ -18,3 +18,6 @@ INSERT INTO run_record SELECT *, NULL FROM run_record_1;
 DROP TABLE run_record_1;
 
 ALTER TABLE timing ADD COLUMN rounded INTEGER NOT NULL DEFAULT 0; -- see timing.h
+
+-- Each shader has listings by name: [1,2] becomes [{"asm":1},{"asm":2}].
+UPDATE result SET listings = '[{"asm":' || replace(trim(listings, '[]'), ',', '},{"asm":') || '}]' WHERE listings != '';

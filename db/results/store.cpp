@@ -112,7 +112,7 @@ std::optional<StoredPipeline> Store::pipeline(const std::string& name, const Pip
 std::vector<std::string> Store::assembly(const std::string& name, const PipelineKey& key) const {
   std::vector<std::string> texts;
   if (std::optional<StoredPipeline> stored = pipeline(name, key)) {
-    for (ShaderStats& shader : stored->outcome.shaders) texts.push_back(std::move(shader.assembly));
+    for (const ShaderStats& shader : stored->outcome.shaders) texts.push_back(shader.assembly());
   }
   if (std::ranges::all_of(texts, &std::string::empty)) texts.clear();
   return texts;

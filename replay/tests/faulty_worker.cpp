@@ -53,8 +53,9 @@ class FaultyCompiler final : public Compiler {
     if (faults_[0] == "chatter") fmt::print("compiling {}\n", number);
     if (faults_[0] == "drip") leak(8);
     if (const auto fault = faults_.find(number); fault != faults_.end()) result += misbehave(fault->second);
-    const std::string assembly = keep_assembly ? fmt::format("s_mov_b32 s0, {}\n", result) : "";
-    return {.shaders = {{"compute", 64, {{"Instructions", result}, {"Code size", result * 4}}, assembly}}};
+    Listings listings;
+    if (keep_assembly) listings[assembly_listing] = fmt::format("s_mov_b32 s0, {}\n", result);
+    return {.shaders = {{"compute", 64, {{"Instructions", result}, {"Code size", result * 4}}, listings}}};
   }
 
  private:

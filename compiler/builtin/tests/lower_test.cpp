@@ -193,7 +193,7 @@ TEST(ReadOnly, LoadsAreScalarOnlyWhereNothingWrites) {
         glsl(Stage::Fragment, version + "layout(binding = 0) " + qualifier + R"( buffer Block { vec4 a, b; };
       layout(location = 0) out vec4 c; void main() { c = a; )" +
                                   more + "}");
-    return occurrences(compiled(Stage::Fragment, spirv).stats.assembly, "s_buffer_load") == 1;
+    return occurrences(compiled(Stage::Fragment, spirv).stats.assembly(), "s_buffer_load") == 1;
   };
   EXPECT_TRUE(is_scalar("", ""));
   EXPECT_FALSE(is_scalar("", "b.x = 1;"));
@@ -213,9 +213,9 @@ TEST(TransformFeedback, StoresEachCapturedOutputAtItsOffset) {
       spirv[at + 3] = 64;
   }
   const CompiledShader shader = compiled(Stage::Vertex, spirv);
-  EXPECT_EQ(occurrences(shader.stats.assembly, "buffer_store"), 2);
-  EXPECT_CONTAINS(shader.stats.assembly, "buffer_store_dwordx2");
-  EXPECT_CONTAINS(shader.stats.assembly, "offen offset:8");
+  EXPECT_EQ(occurrences(shader.stats.assembly(), "buffer_store"), 2);
+  EXPECT_CONTAINS(shader.stats.assembly(), "buffer_store_dwordx2");
+  EXPECT_CONTAINS(shader.stats.assembly(), "offen offset:8");
   EXPECT_TRUE(shader.info.arguments.find({ArgumentKind::StreamOffset, 1}));
   EXPECT_TRUE(shader.info.arguments.find({ArgumentKind::StreamOffset, 2}));
   EXPECT_FALSE(shader.info.arguments.find({ArgumentKind::StreamOffset, 0}));

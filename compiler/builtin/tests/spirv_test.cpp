@@ -175,7 +175,7 @@ TEST(Floats, KeepSpecialValuesOnlyWhereAsked) {
                                {.modes = modes,
                                 .decorations = decorations,
                                 .globals = "%zero = OpConstant %float 0  %fast = OpConstant %uint 0x7000f"});
-    return occurrences(compiled(Stage::Compute, spirv).stats.assembly, "v_mul_f32") == 1;
+    return occurrences(compiled(Stage::Compute, spirv).stats.assembly(), "v_mul_f32") == 1;
   };
   EXPECT_FALSE(multiplies("", ""));
   EXPECT_TRUE(multiplies("", "OpDecorate %p NoContraction"));
@@ -263,7 +263,7 @@ TEST(Images, SparseAccessesGiveTheTexelAndItsResidency) {
     })"};
   proof::Scene scene = proof::make_scene({&source, 1}, proof::Numbers::Tame);
   scene.tolerance = 4;
-  EXPECT_EQ(occurrences(compiled(Stage::Compute, scene.shaders[0].spirv).stats.assembly, " tfe"), 2);
+  EXPECT_EQ(occurrences(compiled(Stage::Compute, scene.shaders[0].spirv).stats.assembly(), " tfe"), 2);
   EXPECT_TRUE(proof::agrees(std::move(scene)));
 }
 
@@ -289,7 +289,7 @@ TEST(Clock, IsReadEachTime) {
     %taken = OpISub %pair %end %start
     %y = OpCompositeExtract %uint %taken 0)",
              {.capabilities = "OpCapability ShaderClockKHR", .globals = "%pair = OpTypeVector %uint 2"});
-  EXPECT_EQ(occurrences(compiled(Stage::Compute, spirv).stats.assembly, "s_memrealtime"), 2);
+  EXPECT_EQ(occurrences(compiled(Stage::Compute, spirv).stats.assembly(), "s_memrealtime"), 2);
 }
 
 TEST(Unsupported, NamesWhatIsLacking) {

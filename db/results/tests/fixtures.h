@@ -13,7 +13,7 @@
 namespace fossilstat {
 
 inline Outcome compiled_with(uint64_t instructions) {
-  return {.shaders = {{"vertex", 64, {{"Instructions", instructions}}, "", 7}}, .wall_ns = 900, .duration_ns = 800};
+  return {.shaders = {{"vertex", 64, {{"Instructions", instructions}}, {}, 7}}, .wall_ns = 900, .duration_ns = 800};
 }
 
 // The rows of a query, as "a|b\n".

@@ -20,7 +20,7 @@ class WriterTest : public StoreTest {
   void complete(RunWriter&& writer, const std::string& assembly = "") {
     for (size_t i = 0; i < pipelines_.size(); ++i) {
       Outcome outcome = i == 0 ? compiled_with(1) : Outcome{all_statuses[i], "why"};
-      if (i == 0) outcome.shaders[0].assembly = assembly;
+      if (i == 0 && !assembly.empty()) outcome.shaders[0].listings = {{"asm", assembly}, {"nir", "halt"}};
       if (!writer.has(i)) writer.record(i, outcome);
     }
     writer.finish();
@@ -40,7 +40,7 @@ class WriterTest : public StoreTest {
     info.shard = {index, 3};
     RunWriter writer(store, info, archives_, std::span(pipelines_).subspan(index, 1), {});
     Outcome outcome = compiled_with(index);
-    outcome.shaders[0].assembly = "s_endpgm";
+    outcome.shaders[0].listings["asm"] = "s_endpgm";
     writer.record(0, outcome);
     if (finished) writer.finish();
     return path;
@@ -68,6 +68,7 @@ TEST_F(WriterTest, ReusesUnderANewNameAndOutlivesTheSource) {
   store_.remove(std::vector<std::string>{"first"});
   complete(std::move(writer));
   EXPECT_EQ(store_.assembly("second", {"moved.foz", 1}), std::vector<std::string>{"s_endpgm"});
+  EXPECT_EQ(store_.pipeline("second", {"moved.foz", 1})->outcome.shaders.at(0).listings.at("nir"), "halt");
   EXPECT_EQ(query(store_, "SELECT DISTINCT archive FROM pipelines"), "moved.foz\n");
   store_.remove(std::vector<std::string>{"second"});
   EXPECT_EQ(query(store_, "SELECT count(*) FROM listing"), "0\n");

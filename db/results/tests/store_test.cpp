@@ -28,7 +28,7 @@ TEST_F(StoreTest, KeepsEveryKindOfValueAndTheViewsShowIt) {
       {"Early", true},      {"Stall", -HUGE_VAL}, {"Mode \"'", std::string("top'); DROP TABLE result; --")}};
   RunTable table{.info = {.name = "it's"}};
   table.add("a.foz", 0xfedcba9876543210, PipelineType::Compute,
-            {.shaders = {{"compute", 32, statistics, "", 3}}, .wall_ns = 1, .duration_ns = 2});
+            {.shaders = {{"compute", 32, statistics, {}, 3}}, .wall_ns = 1, .duration_ns = 2});
   store_.import(table, false);
 
   const Outcome outcome = store_.load("it's", true).outcome(0);
