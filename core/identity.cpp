@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/digest.h"
+#include "core/secrets.h"
 #include "core/text.h"
 
 namespace fossilstat {
@@ -75,6 +76,17 @@ std::string compiler_difference(const RunInfo& one, const RunInfo& other) {
     if (shared && theirs.at(fact) != value) return fmt::format("the compiler differs ({})", fact);
   }
   return "";
+}
+
+Environment hide_secret_facts(Facts& facts) {
+  Environment variables;
+  for (auto& [fact, value] : facts) {
+    if (!fact.starts_with(observed::variable) && !fact.starts_with(observed::where)) continue;
+    const std::string name = fact.substr(fact.find(' ') + 1);
+    variables[name] = value;
+    if (!is_harmless(name, value)) value = hidden_value(name, value);
+  }
+  return variables;
 }
 
 void name_nameless_gpu(CompilerInfo& compiler) {

@@ -37,6 +37,9 @@ bool still_hold(const Facts& then, const Facts& now);
 // "the compiler differs (variable ACO_DEBUG)", or nothing for one build whose runs agree in all that both observed.
 std::string compiler_difference(const RunInfo& one, const RunInfo& other);
 
+// For facts that were gathered without regard to secrets. Returns the variables as they were.
+std::map<std::string, std::string> hide_secret_facts(Facts& facts);
+
 // Gives the GPU a name where neither it nor the device's name tells one chip from another.
 void name_nameless_gpu(CompilerInfo& compiler);
 

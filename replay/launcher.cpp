@@ -79,7 +79,13 @@ const CompilerInfo& Launcher::compiler() {
   std::vector<std::string> failures;
   while (!compiler_) {
     try {
-      compiler_ = compiler_in(await_first(), *first_);
+      const std::string_view greeting = await_first();
+      if (const uint64_t spoken = protocol::decode_greeting(greeting).version; spoken < setup_.version) {
+        setup_.version = spoken;
+        start_first(environments_[failures.size()]);
+        continue;
+      }
+      compiler_ = compiler_in(greeting, *first_);
       environments_ = {environments_[failures.size()]};
     } catch (const Error& error) {
       check_interrupt();
@@ -95,9 +101,10 @@ const CompilerInfo& Launcher::compiler() {
 void Launcher::recall(const Facts& earlier) {
   const Facts& known = compiler().facts;
   Facts present;
-  if (!std::ranges::includes(known, earlier, {}, &Facts::value_type::first, &Facts::value_type::first)) {
+  if (setup_.version > 1 &&
+      !std::ranges::includes(known, earlier, {}, &Facts::value_type::first, &Facts::value_type::first)) {
     first_->queue(protocol::Question{earlier});
-    present = protocol::decode_answer(await_first()).facts;
+    present = answer_in(await_first()).facts;
   }
   std::erase_if(present,
                 [&](const auto& fact) { return known.contains(fact.first) || fact.second == observed::unsteady; });

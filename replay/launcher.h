@@ -36,6 +36,9 @@ class Launcher {
   void retire(std::unique_ptr<WorkerProcess> worker);
   // Throws Error when the worker has no compiler, or another one than the first had.
   void check_greeting(std::string_view message, const WorkerProcess& worker);
+  protocol::Answer answer_in(std::string_view message) const {
+    return protocol::decode_answer(message, setup_.version);
+  }
   // For a worker that ended or hung before it greeted us.
   [[noreturn]] void fail_to_start(WorkerProcess& worker, bool hung) const;
 

@@ -122,9 +122,9 @@ class Pool {
     return connected;
   }
 
-  static protocol::Answer answer_in(std::string_view message) {
+  protocol::Answer answer_in(std::string_view message) const {
     try {
-      return protocol::decode_answer(message);
+      return launcher_.answer_in(message);
     } catch (const Error& error) {
       return {{Status::Crashed, fmt::format("the worker's answer is garbled: {}", error.what())}};
     }

@@ -5,6 +5,8 @@
 
 #include <bit>
 
+#include "core/digest.h"
+#include "core/identity.h"
 #include "core/text.h"
 #include "core/wire.h"
 
@@ -18,17 +20,29 @@ void fields(auto& wire, CompilerSettings& settings) {
        settings.disabled_passes);
 }
 void fields(auto& wire, CompilerInfo& info) { wire(info.family, info.version, info.device, info.gpu, info.facts); }
-void fields(auto& wire, Setup& setup) { wire(setup.settings, setup.keep_assembly, setup.send_output); }
+void fields(auto& wire, Setup& setup) {
+  bool find_variables = true;
+  wire(setup.settings);
+  if (wire.version == 1) wire(find_variables);
+  wire(setup.keep_assembly, setup.send_output);
+}
 void fields(auto& wire, Greeting& greeting) { wire(greeting.error, greeting.compiler); }
 void fields(auto& wire, Statistic& statistic) { wire(statistic.name, statistic.value); }
 void fields(auto& wire, ShaderStats& shader) {
-  wire(shader.executable, shader.subgroup_size, shader.statistics, shader.listings, shader.duration_ns);
+  wire(shader.executable, shader.subgroup_size, shader.statistics);
+  std::string assembly;
+  wire.version == 1 ? wire(assembly) : wire(shader.listings);
+  if (!assembly.empty()) shader.listings[assembly_listing] = std::move(assembly);
+  wire(shader.duration_ns);
 }
 void fields(auto& wire, Outcome& outcome) {
   wire(outcome.status, outcome.reason, outcome.detail, outcome.shaders, outcome.wall_ns, outcome.duration_ns);
 }
 void fields(auto& wire, Question& question) { wire(question.facts); }
-void fields(auto& wire, Answer& answer) { wire(answer.outcome, answer.facts); }
+void fields(auto& wire, Answer& answer) {
+  wire(answer.outcome);
+  if (wire.version > 1) wire(answer.facts);
+}
 
 using StringMap = std::map<std::string, std::string>;
 
@@ -37,6 +51,9 @@ concept Scalar = std::is_integral_v<T> || std::is_enum_v<T>;
 
 class Packer {
  public:
+  explicit Packer(uint64_t spoken) : version(spoken) {}
+
+  const uint64_t version;
   void operator()(const auto&... values) { (put(values), ...); }
   std::string message() {
     std::string stream;
@@ -74,19 +91,15 @@ class Packer {
 
 class Unpacker {
  public:
-  explicit Unpacker(std::string_view message) : reader_(message) {}
+  explicit Unpacker(std::string_view message, uint64_t spoken = latest_version) : version(spoken), reader_(message) {}
 
+  const uint64_t version;
   void operator()(auto&... values) { (get(values), ...); }
   template <class T>
   T read() {
     T value{};
     get(value);
     return value;
-  }
-  void check_version() {
-    const uint64_t spoken = reader_.number();
-    if (spoken != version)
-      throw Error("the other fossilstat speaks version {} of the worker protocol, and this one {}", spoken, version);
   }
 
  private:
@@ -126,17 +139,35 @@ class Unpacker {
   WireReader reader_;
 };
 
-std::string pack(const auto&... values) {
-  Packer packer;
+std::string pack(uint64_t version, const auto&... values) {
+  Packer packer(version);
   packer(values...);
   return packer.message();
 }
 
 template <class Message>
-Message unpack_versioned(std::string_view message) {
-  Unpacker unpacker(message);
-  unpacker.check_version();
-  return unpacker.read<Message>();
+Message unpack_versioned(std::string_view bytes, uint64_t oldest) {
+  WireReader reader(bytes);
+  const uint64_t spoken = reader.number();
+  if (spoken < oldest || spoken > latest_version) {
+    throw Error(
+        "the other fossilstat speaks version {} of the worker protocol, and this one {}; start the newer of the two",
+        spoken, latest_version);
+  }
+  auto message = Unpacker(reader.rest(), spoken).read<Message>();
+  message.version = spoken;
+  return message;
+}
+
+// Version 1 sends the value of each variable that it may read, and says nothing of those that are not set. So its
+// variables count together, as a part of the build, and none that may be a secret is kept.
+void fold_variables(Facts& facts) {
+  Digester variables;
+  for (const auto& [fact, value] : facts) {
+    if (fact.starts_with(observed::variable)) variables.add(fact).add(value);
+  }
+  facts["variables"] = variables.finish().hex().substr(0, 24);
+  hide_secret_facts(facts);
 }
 
 }  // namespace
@@ -146,17 +177,23 @@ void append_message(std::string& stream, std::string_view bytes) {
   stream.append(reinterpret_cast<const char*>(&length), sizeof length).append(bytes);
 }
 
-std::string encode(const Setup& setup) { return pack(version, setup); }
-std::string encode(const Greeting& greeting) { return pack(version, greeting); }
-std::string encode(const Question& question) { return pack(0, question); }
-std::string encode(const Answer& answer) { return pack(answer); }
+std::string encode(const Setup& setup) { return pack(setup.version, setup.version, setup); }
+std::string encode(const Greeting& greeting) { return pack(latest_version, latest_version, greeting); }
+std::string encode(const Question& question) { return pack(latest_version, 0, question); }
+std::string encode(const Answer& answer) { return pack(latest_version, answer); }
 
-Setup decode_setup(std::string_view message) { return unpack_versioned<Setup>(message); }
-Greeting decode_greeting(std::string_view message) { return unpack_versioned<Greeting>(message); }
+Setup decode_setup(std::string_view message) { return unpack_versioned<Setup>(message, latest_version); }
+
+Greeting decode_greeting(std::string_view message) {
+  auto greeting = unpack_versioned<Greeting>(message, 1);
+  if (greeting.version == 1) fold_variables(greeting.compiler.facts);
+  return greeting;
+}
+
 Question decode_question(std::string_view message) { return Unpacker(message.substr(1)).read<Question>(); }
 
-Answer decode_answer(std::string_view message) {
-  auto answer = Unpacker(message).read<Answer>();
+Answer decode_answer(std::string_view message, uint64_t version) {
+  auto answer = Unpacker(message, version).read<Answer>();
   if (answer.outcome.status > Status::TimedOut) throw Error("an outcome is of an unknown kind");
   return answer;
 }

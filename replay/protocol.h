@@ -8,10 +8,12 @@
 #include "core/run_info.h"
 
 // What a parent and a worker say to each other. The worker may be another build of fossilstat, as in a bisection,
-// so a change here needs a new version.
+// so a change here needs a new version. A parent speaks the version of an older worker.
+//
+// A worker of version 1 takes no Question, observes nothing while it compiles, and has no listing but assembly.
 namespace fossilstat::protocol {
 
-inline constexpr uint64_t version = 2;
+inline constexpr uint64_t latest_version = 2;
 inline constexpr int socket_descriptor = 3;
 
 // Each message is a 32-bit length and that many bytes. The encoders include the length; the decoders take the rest.
@@ -22,12 +24,14 @@ struct Setup {
   CompilerSettings settings;
   bool keep_assembly = false;
   bool send_output = false;  // put all that the compiler prints into each outcome's detail
+  uint64_t version = latest_version;
 };
 
 // The worker's answer. From then on, it gives an Answer to each bundle and each Question.
 struct Greeting {
   std::string error;  // why there is no compiler, or empty
   CompilerInfo compiler;
+  uint64_t version = latest_version;
 };
 
 // What are these facts of an earlier run now?
@@ -48,11 +52,11 @@ void append_message(std::string& stream, std::string_view bytes);
 
 inline bool is_question(std::string_view message) { return message.starts_with('\0'); }
 
-// These throw Error for what is not such a message, or is of another version.
+// These throw Error for what is not such a message, or is of a later version. Only the latest Setup is taken.
 Setup decode_setup(std::string_view message);
 Greeting decode_greeting(std::string_view message);
 Question decode_question(std::string_view message);
-Answer decode_answer(std::string_view message);
+Answer decode_answer(std::string_view message, uint64_t version);
 
 // A worker's standard output and error are one file in memory, which it empties before each pipeline. This reads
 // its last lines, up to `limit` bytes.

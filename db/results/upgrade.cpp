@@ -11,14 +11,9 @@ void upgrade_run_records(Database& database) {
   for (RunRecord& record : all_run_records(database)) {
     RunInfo& run = record.info;
     if (run.origin != RunOrigin::Replay) continue;
-    Environment variables = run.settings.environment;
+    Environment variables = hide_secret_facts(run.compiler.facts);
+    variables.insert(run.settings.environment.begin(), run.settings.environment.end());
     std::erase_if(run.settings.environment, [](const auto& entry) { return !is_harmless(entry.first, entry.second); });
-    for (auto& [fact, value] : run.compiler.facts) {
-      if (!fact.starts_with(observed::variable) && !fact.starts_with(observed::where)) continue;
-      const std::string name = fact.substr(fact.find(' ') + 1);
-      variables[name] = value;
-      if (!is_harmless(name, value)) value = hidden_value(name, value);
-    }
     for (const auto& [name, value] : possible_secrets(variables)) names[value] = name;
     name_nameless_gpu(run.compiler);
     update_run_record(database, record);

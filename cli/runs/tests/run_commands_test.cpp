@@ -219,6 +219,20 @@ TEST_F(RunCommands, AReportSaysWhenBothRunsHadOneCompiler) {
   EXPECT_EQ(call({"report", "before", "after"}).err, "");
 }
 
+TEST_F(RunCommands, AnOlderWorkerIsSpokenToInItsOwnVersion) {
+  const auto run = [&](const std::string& name, Environment variables) {
+    variables["OLD_TOKEN"] = "swordfish";
+    const Words words = {"run", name, "a.foz", "-j2", "--worker", source_folder() / "replay/tests/version_1_worker.py"};
+    return run_fossilstat(folder_.path(), words + Words{"--keep-asm"}, variables).out;
+  };
+  EXPECT_CONTAINS(run("plain", {}), "100 compiled");
+  EXPECT_CONTAINS(run("again", {}), "100 reused");
+  EXPECT_CONTAINS(run("turned", {{"OLD_KNOB", "9"}}), " 0 reused");
+  EXPECT_EQ(query(open(), "SELECT total FROM totals ORDER BY run"), "700\n700\n900\n");
+  EXPECT_EQ(open().assembly("plain", {"a.foz", 1}), std::vector<std::string>{"s_endpgm"});
+  EXPECT_LACKS(read_file(folder_ / "fossilstat.db"), "swordfish");
+}
+
 TEST_F(RunCommands, MergeSaysWhenItTakesShardsOfAnotherName) {
   for (const char* index : {"1", "2"})
     call(run_words("monday") + Words{"--shard", index + std::string("/2"), "--db", index, "--date", "2020-01-06"});
