@@ -88,11 +88,11 @@ void compile_missing(const Store& store, Launcher& launcher, Plan& plan, const R
   batch.on_outcome = [&](size_t pipeline, Outcome outcome) {
     if (launcher.take_news()) writer.revise(compiler_part(request.settings, launcher.compiler()));
     writer.record(pipeline, std::move(outcome));
-    if (writer.unflushed_bytes() > most_unflushed_bytes) writer.start_flush();
+    if (writer.unflushed_bytes() > most_unflushed_bytes) writer.flush();
   };
   batch.on_tick = [&writer, flush_interval, last_flush = Clock::now()]() mutable {
     if (Clock::now() - last_flush < flush_interval) return;
-    writer.start_flush();
+    writer.flush();
     last_flush = Clock::now();
   };
   try {

@@ -145,39 +145,28 @@ void RunWriter::check_still_ours() {
   throw Error("another process removed or replaced the run '{}' while this one was writing it", record_.info.name);
 }
 
-void RunWriter::start_flush() {
-  if (writing_.valid()) writing_.get();
-  if (std::optional<RunInfo> revision = std::exchange(revision_, {})) {
-    record_.info.settings = std::move(revision->settings);
-    record_.info.compiler = std::move(revision->compiler);
-    record_.info.identity = std::move(revision->identity);
-    is_revised_ = true;
-  }
-  if (pending_.empty()) return;
-  pending_bytes_ = 0;
-  flushing_ = std::exchange(pending_, {});
-  writing_ = std::async(&RunWriter::write, this);
+void RunWriter::revise(const RunInfo& run) {
+  record_.info.settings = run.settings;
+  record_.info.compiler = run.compiler;
+  record_.info.identity = run.identity;
 }
 
 void RunWriter::flush() {
-  start_flush();
-  if (writing_.valid()) writing_.get();
-}
-
-void RunWriter::write() {
-  Outcomes outcomes = std::exchange(flushing_, {});
+  if (pending_.empty()) return;
   Transaction transaction(database_, Transaction::Kind::Write);
   check_still_ours();
-  if (std::exchange(is_revised_, false)) update_run_record(database_, record_);
+  update_run_record(database_, record_);
   ResultRows rows(database_);
   Statement insert(database_, insert_journal);
-  for (auto& [pipeline, outcome] : outcomes) {
+  for (const auto& [pipeline, outcome] : pending_) {
     Member& member = members_[pipeline];
     member.timing = pack_timing(outcome);
-    member.result = rows.put(stored_form(pipeline, std::move(outcome)));
+    member.result = rows.put(stored_form(pipeline, outcome));
     insert.run(record_.id, member.result, Blob{member.timing});
   }
   transaction.commit();
+  pending_.clear();
+  pending_bytes_ = 0;
 }
 
 RunInfo RunWriter::finish() {

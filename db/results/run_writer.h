@@ -1,6 +1,5 @@
 #pragma once
 
-#include <future>
 #include <span>
 
 #include "db/results/members.h"
@@ -42,23 +41,17 @@ class RunWriter {
   std::vector<uint64_t> past_durations();
 
   // Takes the settings, compiler and identity of `run`. They are stored no later than the outcomes recorded after them.
-  void revise(RunInfo run) { revision_ = std::move(run); }
+  void revise(const RunInfo& run);
   void record(size_t pipeline, Outcome outcome);
   size_t unflushed_bytes() const { return pending_bytes_; }
-  // Stores what is recorded on another thread, so that the caller can keep its workers fed. Until flush() or finish(),
-  // nothing else may use the store, nor has(). Once a flush has failed, each of these three throws its error.
-  void start_flush();
   void flush();
   RunInfo finish();
 
  private:
-  using Outcomes = std::vector<std::pair<size_t, Outcome>>;
-
   StoredPipeline stored_form(size_t pipeline, Outcome outcome) const;
   std::vector<size_t> by_input() const;
   void reuse(const std::vector<int64_t>& runs, bool need_assembly);
   void check_still_ours();
-  void write();
 
   Database& database_;
   RunRecord record_;
@@ -66,12 +59,8 @@ class RunWriter {
   std::span<const PlannedPipeline> pipelines_;
   std::vector<Member> members_;  // by pipeline
   bool replace_;
-  std::optional<RunInfo> revision_;
-  bool is_revised_ = false;  // and not yet stored
-  Outcomes pending_;
-  Outcomes flushing_;  // no argument of std::async, which loses those where no thread can start
+  std::vector<std::pair<size_t, Outcome>> pending_;
   size_t pending_bytes_ = 0;
-  std::shared_future<void> writing_;  // last, so that it ends before what it uses
 };
 
 // The facts of the stored runs whose build is that of `identity`, newest first, and once for runs that are alike.

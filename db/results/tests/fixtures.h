@@ -1,7 +1,6 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <pthread.h>
 
 #include <algorithm>
 
@@ -24,24 +23,6 @@ inline std::string query(const Store& store, const std::string& sql, int columns
   }
   return text;
 }
-
-// While one exists no thread can start, as its stack would not fit.
-class NoThreads {
- public:
-  NoThreads() {
-    pthread_getattr_default_np(&usual_);
-    pthread_attr_t huge;
-    pthread_attr_init(&huge);
-    pthread_attr_setstacksize(&huge, size_t{1} << 60);
-    EXPECT_EQ(pthread_setattr_default_np(&huge), 0);
-  }
-  NoThreads(const NoThreads&) = delete;
-  NoThreads& operator=(const NoThreads&) = delete;
-  ~NoThreads() { pthread_setattr_default_np(&usual_); }
-
- private:
-  pthread_attr_t usual_{};
-};
 
 class StoreTest : public testing::Test {
  protected:

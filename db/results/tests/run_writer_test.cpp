@@ -91,34 +91,15 @@ TEST_F(WriterTest, AnUnfinishedRunIsRefusedAndResumesEvenWithoutTheCache) {
   EXPECT_CONTAINS(error_of([&] { writer.flush(); }), "another process removed or replaced");
 }
 
-TEST_F(WriterTest, RecordsWhileAFlushWaitsForTheLock) {
-  RunWriter writer = start("run", "A");
-  Database other(store_.database().path(), false);
-  other.execute("BEGIN IMMEDIATE");
-  writer.record(0, compiled_with(1));
-  writer.start_flush();
-  for (size_t i = 1; i < pipelines_.size(); ++i) writer.record(i, compiled_with(i));
-  other.execute("COMMIT");
-  writer.finish();
-  EXPECT_EQ(query(store_, "SELECT count(*) FROM pipelines"), "6\n");
-}
-
-TEST_F(WriterTest, AFlushThatFailsOnItsThreadIsNeverForgotten) {
+TEST_F(WriterTest, AFlushThatFailsIsNeverForgotten) {
   RunWriter writer = start("run", "A");
   store_.database().execute(
       "CREATE TRIGGER t BEFORE INSERT ON result WHEN new.hash = 2 BEGIN SELECT raise(ABORT, 'no room'); END");
   for (size_t i = 0; i < 2; ++i) writer.record(i, compiled_with(i));
-  writer.start_flush();
+  EXPECT_CONTAINS(error_of([&] { writer.flush(); }), "no room");
   for (size_t i = 2; i < pipelines_.size(); ++i) writer.record(i, compiled_with(i));
-  EXPECT_CONTAINS(error_of([&] { writer.start_flush(); }), "no room");
   EXPECT_CONTAINS(error_of([&] { writer.finish(); }), "no room");
   EXPECT_EQ(query(store_, "SELECT count(*) FROM result"), "0\n");
-}
-
-TEST_F(WriterTest, LosesNothingWhereNoThreadCanStart) {
-  const NoThreads no_threads;
-  complete(start("run", "A"));
-  EXPECT_EQ(query(store_, "SELECT count(*) FROM pipelines"), "6\n");
 }
 
 TEST_F(WriterTest, MergesShardsInAnyOrder) {
