@@ -12,7 +12,7 @@ rdna_isa_dep = declare_dependency(link_with: rdna_isa_lib, dependencies: core_de
 
 # LLVM's assembler and compiler, for the tests that take a second opinion.
 builtin_llvm_dep = declare_dependency(
-  link_with: static_library('builtin-llvm', 'tests/llvm.cpp', dependencies: builtin_isa_dep, build_by_default: false),
+  link_with: static_library('builtin-llvm', 'tests/llvm.cpp', dependencies: rdna_isa_dep, build_by_default: false),
 )
 
 test(
