@@ -22,6 +22,9 @@ bool starts_history(const GateRequest& request, const std::string& after) {
 
 // With no baseline to tell new faults from old ones, all count.
 std::vector<Check> check_first_run(const GateRequest& request, const RunInfo& run) {
+  if (run.passed_gate == true)
+    return {
+        {"baseline", request.sides.before, Check::Result::Passed, "this run is the baseline, and none came before it"}};
   std::vector<Check> checks = {{"baseline", request.sides.before, Check::Result::Warned,
                                 "there is none yet, so this run starts it if it passes"}};
   const uint64_t faults = run.faults();

@@ -1,6 +1,7 @@
 #include "cli/reports/commands.h"
 #include "cli/reports/sides.h"
 #include "cli/runs/replay_options.h"
+#include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
@@ -20,7 +21,8 @@ int run_import(const Arguments& arguments) {
   if (table.shaders.empty()) throw Error("{} has no shaders to import", table.info.name);
   table.info.name = name;
   table.info.tags = tags;
-  table.info.compiler.gpu = to_lower(arguments.text("gpu").value_or(""));
+  CompilerInfo& compiler = table.info.compiler;
+  compiler.gpu = compiler_of_family(compiler.family).usual_spelling(to_lower(arguments.text("gpu").value_or("")));
   Store(database_path(arguments), Store::Access::Create).import(table, arguments.has("force"));
   print_note(fmt::format("Imported {} as {}{}.", counted(table.shaders.size(), "shader"), name,
                          table.info.partial || table.info.shard.count > 1 ? ", which is not a whole run" : ""));

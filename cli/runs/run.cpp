@@ -62,6 +62,10 @@ void warn_if_name_holds_archives(const ReplayRequest& request) {
 }
 
 int run_main(const Arguments& arguments) {
+  if (const RunTags tags = read_tags(arguments); !tags.branch.empty()) {
+    Store(database_path(arguments), Store::Access::Create)
+        .announce({.name = read_new_run_name(arguments), .tags = tags, .shard = read_shard(arguments)});
+  }
   const ReplayRequest request = read_run_request(arguments);
   warn_if_name_holds_archives(request);
   if (const std::string variable = driver_variable_in_use(request.settings);
@@ -71,8 +75,6 @@ int run_main(const Arguments& arguments) {
         variable));
   }
   Store store(database_path(arguments), Store::Access::Create);
-  if (!request.tags.branch.empty())
-    store.announce({.name = request.name, .tags = request.tags, .shard = request.shard});
   const ReplaySummary summary = replay(store, request);
   print_result(describe(summary));
   return exit_status_of(summary);

@@ -79,17 +79,24 @@ RunInfo choose_baseline(const std::vector<RunInfo>& runs, const std::string& sid
   return *run;
 }
 
-// Branches that differ only in their numbers, as release branches do, are no slips of the finger.
+// Branches that differ only in their numbers, as release branches do, are no slips of the finger. origin/main may well
+// mean main, and HEAD is what git calls any branch in a detached checkout.
 std::string branch_meant(const std::vector<RunInfo>& runs, const std::string& branch) {
-  const auto letters = [](std::string text) {
-    std::erase_if(text, [](char letter) { return letter >= '0' && letter <= '9'; });
-    return text;
+  const auto pattern = [](std::string text) {
+    std::ranges::replace_if(
+        text, [](char letter) { return letter >= '0' && letter <= '9'; }, '0');
+    return std::string(text.begin(),
+                       std::unique(text.begin(), text.end(), [](char a, char b) { return a == '0' && b == '0'; }));
   };
   std::vector<std::string> others;
   for (const RunInfo& run : runs) {
     if (run.passed_gate != true || run.tags.branch.empty()) continue;
     if (run.tags.branch == branch) return "";
-    if (letters(run.tags.branch) != letters(branch)) others.push_back(run.tags.branch);
+    if (pattern(run.tags.branch) != pattern(branch)) others.push_back(run.tags.branch);
+  }
+  for (const std::string& other : others) {
+    if (branch == "HEAD" || branch.ends_with("/" + other) || other.ends_with("/" + branch))
+      return fmt::format("; did you mean '{}'?", other);
   }
   return suggestion(branch, others);
 }

@@ -89,8 +89,10 @@ TEST_F(Baselines, AMistakeIsNoFirstNight) {
   for (const char* side : {"passed:mian", "latest:mian", "passed:topic", "passed:main:nvai21"})
     gate(side, "bad", 2, first);
   gate("passed:mian", "bad", 2, {"--accept", "why not"});
-  night("slip", "TOY_HURT=4", 0, {"--branch", "mian"});
-  EXPECT_CONTAINS(gate("passed:mian", "slip", 2, first), "did you mean 'main'?");
+  for (const std::string slip : {"mian", "main1", "origin/main", "HEAD"}) {
+    night(slip, "TOY_HURT=4", 0, {"--branch", slip});
+    EXPECT_CONTAINS(gate("passed:" + slip, slip, 2, first), "did you mean 'main'?");
+  }
   fossilstat({"run", "untagged"});
   EXPECT_CONTAINS(gate("passed:topic", "untagged", 2, first), "without --branch");
   night("shard", "TOY_HURT=0", 0, {"--branch", "topic", "--shard", "1/2"});
@@ -122,6 +124,15 @@ TEST_F(Baselines, AFirstNightThatCrashesFails) {
   nightly_gate("sound", 0);
 }
 
+TEST_F(Baselines, ABaselineWithKnownCrashesOutlivesTheRunsBeforeIt) {
+  night("old", "TOY_CRASH=2", 1);
+  gate("passed:main", "old", 0, {"--accept", "known"});
+  night("tonight", "TOY_CRASH=2", 1);
+  nightly_gate("tonight", 0);
+  fossilstat({"rm", "old"});
+  EXPECT_CONTAINS(nightly_gate("tonight", 0), "this run is the baseline");
+}
+
 TEST_F(Baselines, LastNightIsNeverJudgedInPlaceOfAnUnfinishedOne) {
   start();
   for (const std::string name : {"second", "tonight"}) {
@@ -135,6 +146,9 @@ TEST_F(Baselines, LastNightIsNeverJudgedInPlaceOfAnUnfinishedOne) {
   night("tonight", "TOY_HURT=0");
   night("tonight", "TOY_HURT=0", 2, {"absent.foz"});
   EXPECT_CONTAINS(nightly_gate("tonight", 2), "unfinished");
+  night("tonight", "TOY_HURT=0");
+  night("tonight", "TOY_HURT=0", 2, {"--timeout", "x"});
+  nightly_gate("tonight", 2);
   fossilstat({"run", "request"});
   EXPECT_CONTAINS(gate("latest:main", "request", 0), "is unfinished");
 }
