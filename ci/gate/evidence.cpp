@@ -50,8 +50,8 @@ void refuse_unmatched_patterns(const Comparison& comparison, const Policy& polic
 bool has_evidence(const Comparison& comparison, const Policy& policy) {
   return std::ranges::any_of(comparison.statistics, [&](const Compared& statistic) {
     const StatisticInfo& info = statistic.info;
-    // The spills of a driver that the catalogue lacks are told by their name alone, and are mostly 0.
-    const bool has_role = info.role != Role::None && (info.order != SIZE_MAX || info.role != Role::Spilling);
+    // Spills are mostly 0, so while they stand still they say nothing of the rest.
+    const bool has_role = info.role != Role::None && (info.role != Role::Spilling || statistic.any_change());
     const bool has_limit = std::ranges::any_of(policy.limits, [&](const Limit& limit) {
       return !limit.off && limit.scope != Scope::Drift && info.is_called(limit.statistic) && !limit.is_default();
     });

@@ -39,6 +39,25 @@ ChangedShaders pointers_to(const std::vector<ChangedShader>& shaders) {
   return pointers;
 }
 
+// The median of the values that are not 0, which one huge shader cannot move.
+double typical_value(const Comparison& comparison, const Compared& statistic) {
+  std::vector<double> values;
+  for (const Shader& shader : comparison.shaders) {
+    if (const double value = statistic.value(shader, Side::Before).value_or(Number()).real(); value > 0)
+      values.push_back(value);
+  }
+  if (values.empty()) return 0;
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+// A tiny application moves by many percent at a touch. Half a typical shader is such a touch, unless it is nearly half
+// of the application. A twentieth of one always is.
+double negligible_change(double application_sum, double typical) {
+  return std::floor(std::clamp(application_sum * 0.45, typical / 20, typical / 2) * 100) / 100;
+}
+
 class Judge {
  public:
   Judge(const Comparison& comparison, const Policy& policy)
@@ -152,6 +171,11 @@ class Judge {
       changes.replaced += *change;
       if (change->changed()) changes.replacements.push_back(changed(*replacement.came.front(), *change));
     }
+    for (const Replacement& addition : reshaping_.additions) {
+      const std::optional<Change> change = addition.change_in(statistic);
+      if (statistic.info.role == Role::Spilling && change && change->changed() && change->before == Number())
+        changes.replacements.push_back(changed(*addition.came.front(), *change));
+    }
     std::ranges::stable_sort(changes.shaders, std::greater<>(), &ChangedShader::worse_by);
     std::ranges::stable_sort(changes.replacements, std::greater<>(), &ChangedShader::worse_by);
     return changes;
@@ -195,7 +219,7 @@ class Judge {
       // The default is there for what a calm total hides, and would only repeat a failed one.
       if (judgement_.checks.back().result == Result::Failed) std::erase_if(of_apps, std::mem_fn(&Limit::is_default));
     }
-    check_applications(index, std::move(of_apps), changes.shaders);
+    check_applications(index, of_apps, changes.shaders);
     check_shaders(info, policy_.limits_for(Scope::Shader, info), changes.shaders);
     const std::vector<Limit> of_replacements = policy_.limits_for(Scope::Replaced, info);
     if (const Limit* limit = limit_in_force(of_replacements, ""); limit != nullptr && !changes.replacements.empty()) {
@@ -205,22 +229,21 @@ class Judge {
     if (policy_.counts_new_spills(info)) collect_new_spills(info, changes);
   }
 
-  void check_applications(size_t index, std::vector<Limit> limits, const std::vector<ChangedShader>& changed) {
+  void check_applications(size_t index, const std::vector<Limit>& limits, const std::vector<ChangedShader>& changed) {
     const Compared& statistic = comparison_.statistics[index];
     const StatisticInfo& info = statistic.info;
-    // A tiny application moves by many percent at a touch. This floor suits every statistic's unit.
-    const double average = statistic.total.before.real() / std::max<double>(1, comparison_.shaders.size());
-    for (Limit& limit : limits) {
-      if (limit.is_default()) limit.absolute = std::max(limit.absolute, std::floor(average / 2 * 100) / 100);
-    }
+    const double typical = limits.empty() || changed.empty() ? 0 : typical_value(comparison_, statistic);
     std::vector<ChangedShaders> by_app(comparison_.apps.size());
     for (const ChangedShader& shader : changed) by_app[shader.app].push_back(&shader);
     size_t within = 0;
     for (size_t i = 0; i < comparison_.apps.size(); ++i) {
       const App& app = comparison_.apps[i];
-      const Limit* limit = limit_in_force(limits, app.name);
-      if (limit == nullptr || app.shaders == 0) continue;
-      Check check = check_sum({"application", info.name + " in " + app.name}, app.totals[index], info.direction, *limit,
+      const Limit* stated = limit_in_force(limits, app.name);
+      if (stated == nullptr || app.shaders == 0) continue;
+      Limit limit = *stated;
+      if (limit.is_default())
+        limit.absolute = std::max(limit.absolute, negligible_change(app.totals[index].before.real(), typical));
+      Check check = check_sum({"application", info.name + " in " + app.name}, app.totals[index], info.direction, limit,
                               by_app[i]);
       if (check.result == Result::Passed) {
         ++within;

@@ -219,7 +219,9 @@ Policy default_policy() {
     const std::string name(name_of(role));
     policy.limits.push_back({.statistic = name, .percent = role == Role::Spilling ? 0 : default_limit_percent});
     policy.limits.push_back({.scope = Scope::Application, .statistic = name, .percent = default_application_percent});
-    policy.limits.push_back({.scope = Scope::Replaced, .statistic = name, .percent = default_replaced_percent});
+    policy.limits.push_back({.scope = Scope::Replaced,
+                             .statistic = name,
+                             .percent = role == Role::Spilling ? 0 : default_replaced_percent});
   }
   return policy;
 }

@@ -30,7 +30,7 @@ class ReshapingFinder {
     for (const auto& [pipeline, strays] : pipelines) {
       const std::span<const Shader> kept = std::ranges::equal_range(comparison_.shaders, pipeline, {}, pipeline_of);
       sort_out_losses(strays, kept);
-      pair_replacements(strays);
+      pair_replacements(strays, kept);
     }
     return std::move(found_);
   }
@@ -42,14 +42,15 @@ class ReshapingFinder {
     std::set<std::string> done;
     for (const Shader& shader : kept) done.insert(parts(shader).stages.begin(), parts(shader).stages.end());
     for (const Shader* shader : strays.after) done.insert(parts(*shader).stages.begin(), parts(*shader).stages.end());
-    // A newcomer whose name tells nothing may do the work of any stage.
+    // A newcomer whose name tells nothing may do the work of any stage but the fragment stage.
     const bool has_stranger =
         std::ranges::any_of(strays.after, [&](const Shader* each) { return !parts(*each).is_known; });
     for (const Shader* shader : strays.before) {
       const StageParts& went = parts(*shader);
       const size_t known = done.size();
       done.insert(went.stages.begin(), went.stages.end());
-      (done.size() > known && !has_stranger ? found_.lost_stages : found_.dropped).push_back(shader);
+      const bool may_be_merged = has_stranger && std::ranges::count(went.stages, "fs") == 0;
+      (done.size() > known && !may_be_merged ? found_.lost_stages : found_.dropped).push_back(shader);
       for (const Shader& other : kept) {
         if (went.width > parts(other).width && parts(other).stages == went.stages) {
           found_.lost_a_width[&other - comparison_.shaders.data()] = true;
@@ -59,7 +60,7 @@ class ReshapingFinder {
   }
 
   // No driver merges the fragment stage with another.
-  void pair_replacements(const Strays& strays) {
+  void pair_replacements(const Strays& strays, std::span<const Shader> kept) {
     for (const bool of_fragments : {false, true}) {
       Strays group;
       Both<unsigned> widest;
@@ -70,7 +71,12 @@ class ReshapingFinder {
           widest[side] = std::max(widest[side], parts(*shader).width);
         }
       }
-      if (group.before.empty() || group.after.empty()) continue;
+      if (group.after.empty()) continue;
+      if (group.before.empty()) {
+        Replacement& addition = found_.additions.emplace_back(Replacement{.came = std::move(group.after)});
+        for (const Shader& shader : kept) addition.went.push_back(&shader);
+        continue;
+      }
       const unsigned widening = widest.before == 0 ? 0 : std::max(widest.after / widest.before, 1U);
       found_.replacements.push_back({std::move(group.before), std::move(group.after), widening});
     }

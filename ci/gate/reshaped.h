@@ -24,7 +24,8 @@ struct Reshaping {
   std::vector<const Shader*> lost_stages;  // one shader for each stage that nothing in its pipeline does any more
   std::vector<const Shader*> dropped;      // the other shaders that went
   std::vector<Replacement> replacements;
-  std::vector<bool> lost_a_width;  // by Comparison::shaders: another SIMD width of it went
+  std::vector<Replacement> additions;  // shaders that came beside others, which stand in `went` though they stay
+  std::vector<bool> lost_a_width;      // by Comparison::shaders: another SIMD width of it went
 };
 
 Reshaping find_reshaping(const Comparison& comparison);

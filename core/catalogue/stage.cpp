@@ -52,7 +52,8 @@ constexpr auto api_stages = std::to_array<StageSpelling>({
     {"task", "task"},
     {"mesh", "mesh"},
     {"raygen", "raygen"},
-    {"any", "intersection"},
+    {"any", "any_hit"},
+    {"intersection", "any_hit"},
     {"intersection", "intersection"},
     {"closest", "closest_hit"},
     {"miss", "miss"},
@@ -110,8 +111,9 @@ StageParts parts_of_stage(std::string_view stage) {
       continue;
     }
     words.emplace_back(word);
-    const auto* known = std::ranges::find(api_stages, word, &StageSpelling::words);
-    if (known != api_stages.end()) parts.stages.emplace_back(known->stage);
+    for (const StageSpelling& known : api_stages) {
+      if (known.words == word) parts.stages.emplace_back(known.stage);
+    }
   }
   parts.is_known = !parts.stages.empty();
   if (!parts.is_known) parts.stages = {join(words, "_")};

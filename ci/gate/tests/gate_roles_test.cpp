@@ -185,7 +185,8 @@ TEST_F(DefaultGate, FindsSpillsAndOneApplicationInACalmTotal) {
   } cases[] = {
       {{}, {{"Instructions", 1600}}, "", "application Instrs in small"},
       {{}, {{"Latency", 14000}}, "", "application Latency in small"},
-      {{}, {{"Subgroups per SIMD", 4}}, "", "application MaxWaves in small"},
+      {{}, {{"Subgroups per SIMD", 8}}, "", "application MaxWaves in small"},
+      {{{"Instructions", 60}}, {{"Instructions", 180}}, "", "application Instrs in small"},
       {{}, {{"Instructions", 1100}, {"Subgroups per SIMD", 12}, {"VGPRs", 200}}, "", ""},
       {{{"Instructions", 4}}, {{"Instructions", 12}}, "", ""},
       {{{"Instructions", 9000}}, {{"Instructions", 9900}}, "", ""},
@@ -241,6 +242,8 @@ TEST_F(DefaultGate, FailsOnALostStageAndListsWhatDriversDoOnPurpose) {
       {"task,mesh,fragment", "mesh,fragment"},
       {"raygen,miss,closest hit", "raygen,closest hit"},
       {"vertex,tile", "vertex"},
+      {"vertex,fragment", "vertex,NGG culling"},
+      {"raygen,any hit,intersection", "raygen,any hit"},
   };
   for (const auto& [before, after] : losses) {
     EXPECT_EQ(failures(run_of(before), run_of(after)), "stages lost") << before;
@@ -288,6 +291,26 @@ TEST_F(DefaultGate, JudgesWhatTookThePlaceOfAShader) {
   EXPECT_EQ(failures(of_width(16, 100), of_width(8, 200)), "replaced Latency");
 }
 
+TEST_F(DefaultGate, SpillsMayNotGrowInShadersThatCame) {
+  const auto spilling = [](const char* name, double spills) {
+    return Executable{name, radv_with({{"Spilled VGPRs", spills}})};
+  };
+  const auto failed = [&](const Executables& before, const Executables& after) {
+    return failures(run_with(before, 1), run_with(after, 1));
+  };
+  EXPECT_EQ(failed({spilling("vertex", 100), spilling("geometry", 0)}, {spilling("vertex + geometry", 110)}),
+            "replaced SpillVGPRs");
+  EXPECT_EQ(failed({spilling("FS SIMD16", 0)}, {spilling("FS SIMD16", 0), spilling("FS SIMD32", 9)}), "spills new");
+  EXPECT_EQ(failed({spilling("FS SIMD16", 4)}, {spilling("FS SIMD16", 4), spilling("FS SIMD32", 9)}), "");
+}
+
+TEST_F(DefaultGate, OneHugeShaderHidesNoOtherApplication) {
+  const auto run_of = [](double latency) {
+    return run_with({{.values = radv_with({{"Latency", 1e9}})}}, 200, radv_with({{"Latency", latency}}));
+  };
+  EXPECT_EQ(failures(run_of(900), run_of(1100)), "application Latency in large");
+}
+
 TEST_F(DefaultGate, ADroppedWidthMayLowerTheDispatchWidthOfTheRest) {
   const Values wide = {{"Instructions", 90}, {"SENDs", 4}, {"Max dispatch width", 32}};
   const Values narrow = {{"Instructions", 90}, {"SENDs", 4}, {"Max dispatch width", 16}};
@@ -318,8 +341,8 @@ TEST_F(DefaultGate, FailsWhenAStatisticThatItJudgesGoesAway) {
 }
 
 TEST_F(DefaultGate, RefusesRunsWithoutRolesUntilItIsToldThem) {
-  const SharedRun before = run_with({{.values = {{"Binary Size", 100}, {"Spill slots", 0}}}});
-  const SharedRun after = run_with({{.values = {{"Binary Size", 300}, {"Spill slots", 0}}}});
+  const SharedRun before = run_with({{.values = {{"Binary Size", 100}, {"Spill slots", 0}, {"Spills", 0}}}});
+  const SharedRun after = run_with({{.values = {{"Binary Size", 300}, {"Spill slots", 0}, {"Spills", 0}}}});
   for (const char* policy : {"", "[total]\nsize = 1", "[total]\n'Binary Size' = 'off'", "[drift]\n'Binary Size' = 1"}) {
     EXPECT_CONTAINS(error_of([&] { judged(before, before, policy); }), "*, Binary Size, size") << policy;
   }
