@@ -16,6 +16,10 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+// These share their GPUs' names with a Vulkan driver.
+constexpr std::string_view other_compilers[] = {"amdvlk",  "asahi",  "crocus",   "freedreno", "iris",    "llvm",
+                                                "nouveau", "opengl", "panfrost", "radeonsi",  "rusticl", "zink"};
+
 // A form of line. `match` gives its first group, which is empty if it has none.
 class LineForm {
  public:
@@ -39,6 +43,8 @@ struct LineForms {
   LineForm no_changes{R"((.+): No (?:changes|shader compiled in both runs)\.)"};
   LineForm affected{R"(Totals from \d+ \([\d.]+% of \d+\) affected shaders:(.*))"};
   LineForm statistic{"(.+): " + change + "(?:; split: " + percent + ", " + percent + ")?"};
+
+  LineForm like_statistic{"(.+?): " + change + ".*"};
 
   LineForm total{"total (.+) in shared programs: +" + change};
   LineForm named_detail{"(.+?)(?: in affected programs: +" + change + R"(| are (?:helped|HURT)\.))"};
@@ -140,15 +146,39 @@ class BlockFinder {
     return BlockLines{begin.value_or(at), end, begin.has_value()};
   }
 
-  // A last line such as "Compile time: 10 -> 12 (+20.00%)" is the author's.
+  bool is_statistic(const std::optional<std::string>& name) const {
+    return name && (is_own_statistic(*name) || measured_.is_statistic(*name));
+  }
+
+  // A line such as "Compile time: 10 -> 12 (+20.00%)" is the author's.
   size_t end_of_statistics(size_t at) const {
     std::set<std::string> seen;
-    size_t end = at;
-    while (const std::optional<std::string> name = forms_.statistic.match(text(at++))) {
-      if (!seen.insert(*name).second) break;
-      if (is_own_statistic(*name) || measured_.is_statistic(*name)) end = at;
+    for (;; ++at) {
+      const std::optional<std::string> name = forms_.statistic.match(text(at));
+      if (!is_statistic(name) || !seen.insert(*name).second) return at;
     }
-    return end;
+  }
+
+  // Whether a block goes on past `end`, after a line that was wrapped, annotated or added. Replacing its first part
+  // would leave old numbers under the new ones.
+  bool is_edited(size_t end) const {
+    for (size_t at = end; forms_.like_statistic.match(text(at)); ++at) {
+      const bool is_wrapped = text(at).ends_with("%,") || text(at).ends_with("split:") || text(at).ends_with(");");
+      if (is_wrapped || is_statistic(forms_.statistic.match(text(at + 1)))) return true;
+    }
+    return false;
+  }
+
+  // Whether the text above `title` makes its block a quotation, or another compiler's.
+  bool is_set_apart(size_t title, size_t free) const {
+    const auto is_fence = [](std::string_view line) { return trim(line).starts_with("```"); };
+    if (std::ranges::count_if(lines_.first(title), is_fence) % 2 == 1) return true;
+    const size_t above = title - (title > free && text(title - 1).empty() ? 2 : 1);
+    if (above < free) return false;
+    if (indent(title) >= 4 && text(above).ends_with(':')) return true;
+    return std::ranges::any_of(words_in(text(above)), [&](const std::string& word) {
+      return word != measured_.driver && std::ranges::count(other_compilers, word) > 0;
+    });
   }
 
   size_t end_of_omissions(size_t at) const {
@@ -204,15 +234,17 @@ class BlockFinder {
     }
     // Replacing a heading alone would leave its numbers under the new ones.
     if (forms_.affected.match(text(end - 1)) && forms_.statistic.match(text(past_blank(end)))) return std::nullopt;
+    if (measured_.kind == BlockKind::Fossil && is_edited(end)) return std::nullopt;
 
     const size_t free = blocks_.empty() ? 1 : blocks_.back().end;
     const size_t above = begin - (text(begin - 1).empty() ? 2 : 1);
     if (above >= free) {
       const Title title = read_title(text(above), measured_);
       const bool starts_afresh = above == free || text(above - 1).empty() || text(above - 1).ends_with('.');
-      if (title == Title::Certain || (title == Title::Possible && starts_afresh)) return above;
+      if (title == Title::Certain || (title == Title::Possible && starts_afresh))
+        return is_set_apart(above, free) ? std::nullopt : std::optional(above);
     }
-    return titled_within ? std::optional(begin) : std::nullopt;
+    return titled_within && !is_set_apart(begin, free) ? std::optional(begin) : std::nullopt;
   }
 
   std::span<const std::string_view> lines_;

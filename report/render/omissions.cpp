@@ -67,6 +67,9 @@ std::string gap_lines(const Comparison& comparison) {
     lines += left_out_line(
         fmt::format("{} of {}, which one run lacks", statistic.info.name, counted(statistic.one_sided, "shader")));
   }
+  // A block with nothing else to say must not call that "No changes".
+  if (comparison.affected == 0 && !comparison.unpaired.before.empty())
+    lines += left_out_line(join(comparison.unpaired.before, ", ") + ", which one run lacks");
   return lines;
 }
 
@@ -77,7 +80,11 @@ bool anything_came_or_went(const Comparison& comparison) {
 }
 
 bool is_omission_line(std::string_view line) {
-  if (line.starts_with(rendering::left_out_start) || line == nothing_compiled) return true;
+  if (line == nothing_compiled) return true;
+  if (line.starts_with(rendering::left_out_start)) {
+    return line.ends_with(" of the corpus") || line.ends_with(", which one run lacks") ||
+           line.ends_with(" whose loop count changed");
+  }
   return line.ends_with(')') && line.find(rendering::fate_middle) != std::string_view::npos &&
          std::ranges::any_of(all_fates, [&](Fate fate) { return line.starts_with(rendering::fate_start(fate)); });
 }

@@ -67,6 +67,20 @@ TEST(Message, KeepsABlockWhoseTitleCouldEndASentence) {
     expect_amended("s\n\n" + prose + old_totals, "s\n\n" + prose + old_totals + '\n' + new_fossil);
 }
 
+TEST(Message, KeepsABlockThatIsEditedQuotedOrOfAnotherCompiler) {
+  const std::string titled = "Foz-DB Navi21:\n" + old_heading + "\nInstrs: 9 -> 8 (-11.11%)\n";
+  for (const std::string& kept :
+       Texts{titled + "Copies: 4 -> 3 (-25.00%)  <- the point\nVOPD: 1 -> 2 (+100.00%)\n",
+             titled + "Copies: 4 -> 3 (-25.00%); split: -26.00%,\n+1.00%\n",
+             titled + "FPS in Doom: 100 -> 104 (+4.00%)\nVOPD: 1 -> 2 (+100.00%)\n", "Old:\n```\n" + titled + "```\n",
+             "It claimed:\n\n    Foz-DB Navi21:\n    " + old_heading + "\n    Instrs: 9 -> 8 (-11.11%)\n",
+             "With LLVM (RADV_DEBUG=llvm):\n" + titled, "radeonsi also gains.\n\n" + titled}) {
+    expect_amended("s\n\n" + kept, "s\n\n" + kept + '\n' + new_fossil);
+  }
+  const std::string remark = "Left out of the totals: two shaders that hang.\n";
+  expect_amended("s\n\n" + titled + remark, "s\n\n" + new_fossil + remark);
+}
+
 TEST(Message, LosesAnOutdatedBlockWhenNothingChanges) {
   expect_amended("s\n\n" + new_fossil + '\n' + sign_off, "s\n\n" + sign_off, "");
   expect_amended("s\n\nAbove.\n" + new_fossil + "\nBelow.\n\n" + new_fossil, "s\n\nAbove.\n\nBelow.\n", "");
