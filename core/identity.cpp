@@ -11,8 +11,12 @@
 namespace fossilstat {
 namespace {
 
-// How the variables end by which a drm shim is told its GPU, such as NOUVEAU_CHIPSET and FD_GPU_ID.
-constexpr std::string_view gpu_variable_endings[] = {"_CHIPSET", "_GPU_ID", "_GPU_PLATFORM", "_GPU_DEVICE_ID"};
+// What tells each driver's drm shim its GPU.
+constexpr std::pair<std::string_view, std::string_view> shim_variables[] = {{"anv", "INTEL_STUB_GPU_DEVICE_ID"},
+                                                                            {"anv", "INTEL_STUB_GPU_PLATFORM"},
+                                                                            {"nvk", "NOUVEAU_CHIPSET"},
+                                                                            {"panvk", "PAN_GPU_ID"},
+                                                                            {"turnip", "FD_GPU_ID"}};
 
 bool is_of_build(std::string_view fact) {
   using namespace observed;
@@ -96,11 +100,9 @@ void name_nameless_gpu(CompilerInfo& compiler) {
   if (!compiler.gpu.empty() || name_tells) return;
   // A shim reports one PCI id for all its chips, so its variable comes first.
   compiler.gpu = value_of_fact(compiler.facts, "device id");
-  for (const auto& [fact, value] : compiler.facts) {
-    if (!fact.starts_with(observed::variable) || value == observed::unset || value.empty()) continue;
-    for (const std::string_view ending : gpu_variable_endings) {
-      if (fact.ends_with(ending)) compiler.gpu = to_lower(value);
-    }
+  for (const auto& [family, variable] : shim_variables) {
+    const std::string value = value_of_fact(compiler.facts, observed::variable + std::string(variable));
+    if (family == compiler.family && !value.empty() && value != observed::unset) compiler.gpu = to_lower(value);
   }
   if (compiler.gpu.starts_with("0x")) compiler.gpu.erase(0, 2);
 }

@@ -21,7 +21,8 @@ constexpr std::string_view session_variables = "DISPLAY HOME PATH TMPDIR WAYLAND
 constexpr std::string_view runtime_variables = "ASAN_OPTIONS LSAN_OPTIONS MALLOC_CONF TSAN_OPTIONS UBSAN_OPTIONS";
 constexpr std::string_view switch_values = "true false on off yes no y n";
 // These only veto: a name without them is no reason to trust a value.
-constexpr std::string_view secret_words = "auth cookie credential jwt key licen passphrase passw secret token";
+constexpr std::string_view secret_words =
+    "auth cookie credential jwt key licen passphrase passw secret token _ci_ _pat_ _pin_ _pw_ _pwd_";
 
 bool any_listed(std::string_view list, const std::function<bool(std::string_view)>& test) {
   return std::ranges::any_of(split(list, ' '), test);
@@ -36,7 +37,7 @@ bool has_url(std::string_view value) {
 }
 
 bool looks_secret(std::string_view name, std::string_view value) {
-  const std::string lower = to_lower(name);
+  const std::string lower = "_" + to_lower(name) + "_";
   return has_url(value) || any_listed(secret_words, [&](auto word) { return lower.find(word) != std::string::npos; });
 }
 
@@ -61,7 +62,8 @@ bool is_flag_list(std::string_view value) {
 bool are_paths(std::string_view value, bool or_folder) {
   return std::ranges::all_of(split(value, ':'), [&](const Path& path) {
     std::error_code absent;
-    return exists(path, absent) || (or_folder && path.parent_path() != "/" && exists(path.parent_path(), absent));
+    return exists(path, absent) || (or_folder && is_flag_list(path.filename().native()) && path.parent_path() != "/" &&
+                                    exists(path.parent_path(), absent));
   });
 }
 
@@ -79,9 +81,9 @@ bool is_session_variable(std::string_view name) {
 
 bool is_harmless(std::string_view name, std::string_view value) {
   if (looks_secret(name, value)) return false;
+  const bool is_usual = any_listed(setting_endings, [&](auto end) { return name.ends_with(end); });
   const bool known =
-      is_listed(runtime_variables, name) ||
-      (is_driver_variable(name) && any_listed(setting_endings, [&](auto end) { return name.ends_with(end); }));
+      is_listed(runtime_variables, name) || (is_driver_variable(name) && (is_usual || value.size() <= 4));
   return value.empty() || is_location_variable(name) || (known && is_flag_list(value)) || is_small_number(value) ||
          is_listed(switch_values, to_lower(value)) || (value.starts_with('/') && are_paths(value, false));
 }
@@ -90,9 +92,9 @@ bool is_setting(std::string_view name, std::string_view value, const std::functi
   if (looks_secret(name, value)) return false;
   if (is_harmless(name, value) || are_paths(value, true)) return true;
   if (!is_flag_list(value)) return false;
-  if (is_driver_variable(name)) return true;
   std::string words(value);
-  std::ranges::replace(words, '=', ',');
+  std::ranges::replace_if(
+      words, [](char letter) { return letter == '=' || letter == ':' || letter == ' '; }, ',');
   return std::ranges::all_of(split(words, ','), [&](auto word) { return is_small_number(word) || knows(word); });
 }
 
@@ -105,7 +107,12 @@ Environment possible_secrets(const Environment& environment) {
   constexpr size_t shortest = 6;
   Environment secrets;
   for (const auto& [name, value] : environment) {
-    if (value.size() >= shortest && !is_harmless(name, value)) secrets.emplace(name, value);
+    if (value.size() < shortest || is_harmless(name, value)) continue;
+    secrets.emplace(name, value);
+    const size_t at = value.rfind('@');
+    const size_t colon = at == std::string::npos ? at : value.rfind(':', at);
+    if (colon != std::string::npos && at - colon > shortest)
+      secrets.emplace(name + "_PASSWORD", value.substr(colon + 1, at - colon - 1));
   }
   return secrets;
 }

@@ -20,7 +20,7 @@ bool is_session_variable(std::string_view name);
 // setting that drivers are known for, such as ACO_DEBUG.
 bool is_harmless(std::string_view name, std::string_view value);
 
-// For one that a compiler has read. Words are a setting too if the name is a driver's, or the compiler knows each.
+// For one that a compiler has read. Words are a setting too if the compiler knows each.
 bool is_setting(std::string_view name, std::string_view value, const std::function<bool(std::string_view)>& knows);
 
 // What stands for any other value: "(hidden 0123456789abcdef)".

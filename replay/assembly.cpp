@@ -67,7 +67,7 @@ Launcher launch_as_then(const RunInfo& run) {
     }
   }
   Launcher launcher({.settings = run.settings, .keep_assembly = true}, environments, ReplayLimits().timeout_seconds);
-  launcher.recall(run.compiler.facts);
+  launcher.recall(run.compiler.facts, true);
   check_same_compiler(run, launcher.compiler());
   return launcher;
 }

@@ -9,6 +9,7 @@
 #include <array>
 #include <atomic>
 #include <cstdio>
+#include <cstring>
 #include <mutex>
 #include <utility>
 
@@ -43,14 +44,20 @@ void note(Access::Kind kind, std::string_view name) {
   ledger.text[ledger.size++] = '\0';
 }
 
+// Whether the file is at or below the place, however its path was made absolute or its name extended.
+bool is_named_by(std::string_view path, std::string_view place) {
+  if (place.empty() || path.starts_with(place)) return !place.empty();
+  return path.ends_with(place) && path[path.size() - place.size() - 1] == '/';
+}
+
 void note_opening(const char* path, bool writes) {
   for (char** entry = environ; path != nullptr && entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const size_t equals = text.find('=');
     for (size_t end = equals; end < text.size();) {
       const size_t start = end + 1;
-      end = std::min(text.find(':', start), text.size());
-      if (end > start && std::string_view(path).starts_with(text.substr(start, end - start)))
+      end = std::min(text.find_first_of(place_separators, start), text.size());
+      if (is_named_by(path, text.substr(start, end - start)))
         note(writes ? Access::Kind::Written : Access::Kind::Read, text.substr(0, equals));
     }
   }
@@ -100,7 +107,7 @@ int open_below(std::atomic<void*>& next, const char* symbol, int folder, const c
 }
 
 FILE* open_stream(std::atomic<void*>& next, const char* symbol, const char* path, const char* mode) {
-  note_opening(path, mode[0] != 'r');
+  note_opening(path, mode[0] == 'w' || (mode[0] == 'a' && std::strchr(mode, '+') == nullptr));
   return next_definition<FILE*(const char*, const char*)>(next, symbol)(path, mode);
 }
 

@@ -7,6 +7,9 @@
 // preloaded shim or the C library. That includes the calls of constructors, before main.
 namespace fossilstat {
 
+// Between the places that one variable names.
+inline constexpr const char* place_separators = ":,;=";
+
 struct Access {
   enum class Kind : char {
     Variable = 'v',  // it was asked for, set or not

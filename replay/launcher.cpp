@@ -98,7 +98,7 @@ const CompilerInfo& Launcher::compiler() {
   return *compiler_;
 }
 
-void Launcher::recall(const Facts& earlier) {
+void Launcher::recall(const Facts& earlier, bool to_compare) {
   const Facts& known = compiler().facts;
   Facts present;
   if (setup_.version > 1 &&
@@ -112,12 +112,13 @@ void Launcher::recall(const Facts& earlier) {
   std::erase_if(variables, [](const auto& fact) {
     return !fact.first.starts_with(observed::variable) && !fact.first.starts_with(observed::file);
   });
-  learn(variables);
+  if (to_compare) learn(variables);
+  variables.insert(known.begin(), known.end());
 
   // Which library is loaded, and which file is an output, may follow from the variables.
   Facts causes = earlier;
   std::erase_if(causes, [](const auto& fact) { return fact.first.starts_with(observed::late_library); });
-  if (!still_hold(causes, known)) return;
+  if (!still_hold(causes, variables)) return;
   for (const auto& [fact, value] : earlier) {
     if (fact.starts_with(observed::read) || fact.starts_with(observed::written)) present[fact] = value;
   }

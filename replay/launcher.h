@@ -18,8 +18,9 @@ class Launcher {
 
   // Waits for the first worker, trying each environment in turn. Throws Error when the compiler starts in none.
   const CompilerInfo& compiler();
-  // Adds to compiler() the present values of what an earlier run of its build depended on. Call it before launch().
-  void recall(const Facts& earlier);
+  // Adds to compiler() the present values of what an earlier run of its build depended on: if they are still the same,
+  // or `to_compare` with that run. Call it before launch().
+  void recall(const Facts& earlier, bool to_compare);
   // Adds what a worker has observed. Throws Error when a library is no longer what it was.
   void learn(const Facts& facts);
   // Whether compiler() has changed since the last call.

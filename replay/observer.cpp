@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/digest.h"
 #include "core/error.h"
@@ -16,13 +17,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The file, or those in and below the folder.
+// The file, or those in and below the folder. A name with nothing behind it may lack its extension.
 std::vector<Path> files_at(const Path& path) {
   constexpr size_t most_files = 100'000;
   std::vector<Path> files = {path};
   std::error_code error;
   fs::recursive_directory_iterator next(path, fs::directory_options::skip_permission_denied, error);
   for (; !error && next != end(next) && files.size() < most_files; next.increment(error)) files.push_back(*next);
+  if (!exists(path, error) && !path.empty()) {
+    for (const Path& file : fs::directory_iterator(path.has_parent_path() ? path.parent_path() : ".", error)) {
+      if (file.stem() == path.filename()) files.push_back(file);
+    }
+  }
   // What we cannot read, the compiler cannot either.
   std::erase_if(files,
                 [&](const Path& file) { return !is_regular_file(file, error) || access(file.c_str(), R_OK) != 0; });
@@ -30,12 +36,21 @@ std::vector<Path> files_at(const Path& path) {
   return files;
 }
 
-std::string digest_of_files(std::string_view value) {
+std::vector<Path> places_in(std::string value) {
+  std::vector<Path> places = {value};
+  const auto separates = [](char letter) { return std::strchr(place_separators, letter) != nullptr; };
+  if (std::ranges::none_of(value, separates)) return places;
+  std::ranges::replace_if(value, separates, ':');
+  for (const std::string_view place : split(value, ':')) places.emplace_back(place);
+  return places;
+}
+
+std::string digest_of_files(const std::string& value) {
   uint64_t bytes_left = 256 << 20;  // after which a file goes by its size and time
   Digester digester;
   bool any = false;
   try {
-    for (const Path path : split(value, ':')) {
+    for (const Path& path : places_in(value)) {
       for (const Path& file : files_at(path)) {
         any = true;
         const uint64_t size = file_size(file);
@@ -54,9 +69,31 @@ std::string digest_of_files(std::string_view value) {
   return any ? digester.finish().hex().substr(0, 24) : observed::unset;
 }
 
+// As the process got it, before any library's constructor could change it.
+Environment first_environment() {
+  const Unobserved ours;
+  Environment environment;
+  const std::string entries = read_file("/proc/self/environ");
+  for (const std::string_view entry : split(entries, '\0')) {
+    if (const size_t equals = entry.find('='); equals != std::string_view::npos)
+      environment.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  return environment;
+}
+
+// A library can get round the hooks, by walking `environ` or by being loaded with RTLD_DEEPBIND. A distribution's do
+// not, and searching them would outlast a repeated run. Short names turn up by chance in anything as large as a driver.
+bool may_read_unseen(const LoadedLibrary& library, const std::string& name, std::string_view preloads) {
+  const std::string& path = library.path.native();
+  if (library.name == "program" || path.starts_with("/usr/lib") || path.starts_with("/lib")) return false;
+  if (is_driver_variable(name)) return holds_text(library, name + '\0') || holds_text(library, name + '=');
+  return preloads.find(library.name) != std::string_view::npos && holds_text(library, std::string("environ") + '\0') &&
+         (holds_text(library, '\0' + name + '\0') || holds_text(library, '\0' + name + '='));
+}
+
 }  // namespace
 
-Observer::Observer() { check_hooks(); }
+Observer::Observer() : environment_(first_environment()) { check_hooks(); }
 
 void Observer::describe(CompilerInfo& compiler, const CompilerSettings& settings) {
   const std::set<std::string> passes(settings.disabled_passes.begin(), settings.disabled_passes.end());
@@ -77,7 +114,24 @@ void Observer::describe(CompilerInfo& compiler, const CompilerSettings& settings
       compiler.facts[observed::where + name] = is_harmless(name, value) ? value : hidden_value(name, value);
   }
   compiler.facts.merge(news());
+  add_unseen_variables(compiler.facts);
   name_nameless_gpu(compiler);
+}
+
+// Only those that are set are found, so they count as a part of the build.
+void Observer::add_unseen_variables(Facts& facts) {
+  const Unobserved ours;
+  const std::string preloads = environment_.contains("LD_PRELOAD") ? environment_.at("LD_PRELOAD") : "";
+  for (const auto& entry : environment_) {
+    const std::string& name = entry.first;
+    if (name.size() < 3 || variables_.contains(name) || is_location_variable(name) || is_session_variable(name))
+      continue;
+    if (std::ranges::none_of(libraries_, [&](const auto& library) { return may_read_unseen(library, name, preloads); }))
+      continue;
+    variables_.insert(name);
+    add_variable(facts, name);
+    facts["named " + name] = facts.at(observed::variable + name);
+  }
 }
 
 Facts Observer::news() {
@@ -133,8 +187,10 @@ void Observer::add_variable(Facts& facts, const std::string& name, bool names_fi
     return;
   }
   const std::string& value = found->second;
-  const auto knows = [this](std::string_view word) {
-    return std::ranges::any_of(libraries_, [&](const LoadedLibrary& library) { return holds_text(library, word); });
+  const auto knows = [&](std::string_view word) {
+    // The linker may have merged a driver's word into the end of a longer one.
+    const std::string text = std::string(is_driver_variable(name) ? 0 : 1, '\0').append(word) + '\0';
+    return std::ranges::any_of(libraries_, [&](const LoadedLibrary& library) { return holds_text(library, text); });
   };
   facts[observed::variable + name] = is_setting(name, value, knows) ? value : hidden_value(name, value);
   for (const std::string& use : {observed::read + name, observed::written + name}) {

@@ -13,7 +13,6 @@ namespace fossilstat {
 // target's dependencies. No value that may be a secret leaves it.
 class Observer {
  public:
-  // Make it before the compiler, which may change the environment.
   Observer();
 
   // Once the compiler is loaded: adds the options, the libraries and all that was observed so far.
@@ -29,10 +28,11 @@ class Observer {
   using Clock = std::chrono::steady_clock;
 
   void add_variable(Facts& facts, const std::string& name, bool names_files = false) const;
+  void add_unseen_variables(Facts& facts);
   void add_late_library(Facts& facts, const Path& path) const;
   std::string places_for(const Path& library) const;
 
-  Environment environment_ = current_environment();
+  Environment environment_;
   std::vector<LoadedLibrary> libraries_;  // those of the build
   std::set<std::string> known_libraries_;
   std::set<std::string> variables_;

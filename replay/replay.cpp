@@ -153,7 +153,10 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
       worker_environments(request.settings), request.limits.timeout_seconds);
   Plan plan = make_plan(request, request.limits.jobs);
   if (!plan.pipelines.empty()) launcher.start_spares(std::min<size_t>(request.limits.jobs, plan.pipelines.size()) - 1);
-  for (const Facts& earlier : facts_of_build(store, identity_of(launcher.compiler()))) launcher.recall(earlier);
+  const std::string identity = identity_of(launcher.compiler());
+  for (const Facts& earlier : facts_of_build(store, identity)) launcher.recall(earlier, false);
+  if (const std::optional<RunInfo> old = store.find(request.name); old && build_of(old->identity) == build_of(identity))
+    launcher.recall(old->compiler.facts, true);
   const RunInfo info = run_info_for(request, plan, launcher.compiler());
   if (request.warn_of_corpus) {
     for (const std::string& problem : plan.problems) print_warning(problem);

@@ -23,7 +23,7 @@ TEST(Secrets, KnownSettingsAreHarmlessEvenUnread) {
 
 TEST(Secrets, OtherWordsAreSettingsOnlyOnceACompilerHasReadThem) {
   for (const auto& [name, value] :
-       Variables{{"NIR_NEW_PASS", "fancy"}, {"MY_ORDER", "greedy=2"}, {"LOG", "/proc/new"}}) {
+       Variables{{"NIR_NEW_PASS", "greedy"}, {"MY_ORDER", "greedy=2"}, {"LOG", "/proc/new"}}) {
     EXPECT_FALSE(is_harmless(name, value)) << name;
     EXPECT_TRUE(is_setting(name, value, knows_greedy)) << name;
   }
@@ -31,6 +31,10 @@ TEST(Secrets, OtherWordsAreSettingsOnlyOnceACompilerHasReadThem) {
 
 TEST(Secrets, NothingElseIsEverKept) {
   for (const auto& [name, value] : Variables{{"MESA_CI_TOKEN", "greedy"},
+                                             {"MESA_CI_DEBUG", "swordfish"},
+                                             {"DB_PW", "1234"},
+                                             {"MESA_UPLOAD", "correct-horse"},
+                                             {"INNOCENT", "./Zk9fakeSecretKq81mZx0PlW3vB7"},
                                              {"password", "1234"},
                                              {"INNOCENT", "swordfish"},
                                              {"INNOCENT", "123456789"},
@@ -46,17 +50,19 @@ TEST(Secrets, NothingElseIsEverKept) {
 TEST(Secrets, OutputLosesWholeValues) {
   const Environment secrets = possible_secrets({{"A", "hunter2"}, {"B", "hunter2-more"}, {"C", "/proc/self"}});
   EXPECT_EQ(censored("hunter2-more hunter2 /proc/self", secrets), "$B $A /proc/self");
+  EXPECT_EQ(censored("hunter2@h", possible_secrets({{"D", "https://bot:hunter2@h/"}})), "$D_PASSWORD@h");
 }
 
 TEST(NamelessGpu, GoesByItsShimsVariableOrElseItsId) {
   const auto gpu = [](const std::string& device, Facts facts) {
     facts["device id"] = "10de:1004";
-    CompilerInfo compiler{.device = device, .facts = facts};
+    CompilerInfo compiler{.family = "nvk", .device = device, .facts = facts};
     name_nameless_gpu(compiler);
     return compiler.gpu;
   };
   EXPECT_EQ(gpu("NVK ", {{"variable NOUVEAU_CHIPSET", "0x1B2"}}), "1b2");
   EXPECT_EQ(gpu("NVK ", {{"variable NOUVEAU_CHIPSET", observed::unset}}), "10de:1004");
+  EXPECT_EQ(gpu("NVK ", {{"variable NOUVEAU_CHIPSET", "172"}, {"variable PAN_GPU_ID", "7212"}}), "172");
   EXPECT_EQ(gpu("AMD Radeon(TM) Graphics", {}), "10de:1004");
   EXPECT_EQ(gpu("Turnip Adreno (TM) 750", {{"variable FD_GPU_ID", "750"}}), "");
   EXPECT_EQ(gpu("Intel(R) Graphics (LNL)", {}), "");

@@ -13,7 +13,9 @@ void upgrade_run_records(Database& database) {
     if (run.origin != RunOrigin::Replay) continue;
     Environment variables = hide_secret_facts(run.compiler.facts);
     variables.insert(run.settings.environment.begin(), run.settings.environment.end());
-    std::erase_if(run.settings.environment, [](const auto& entry) { return !is_harmless(entry.first, entry.second); });
+    for (auto& [name, value] : run.settings.environment) {
+      if (!is_harmless(name, value)) value = "(hidden)";
+    }
     for (const auto& [name, value] : possible_secrets(variables)) names[value] = name;
     name_nameless_gpu(run.compiler);
     update_run_record(database, record);

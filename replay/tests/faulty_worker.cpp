@@ -2,9 +2,9 @@
 //
 //   TEST_FAULTS   "crash=3,hang=5": what to do on the synthetic pipeline of each number
 //   TEST_BIAS     added to each result
-//   TEST_CHIPSET  the GPU, which the device's name does not show
 //   TEST_DELAY    microseconds that each pipeline takes
 //   TEST_LIBRARY  a library to load, standing for a driver
+//   NOUVEAU_CHIPSET  makes it NVK, whose device's name does not show the GPU
 //   TEST_FILE     the library, configuration or log of the faults "load", "read" and "write"
 #include <dlfcn.h>
 #include <unistd.h>
@@ -42,8 +42,8 @@ class FaultyCompiler final : public Compiler {
 
   CompilerInfo describe() override {
     if (faults_[0] == "crash") crash();
-    const bool is_shimmed = !test_setting("TEST_CHIPSET").empty();
-    return {.family = "test", .version = "1", .device = is_shimmed ? "NVK " : "", .gpu = gpu_};
+    const bool is_shimmed = !test_setting("NOUVEAU_CHIPSET").empty();
+    return {.family = is_shimmed ? "nvk" : "test", .version = "1", .device = is_shimmed ? "NVK " : "", .gpu = gpu_};
   }
 
   Outcome compile(Pipeline& pipeline, bool keep_assembly) override {
@@ -77,6 +77,7 @@ class FaultyCompiler final : public Compiler {
     if (fault == "throw") throw std::bad_alloc();
     if (fault == "ask") return test_setting(fmt::format("{}_{}", "late", "option").c_str()).size();
     if (fault == "read") return read_file(Path(test_setting("TEST_FILE")) / "one").size();
+    if (fault == "option") return read_file(std::string(split(test_setting("TEST_FILE"), '=').back()) + ".json").size();
     if (fault == "write") std::ofstream(std::string(test_setting("TEST_FILE")), std::ios::app) << "a line\n";
     if (fault == "load") dlclose(dlopen(std::string(test_setting("TEST_FILE")).c_str(), RTLD_NOW));
     if (fault == "tell") {

@@ -111,6 +111,29 @@ TEST_F(Identity, WhatAPreloadedLibraryReadsBeforeMainCounts) {
   EXPECT_FALSE(reuses({{"stand_in_option", "1"}}, preload));
 }
 
+TEST_F(Identity, WhatALibraryFindsWithoutGetenvOrThenUnsetsCounts) {
+  install(1, "shim.so");
+  const Arguments preload = {"--env", "LD_PRELOAD=" + (folder_ / "shim.so").native(), "--env",
+                             "ASAN_OPTIONS=verify_asan_link_order=0"};
+  EXPECT_FALSE(reuses({}, preload));
+  for (const char* name : {"RADV_WALKED", "walked", "consumed"}) EXPECT_FALSE(reuses({{name, "1"}}, preload)) << name;
+  EXPECT_TRUE(reuses({{"WALKED", "1"}, {"RADV_OTHER", "1"}}, preload));
+}
+
+TEST_F(Identity, WhatOnlyAnotherRunReadDoesNotCount) {
+  run("asking", {{"TEST_FAULTS", "ask=7"}, {"late_option", "1"}});
+  EXPECT_FALSE(reuses({{"late_option", "2"}}));
+  EXPECT_TRUE(reuses({{"late_option", "3"}}));
+}
+
+TEST_F(Identity, AFileThatIsNamedWithinAnOptionCounts) {
+  fault_ = "option";
+  for (const char* content : {"one", "three"}) {
+    write_file(folder_ / "gpu.json", content);
+    for (const bool again : {false, true}) EXPECT_EQ(reuses({{"TEST_FILE", "fast,file=gpu"}}), again) << content;
+  }
+}
+
 TEST_F(Identity, ALibraryThatOnePipelineLoadsAndUnloadsCounts) {
   fault_ = "load";
   const Environment exported = {{"TEST_FILE", "late.so"},
@@ -179,7 +202,7 @@ TEST_F(Identity, AStoreOfTheFirstSchemaLosesItsSecretsAndNamesItsGpus) {
     database.execute(read_file(source_folder() / "db/results/tests/data/version_1.sql"));
     database.execute(R"(
       UPDATE run_record SET name = iif(name = 'monday', 'a', 'b') WHERE name IN ('monday', 'tuesday');
-      UPDATE run_record SET info = json_set(info, '$.compiler.device', 'NVK ', '$.compiler.gpu', '',
+      UPDATE run_record SET info = json_set(info, '$.compiler.device', 'NVK ', '$.compiler.gpu', '', '$.compiler.family', 'nvk',
         '$.compiler.facts."variable NAK_DEBUG"', 'serial',
         '$.compiler.facts."variable NOUVEAU_CHIPSET"', iif(name = 'a', '172', '164'),
         '$.compiler.facts."variable HOST"', 's3cret-host', '$.compiler.facts."variable MESA_CI_X"', 's3cret-ci',
@@ -196,8 +219,8 @@ TEST_F(Identity, AStoreOfTheFirstSchemaLosesItsSecretsAndNamesItsGpus) {
 }
 
 TEST_F(Identity, ChipsWithOneDeviceNameAreDifferentGpus) {
-  run("a", {{"TEST_CHIPSET", "172"}});
-  run("b", {{"TEST_CHIPSET", "164"}});
+  run("a", {{"NOUVEAU_CHIPSET", "172"}});
+  run("b", {{"NOUVEAU_CHIPSET", "164"}});
   const CommandResult result = call({"gate", "a", "b"});
   EXPECT_EQ(result.status, 2);
   EXPECT_CONTAINS(result.err, "164");
