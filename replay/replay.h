@@ -24,12 +24,6 @@ struct Candidate {
   uint64_t size = 0;  // of its shaders, in bytes
 };
 
-// A pipeline that a run may leave out.
-struct Candidate {
-  PipelineKey key;
-  uint64_t size = 0;  // of its shaders, in bytes
-};
-
 struct ReplayRequest {
   std::string name;
   std::vector<Path> corpus;  // archives, or folders of them

@@ -23,7 +23,7 @@ test(
     'rdna-emulator-tests',
     'tests/emulator_test.cpp',
     'tests/llc_test.cpp',
-    dependencies: [rdna_emulator_dep, builtin_llvm_dep, test_dep],
+    dependencies: [rdna_emulator_dep, llvm_oracle_dep, test_dep],
     override_options: test_options,
   ),
 )

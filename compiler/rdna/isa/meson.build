@@ -11,8 +11,8 @@ rdna_isa_lib = static_library(
 rdna_isa_dep = declare_dependency(link_with: rdna_isa_lib, dependencies: core_dep)
 
 # LLVM's assembler and compiler, for the tests that take a second opinion.
-builtin_llvm_dep = declare_dependency(
-  link_with: static_library('builtin-llvm', 'tests/llvm.cpp', dependencies: rdna_isa_dep, build_by_default: false),
+llvm_oracle_dep = declare_dependency(
+  link_with: static_library('llvm-oracle', 'tests/llvm.cpp', dependencies: rdna_isa_dep, build_by_default: false),
 )
 
 test(
@@ -20,7 +20,7 @@ test(
   executable(
     'rdna-isa-tests',
     'tests/isa_test.cpp',
-    dependencies: [rdna_isa_dep, builtin_llvm_dep, test_dep],
+    dependencies: [rdna_isa_dep, llvm_oracle_dep, test_dep],
     override_options: test_options,
   ),
 )

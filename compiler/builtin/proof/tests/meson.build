@@ -6,7 +6,7 @@ test(
     'operations_test.cpp',
     'random_test.cpp',
     'shaders_test.cpp',
-    dependencies: [builtin_proof_dep, builtin_llvm_dep, fossil_dep, test_dep],
+    dependencies: [builtin_proof_dep, llvm_oracle_dep, fossil_dep, test_dep],
     override_options: test_options,
   ),
   depends: sample_archives,

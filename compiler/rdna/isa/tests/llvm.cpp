@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "compiler/builtin/isa/encoding.h"
+#include "compiler/rdna/isa/encoding.h"
 #include "core/error.h"
 #include "core/process.h"
 #include "core/text.h"
