@@ -39,7 +39,13 @@ replay_dep = declare_dependency(link_with: replay_lib, dependencies: replay_deps
 faulty_worker = executable('faulty-worker', 'tests/faulty_worker.cpp', dependencies: [worker_dep, synthetic_dep, dl_dep])
 stand_in_drivers = []
 foreach variant : ['1', '2']
-  stand_in_drivers += shared_module('stand-in-' + variant, 'tests/stand_in_driver.cpp', cpp_args: '-DVARIANT=' + variant)
+  stand_in_drivers += shared_module(
+    'stand-in-' + variant,
+    'tests/stand_in_driver.cpp',
+    cpp_args: '-DVARIANT=' + variant,
+    # A test loads both, which AddressSanitizer takes for one name defined twice.
+    override_options: ['b_sanitize=none'],
+  )
 endforeach
 test(
   'replay',
