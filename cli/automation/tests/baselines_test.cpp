@@ -37,7 +37,7 @@ class Baselines : public ToyProject {
 TEST_F(Baselines, TheManualsRecipeWorksNightAfterNight) {
   const std::string manual = read_file(source_folder() / "docs/nightlies.md");
   std::string recipe = "fossilstat() { \"$0\" \"$@\" >/dev/null 2>&1; printf %s $?; }\n";
-  for (const std::string_view line : split(manual.substr(0, manual.find("\n## ")), '\n')) {
+  for (const std::string_view line : split(std::string_view(manual).substr(0, manual.find("\n## ")), '\n')) {
     if (line.starts_with("    fossilstat ")) (recipe += line) += '\n';
   }
   const auto statuses = [&](const std::string& hurt) {
