@@ -26,7 +26,7 @@ struct Settings {
 
 class Prover {
  public:
-  explicit Prover(Settings settings) : settings_(std::move(settings)) {}
+  Prover(Settings settings, const Lavapipe& lavapipe) : settings_(std::move(settings)), lavapipe_(lavapipe) {}
 
   bool run() {
     if (!settings_.files.empty()) return check_files();
@@ -117,7 +117,7 @@ class Prover {
   }
 
   Settings settings_;
-  Lavapipe lavapipe_;
+  const Lavapipe& lavapipe_;
 };
 
 int prove(int argc, char** argv) {
@@ -141,9 +141,13 @@ int prove(int argc, char** argv) {
                 .run(),
             given);
   po::notify(given);
-  if (given.count("help") == 0) return Prover(std::move(settings)).run() ? 0 : 1;
-  std::cout << usage << '\n' << options;
-  return 0;
+  if (given.count("help") != 0) {
+    std::cout << usage << '\n' << options;
+    return 0;
+  }
+  // Never destroyed: once the driver is unloaded, LeakSanitizer takes what its own variables held for leaks.
+  static const Lavapipe& lavapipe = *new Lavapipe;
+  return Prover(std::move(settings), lavapipe).run() ? 0 : 1;
 }
 
 }  // namespace
