@@ -63,7 +63,8 @@ std::string why_no_evidence(const Comparison& comparison) {
   std::vector<std::string> names;
   for (const Compared& statistic : comparison.statistics) {
     // Every row has a subgroup size, if only 0.
-    if (statistic.column.before != comparison.subgroups.before.get() && has_any_number(comparison, statistic)) {
+    const bool is_subgroup_size = statistic.column.before == comparison.subgroups.before.get();
+    if (!is_subgroup_size && statistic.info.role == Role::None && has_any_number(comparison, statistic)) {
       names.push_back(statistic.column.before->name());
     }
   }
@@ -73,8 +74,8 @@ std::string why_no_evidence(const Comparison& comparison) {
       "  driver, reported name, role\n"
       "  *, {}, size\n"
       "or set limits on them under [total] in a --policy file",
-      names.empty() ? "no shader has a statistic in both runs"
-                    : fmt::format("no statistic that both runs have ({}) has a role or a limit", join(names, ", ")),
+      names.empty() ? "no shader has a statistic in both runs, spills aside"
+                    : fmt::format("none of {} has a role or a limit", join(names, ", ")),
       names.empty() ? "NAME" : names.front());
 }
 

@@ -68,7 +68,7 @@ std::string gap_lines(const Comparison& comparison) {
         fmt::format("{} of {}, which one run lacks", statistic.info.name, counted(statistic.one_sided, "shader")));
   }
   // A block with nothing else to say must not call that "No changes".
-  if (comparison.affected == 0 && !comparison.unpaired.before.empty())
+  if (comparison.affected == 0 && !comparison.shaders.empty() && !comparison.unpaired.before.empty())
     lines += left_out_line(join(comparison.unpaired.before, ", ") + ", which one run lacks");
   return lines;
 }
