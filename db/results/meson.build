@@ -39,5 +39,4 @@ test(
     dependencies: [results_dep, test_dep],
     override_options: test_options,
   ),
-  suite: 'threaded',
 )

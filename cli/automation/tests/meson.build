@@ -12,5 +12,6 @@ test(
     override_options: test_options,
   ),
   depends: [fossilstat, toy_worker],
+  suite: 'slow',
   timeout: 300,
 )

@@ -9,5 +9,6 @@ test(
     override_options: test_options,
   ),
   depends: command_test_depends,
+  suite: 'slow',
   timeout: 300,
 )

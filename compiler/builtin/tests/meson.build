@@ -12,5 +12,6 @@ test(
     dependencies: [builtin_proof_dep, test_dep],
     override_options: test_options,
   ),
+  suite: 'slow',
   timeout: 300,
 )
