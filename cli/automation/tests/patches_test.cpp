@@ -39,7 +39,7 @@ TEST_F(Ab, ComparesTwoSettingsOfTheBuiltCompilerOrTheInstalledOne) {
   EXPECT_CONTAINS(fossilstat({"ab", "--no-build", "--after-env", "TOY_CRASH=1"}, 1).err, "newly crashing");
   const std::string estimate = fossilstat({"ab", "--no-build", "--after-env", "TOY_HURT=40", "--sample", "50"}).out;
   EXPECT_CONTAINS(estimate, "ESTIMATE for navi21 from a 50% sample");
-  EXPECT_CONTAINS(estimate, "(+50.00% to +50.00%;");
+  EXPECT_CONTAINS(estimate, "about  +50.00%  (+46.63% to +53.37%;");
   EXPECT_LACKS(estimate, "sample's 40 shaders");
   EXPECT_CONTAINS(fossilstat({"ab", "--sample", "0.001"}, 2).err, "take a larger one");
 }
