@@ -100,7 +100,8 @@ class Judge {
     if (!policy_.lost_pipelines) return;
     std::vector<Offender> lost;
     for (const PipelineChange& pipeline : comparison_.pipelines) {
-      if (pipeline.status.before != Status::Compiled) continue;
+      const bool began_to_crash = pipeline.fate == Fate::NewlyCrashing && pipeline.status.before == Status::Unsupported;
+      if (pipeline.status.before != Status::Compiled && !began_to_crash) continue;
       const std::string name = comparison_.name(pipeline);
       const std::string_view fate = pipeline.status.after ? name_of(*pipeline.status.after) : "missing";
       lost.push_back({fmt::format("{}: {}{}{}", name, fate, pipeline.reason.empty() ? "" : ": ", pipeline.reason),

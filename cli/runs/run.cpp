@@ -62,9 +62,10 @@ void warn_if_name_holds_archives(const ReplayRequest& request) {
 }
 
 int run_main(const Arguments& arguments) {
-  if (const RunTags tags = read_tags(arguments); !tags.branch.empty()) {
+  const bool forced = arguments.has("force");
+  if (const RunTags tags = read_tags(arguments); !tags.branch.empty() || (forced && exists(database_path(arguments)))) {
     Store(database_path(arguments), Store::Access::Create)
-        .announce({.name = read_new_run_name(arguments), .tags = tags, .shard = read_shard(arguments)});
+        .announce({.name = read_new_run_name(arguments), .tags = tags, .shard = read_shard(arguments)}, forced);
   }
   const ReplayRequest request = read_run_request(arguments);
   warn_if_name_holds_archives(request);

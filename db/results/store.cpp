@@ -132,11 +132,11 @@ void Store::import(const RunTable& table, bool replace) {
   transaction.commit();
 }
 
-void Store::announce(const RunInfo& run) {
+void Store::announce(const RunInfo& run, bool forced) {
   Transaction transaction(*database_, Transaction::Kind::Write);
   const std::optional<RunInfo> old = find(run.name);
-  if (old && (!old->finished || old->outdated)) return;
-  if (old && (old->tags.branch.empty() || old->tags.commit == run.tags.commit)) return;
+  if (old ? !old->finished || old->outdated : run.tags.branch.empty()) return;
+  if (old && !forced && (old->tags.branch.empty() || old->tags.commit == run.tags.commit)) return;
   RunRemoval removal(*database_);
   RunRecord record{.info = run};
   begin_run(*database_, record, removal);

@@ -80,8 +80,8 @@ class Store {
 
   // Stores `table` as the finished run table.info.name, whole or not at all.
   void import(const RunTable& table, bool replace);
-  // Marks a branch's next run as begun, so that if it cannot even start, the last one is not taken for it.
-  void announce(const RunInfo& run);
+  // Marks a branch's next run or a forced one as begun, so that if it cannot even start, the last is not taken for it.
+  void announce(const RunInfo& run, bool forced);
   void record_verdict(const std::string& name, bool passed_gate, const std::optional<std::string>& accepted = {});
   // Removes the runs and all that only they used, and gives the space back to the file system.
   void remove(std::span<const std::string> names);

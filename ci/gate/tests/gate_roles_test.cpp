@@ -304,6 +304,16 @@ TEST_F(DefaultGate, SpillsMayNotGrowInShadersThatCame) {
   EXPECT_EQ(failed({spilling("FS SIMD16", 4)}, {spilling("FS SIMD16", 4), spilling("FS SIMD32", 9)}), "");
 }
 
+TEST_F(DefaultGate, APipelineThatWasUnsupportedMayNotCrash) {
+  const auto run_of = [](Status status) {
+    auto run = std::make_shared<RunTable>(*run_with({{.values = radv_values}}));
+    run->add("small.foz", 9, PipelineType::Graphics, {status, "why"});
+    return run;
+  };
+  EXPECT_EQ(failures(run_of(Status::Unsupported), run_of(Status::Crashed)), "pipelines lost");
+  EXPECT_EQ(failures(run_of(Status::TimedOut), run_of(Status::Crashed)), "");
+}
+
 TEST_F(DefaultGate, OneHugeShaderHidesNoOtherApplication) {
   const auto run_of = [](double latency) {
     return run_with({{.values = radv_with({{"Latency", 1e9}})}}, 200, radv_with({{"Latency", latency}}));

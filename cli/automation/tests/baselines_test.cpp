@@ -153,6 +153,14 @@ TEST_F(Baselines, LastNightIsNeverJudgedInPlaceOfAnUnfinishedOne) {
   EXPECT_CONTAINS(gate("latest:main", "request", 0), "is unfinished");
 }
 
+TEST_F(Baselines, AForcedRunThatCannotStartIsNotTakenForTheOldOne) {
+  for (const char* name : {"before", "after"}) fossilstat({"run", name});
+  fossilstat({"run", "after", "--force", "--worker", "./absent"}, 2);
+  EXPECT_CONTAINS(gate("before", "after", 2), "unfinished");
+  fossilstat({"run", "after"});
+  gate("before", "after", 0);
+}
+
 TEST_F(Baselines, AShardIsJudgedOnlyAgainstTheSameShard) {
   fossilstat({"run", "whole"});
   for (const char* name : {"one", "other"}) fossilstat({"run", name, "--shard", "1/2"});
