@@ -9,7 +9,7 @@
 #include <fstream>
 
 #include "core/text.h"
-#include "db/fossil/spool.h"
+#include "db/corpus/corpus.h"
 
 namespace fossilstat {
 namespace {
@@ -70,7 +70,7 @@ uint64_t jobs_within_descriptors(uint64_t jobs) {
   constexpr uint64_t in_passing = 10;
   std::error_code unknown;
   const uint64_t open = std::distance(std::filesystem::directory_iterator("/proc/self/fd", unknown), {});
-  const auto taken = [&] { return open + fossil::descriptors_for_archives() + in_passing; };
+  const auto taken = [&] { return open + descriptors_for_sources() + in_passing; };
   rlimit limit{};
   if (taken() + jobs * for_each_job > descriptor_limit() && getrlimit(RLIMIT_NOFILE, &limit) == 0) {
     limit.rlim_cur = limit.rlim_max;

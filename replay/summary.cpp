@@ -68,20 +68,14 @@ std::string describe_compiler(const RunInfo& run) {
 std::string describe_counts(const RunInfo& run) {
   std::vector<std::string> parts;
   for (const Status status : all_statuses) {
-    const uint64_t count = run.counts[static_cast<size_t>(status)];
+    const uint64_t count = run.count(status);
     if (count != 0 || status == Status::Compiled) parts.push_back(fmt::format("{} {}", count, name_of(status)));
   }
   return join(parts, ", ");
 }
 
-bool has_compiler_faults(const RunInfo& run) {
-  return std::ranges::any_of(all_statuses, [&](Status status) {
-    return is_compiler_fault(status) && run.counts[static_cast<size_t>(status)] != 0;
-  });
-}
-
 void refuse_if_nothing_compiled(const RunInfo& run) {
-  if (run.counts[static_cast<size_t>(Status::Compiled)] != 0) return;
+  if (run.count(Status::Compiled) != 0) return;
   throw Error("no pipeline compiled; '{}' says why", failures_command_line(run));
 }
 

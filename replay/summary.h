@@ -12,8 +12,6 @@ std::string describe_compiler(const RunInfo& run);
 // "1696 compiled, 722 unsupported"
 std::string describe_counts(const RunInfo& run);
 
-// Whether any pipeline failed, crashed or timed out.
-bool has_compiler_faults(const RunInfo& run);
 // Throws Error when no pipeline compiled.
 void refuse_if_nothing_compiled(const RunInfo& run);
 

@@ -28,7 +28,7 @@ int run_export(const Arguments& arguments) {
     print_warning(fmt::format("{} is only a {} of its corpus; the first line says so, and report-fossil.py stops at it",
                               name, table.info.partial ? "selection" : "shard"));
   }
-  const uint64_t left_out = table.pipelines.size() - table.info.counts[static_cast<size_t>(Status::Compiled)];
+  const uint64_t left_out = table.pipelines.size() - table.info.count(Status::Compiled);
   if (left_out > 0) {
     print_note(fmt::format("note: no rows for {} that did not compile; see '{}'", counted(left_out, "pipeline"),
                            failures_command_line(table.info)));

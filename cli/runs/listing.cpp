@@ -136,8 +136,7 @@ std::string runs_as_json(std::span<const RunInfo> runs) {
     item["pipelines"] = run.pipeline_count;
     item["shaders"] = run.shader_count;
     item["compile_seconds"] = run.cpu_seconds;
-    for (const Status status : all_statuses)
-      item["outcomes"][std::string(name_of(status))] = run.counts[static_cast<size_t>(status)];
+    for (const Status status : all_statuses) item["outcomes"][std::string(name_of(status))] = run.count(status);
   }
   return listing_json_text(list);
 }

@@ -34,7 +34,7 @@ int merge_main(const Arguments& arguments) {
                            counted(run.pipeline_count, "pipeline"), counted(run.shader_count, "shader"),
                            describe_counts(run)));
   refuse_if_nothing_compiled(run);
-  return has_compiler_faults(run) ? exit_bad_news : exit_done;
+  return run.faults() > 0 ? exit_bad_news : exit_done;
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ int exit_status_of(const ReplaySummary& summary) {
   const RunInfo& run = summary.run;
   // Other shards may hold all that compiles; merge checks the whole.
   if (run.shard.count == 1) refuse_if_nothing_compiled(run);
-  return has_compiler_faults(run) || !summary.unstable.empty() ? exit_bad_news : exit_done;
+  return run.faults() > 0 || !summary.unstable.empty() ? exit_bad_news : exit_done;
 }
 
 // As after `fossilstat run *`. A folder's plain name is a fair name for a run too, so this is no error.

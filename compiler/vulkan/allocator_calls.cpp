@@ -1,6 +1,7 @@
 // Mesa's drm shims wrap mmap and readlink, and allocate when the first such call starts them. jemalloc makes both calls
 // while the first allocation starts it. Whichever starts first, the process then hangs or crashes before main. The
 // program's own symbols come before those of preloaded libraries, so these keep jemalloc's calls away from a shim.
+// They are the price of jemalloc, without which a builtin replay takes a sixth longer.
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -3,6 +3,7 @@
 #include "db/fossil/archive.h"
 #include "db/fossil/find.h"
 #include "db/fossil/load.h"
+#include "db/fossil/spool.h"
 
 // The one place that knows which kinds of corpus there are.
 namespace fossilstat {
@@ -12,6 +13,8 @@ FoundArchives find_sources(std::span<const Path> paths) { return find_archives(p
 std::unique_ptr<Source> open_source(const ArchiveLocation& location) {
   return std::make_unique<Archive>(location.path);
 }
+
+size_t descriptors_for_sources() { return fossil::descriptors_for_archives(); }
 
 Pipeline load_bundle(std::string_view bundle) { return load_pipeline(bundle); }
 

@@ -15,6 +15,9 @@ FoundArchives find_sources(std::span<const Path> paths);
 // Throws Damaged, naming the file and the cause, when nothing of it can be read.
 std::unique_ptr<Source> open_source(const ArchiveLocation& location);
 
+// The most files that all open sources hold open together.
+size_t descriptors_for_sources();
+
 // For a worker. Throws Damaged or Unsupported.
 Pipeline load_bundle(std::string_view bundle);
 
