@@ -136,6 +136,8 @@ void Store::announce(const RunInfo& run, bool forced) {
   Transaction transaction(*database_, Transaction::Kind::Write);
   const std::optional<RunInfo> old = find(run.name);
   if (old ? !old->finished || old->outdated : run.tags.branch.empty()) return;
+  // An interrupted repeat must stay to be resumed.
+  forced &= !find_unfinished_run_record(*database_, run.name);
   if (old && !forced && (old->tags.branch.empty() || old->tags.commit == run.tags.commit)) return;
   RunRemoval removal(*database_);
   RunRecord record{.info = run};
