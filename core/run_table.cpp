@@ -16,6 +16,12 @@ double as_real(uint64_t bits, ValueType type) {
 int width_rank(ValueType type) { return type == ValueType::Boolean ? -1 : static_cast<int>(type); }
 
 // The index in `pool` of each of `other`'s strings.
+std::vector<uint32_t> intern_all(StringPool& pool, const StringPool& other) {
+  std::vector<uint32_t> indices(other.size());
+  for (size_t i = 0; i < indices.size(); ++i) indices[i] = pool.intern(other[i]);
+  return indices;
+}
+
 }  // namespace
 
 uint32_t StringPool::intern(std::string_view text) {
@@ -72,6 +78,16 @@ void Column::set(size_t row, const Value& value) {
   is_plain_ = type_ == ValueType::Unsigned && high_.empty() && absent_.empty();
 }
 
+void Column::set_from(size_t first_row, const Column& other) {
+  if (is_plain_ && other.is_plain_ && first_row == low_.size()) {
+    low_.insert(low_.end(), other.low_.begin(), other.low_.end());
+    return;
+  }
+  for (size_t row = 0; row < other.low_.size(); ++row) {
+    if (other.has(row)) set(first_row + row, other.value(row));
+  }
+}
+
 Value Column::value(size_t row) const {
   const uint64_t cell = bits(row);
   switch (type_) {
@@ -109,6 +125,27 @@ void RunTable::add(std::string_view archive, uint64_t hash, PipelineType type, c
     }
     shaders.push_back({pipeline, executables.intern(shader.executable), shader.subgroup_size});
     shader_ns.push_back(shader.duration_ns);
+  }
+}
+
+void RunTable::append(const RunTable& other) {
+  const std::vector<uint32_t> archive_of = intern_all(archives, other.archives);
+  const std::vector<uint32_t> executable_of = intern_all(executables, other.executables);
+  const std::vector<uint32_t> reason_of = intern_all(reasons, other.reasons);
+  const auto first_pipeline = static_cast<uint32_t>(pipelines.size());
+  const auto first_shader = static_cast<uint32_t>(shaders.size());
+  for (PipelineRow row : other.pipelines) {
+    row.archive = archive_of[row.archive];
+    row.first_shader += first_shader;
+    if (row.status != Status::Compiled) row.reason = reason_of[row.reason];
+    pipelines.push_back(row);
+  }
+  for (const ShaderRow& row : other.shaders)
+    shaders.push_back({first_pipeline + row.pipeline, executable_of[row.executable], row.subgroup_size});
+  for (const Column& column : other.columns) {
+    const size_t own = column_index(column.name());
+    columns[own].reserve(shaders.capacity());
+    columns[own].set_from(first_shader, column);
   }
 }
 

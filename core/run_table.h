@@ -48,6 +48,8 @@ class Column {
       set(row, value);
     }
   }
+  // Sets the rows from `first_row` on to those of `other`.
+  void set_from(size_t first_row, const Column& other);
   void reserve(size_t rows) { low_.reserve(rows); }
 
   bool has(size_t row) const { return row < low_.size() && (absent_.empty() || !absent_[row]); }
@@ -107,6 +109,8 @@ struct RunTable {
   size_t column_index(std::string_view name);
   // Appends a pipeline with its shaders and durations.
   void add(std::string_view archive, uint64_t hash, PipelineType type, const Outcome& outcome);
+  // Appends the pipelines and shaders of `other`, without durations.
+  void append(const RunTable& other);
   // The reverse of add, without assembly and detail.
   Outcome outcome(size_t pipeline) const;
 };

@@ -33,10 +33,8 @@ std::optional<MemberRange> MemberRanges::next() {
 }
 
 std::vector<int64_t> read_results(Database& database, int64_t run) {
-  const int64_t last = database.integer("SELECT max(id) FROM result");
   std::vector<int64_t> ids;
   for (MemberRanges ranges(database, run); const auto range = ranges.next();) {
-    if (range->first < 1 || range->last > last) database.damaged("a run has lost some of its results");
     for (int64_t id = range->first; id <= range->last; ++id) {
       if (range->has(id)) ids.push_back(id);
     }

@@ -39,4 +39,5 @@ test(
     dependencies: [results_dep, test_dep],
     override_options: test_options,
   ),
+  suite: 'threaded',
 )

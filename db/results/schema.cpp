@@ -51,8 +51,7 @@ void prepare_schema(Database& database, bool create) {
   if (found == schema_steps.size()) return;
 
   if (found == 0) database.execute("PRAGMA auto_vacuum = INCREMENTAL");
-  const bool copied = found != 0 && database.is_read_only();
-  if (copied) {
+  if (found != 0 && database.is_read_only()) {
     database.switch_to_private_copy();
   } else {
     database.use_write_ahead_log();
@@ -68,7 +67,7 @@ void prepare_schema(Database& database, bool create) {
   database.execute(
       fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, schema_steps.size()));
   transaction.commit();
-  if (copied) database.execute("PRAGMA query_only = 1");
+  if (database.resolved_path().empty()) database.execute("PRAGMA query_only = 1");
 }
 
 }  // namespace fossilstat

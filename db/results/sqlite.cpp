@@ -12,6 +12,9 @@
 namespace fossilstat {
 namespace {
 
+// SQLite calls back on the thread that steps.
+thread_local RowScan* running_scan = nullptr;
+
 // Another process's import or rm can hold the lock for minutes.
 int wait_for_lock(void* /*unused*/, int attempts) {
   constexpr int pause_ms = 5;
@@ -89,6 +92,44 @@ void Statement::bind(int index, Blob blob) {
   }
 }
 
+int64_t RowValues::integer(int column) const { return sqlite3_value_int64(values[column]); }
+
+std::string_view RowValues::bytes(int column) const {
+  const void* data = sqlite3_value_blob(values[column]);
+  if (data == nullptr) return "";
+  return {static_cast<const char*>(data), static_cast<size_t>(sqlite3_value_bytes(values[column]))};
+}
+
+RowScan::RowScan(Database& database, std::string_view columns, std::string_view source,
+                 std::function<void(const RowValues&)> take)
+    : statement_(database, fmt::format("SELECT take_row({}) FROM {}", columns, source)), take_(std::move(take)) {}
+
+void RowScan::prepare(Database& database) {
+  const auto take_row = [](sqlite3_context* context, int /*count*/, sqlite3_value** values) {
+    try {
+      running_scan->take_({values});
+    } catch (...) {
+      running_scan->failure_ = std::current_exception();
+      sqlite3_result_error_code(context, SQLITE_ABORT);
+    }
+  };
+  const auto finish = [](sqlite3_context* /*context*/) {};
+  if (sqlite3_create_function(database.handle(), "take_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, nullptr, nullptr,
+                              take_row, finish) != SQLITE_OK) {
+    database.fail();
+  }
+}
+
+void RowScan::step() {
+  running_scan = this;
+  try {
+    statement_.next();
+  } catch (const Error&) {
+    std::rethrow_exception(failure_ ? std::exchange(failure_, nullptr) : std::current_exception());
+  }
+  statement_.reset();
+}
+
 Database::Database(Path path, bool create) : path_(std::move(path)) {
   sqlite3* handle = nullptr;
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
@@ -96,6 +137,7 @@ Database::Database(Path path, bool create) : path_(std::move(path)) {
   handle_.reset(handle, sqlite3_close_v2);
   if (result != SQLITE_OK) fail();
   sqlite3_busy_handler(handle, wait_for_lock, nullptr);
+  RowScan::prepare(*this);
 }
 
 void Database::execute(const std::string& sql) {
@@ -105,6 +147,15 @@ void Database::execute(const std::string& sql) {
 int64_t Database::last_id() const { return sqlite3_last_insert_rowid(handle()); }
 
 bool Database::in_transaction() const { return sqlite3_get_autocommit(handle()) == 0; }
+
+Path Database::resolved_path() const { return sqlite3_db_filename(handle(), "main"); }
+
+bool Database::has_moved() const {
+  int moved = 0;
+  return sqlite3_file_control(handle(), "main", SQLITE_FCNTL_HAS_MOVED, &moved) != SQLITE_OK || moved != 0;
+}
+
+void Database::never_wait() { sqlite3_busy_handler(handle(), nullptr, nullptr); }
 
 void Database::use_write_ahead_log() {
   // This change takes a lock without asking the busy handler.
@@ -126,6 +177,7 @@ void Database::switch_to_private_copy() {
   if (backup == nullptr) fail();
   const int copied = sqlite3_backup_step(backup, -1);
   if (sqlite3_backup_finish(backup) != SQLITE_OK || copied != SQLITE_DONE) fail();
+  RowScan::prepare(*this);
 }
 
 void Database::fail() const {

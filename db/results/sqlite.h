@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +13,7 @@
 
 struct sqlite3;
 struct sqlite3_stmt;
+struct sqlite3_value;
 
 namespace fossilstat {
 
@@ -67,6 +70,37 @@ class Statement {
   std::shared_ptr<sqlite3_stmt> handle_;
 };
 
+// A row in a RowScan.
+struct RowValues {
+  sqlite3_value** values;
+
+  int64_t integer(int column) const;
+  std::string_view bytes(int column) const;
+};
+
+// Selects `columns` from `source`, and has SQLite call `take` with each row. For short rows that is much quicker than
+// stepping a Statement. `take` may run statements, but no other scan.
+class RowScan {
+ public:
+  RowScan(Database& database, std::string_view columns, std::string_view source,
+          std::function<void(const RowValues&)> take);
+
+  // With these values for ?1, ?2 ... What `take` throws ends the scan and comes out here.
+  void run(const auto&... values) {
+    statement_.with(values...);
+    step();
+  }
+  // Adds the SQL function that scans call.
+  static void prepare(Database& database);
+
+ private:
+  void step();
+
+  Statement statement_;
+  std::function<void(const RowValues&)> take_;
+  std::exception_ptr failure_;
+};
+
 // A connection. Each failure is an Error that names the file and what the user can do.
 class Database {
  public:
@@ -77,6 +111,12 @@ class Database {
   int64_t integer(std::string_view sql) { return Statement(*this, sql).first_integer().value_or(0); }
   int64_t last_id() const;
   bool in_transaction() const;
+  // With its links followed as they stood when it was opened.
+  Path resolved_path() const;
+  // Whether that path no longer leads to the file that is open.
+  bool has_moved() const;
+  // Makes a lock that another connection holds an Error at once.
+  void never_wait();
   void use_write_ahead_log();
   bool is_read_only() const;
   // Goes on with a nameless copy, which lasts as long as the connection.

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <pthread.h>
 
 #include <map>
 #include <random>
@@ -8,12 +9,13 @@
 namespace fossilstat {
 namespace {
 
-constexpr uint64_t many = 3000;
+// Enough for several threads to share.
+constexpr uint64_t many = 17'000;
 
 // The last few have repeated keys, and statistics and archives that no earlier one has.
 RunTable varied_run(const std::string& name, uint32_t seed) {
   std::mt19937 random(seed);
-  RunTable table{.info = {.name = name, .origin = RunOrigin::Csv}};
+  RunTable table{.info = {.name = name}};
   for (uint64_t i = 0; i < many; ++i) {
     const uint64_t change = random() % 4 == 0 ? seed : 0;
     const bool is_late = i >= many - 100;
@@ -25,7 +27,7 @@ RunTable varied_run(const std::string& name, uint32_t seed) {
     if (i % 7 == 0) outcome.shaders.push_back({is_late ? "mesh" : "fragment", 32, {{"Hash", UINT64_MAX - i}}});
     if (i % 1001 == change) outcome = {Status::Crashed, fmt::format("signal {}", i)};
     if (random() % 50 != 0)
-      table.add(fmt::format("{}.foz", i / 1000), is_late ? i / 3 + many : i, PipelineType::Graphics, outcome);
+      table.add(fmt::format("{}.foz", i / 5000), is_late ? i / 3 + many : i, PipelineType::Graphics, outcome);
   }
   return table;
 }
@@ -47,6 +49,24 @@ std::multimap<PipelineKey, std::string> contents(const RunTable& table) {
   }
   return texts;
 }
+
+// While one exists no thread can start, as its stack would not fit.
+class NoThreads {
+ public:
+  NoThreads() {
+    pthread_getattr_default_np(&usual_);
+    pthread_attr_t huge;
+    pthread_attr_init(&huge);
+    pthread_attr_setstacksize(&huge, size_t{1} << 60);
+    EXPECT_EQ(pthread_setattr_default_np(&huge), 0);
+  }
+  NoThreads(const NoThreads&) = delete;
+  NoThreads& operator=(const NoThreads&) = delete;
+  ~NoThreads() { pthread_setattr_default_np(&usual_); }
+
+ private:
+  pthread_attr_t usual_{};
+};
 
 using LoadTest = StoreTest;
 
@@ -75,14 +95,51 @@ TEST_F(LoadTest, ARunReplacedMeanwhileIsReadAsItWas) {
   EXPECT_TRUE(contents(store_.load("run", true)) == contents(first));
 }
 
-TEST_F(LoadTest, NoticesDamage) {
+TEST_F(LoadTest, AFileReplacedOrRemovedMeanwhileIsReadAsItWas) {
+  const RunTable first = varied_run("run", 1);
+  Store(folder_ / "old.db", Store::Access::Create).import(first, false);
+  Store(folder_ / "new.db", Store::Access::Create).import(varied_run("run", 2), false);
+  const Store reader(folder_ / "old.db", Store::Access::Read);
+  std::filesystem::rename(folder_ / "new.db", folder_ / "old.db");
+  EXPECT_TRUE(contents(reader.load("run", true)) == contents(first));
+  std::filesystem::remove(folder_ / "old.db");
+  EXPECT_TRUE(contents(reader.load("run", true)) == contents(first));
+}
+
+TEST_F(LoadTest, ALinkPointedElsewhereMeanwhileIsReadAsItWas) {
+  const RunTable first = varied_run("run", 1);
+  Store(folder_ / "old.db", Store::Access::Create).import(first, false);
+  Store(folder_ / "new.db", Store::Access::Create).import(varied_run("run", 2), false);
+  std::filesystem::create_symlink("old.db", folder_ / "latest.db");
+  const Store reader(folder_ / "latest.db", Store::Access::Read);
+  std::filesystem::remove(folder_ / "latest.db");
+  std::filesystem::create_symlink("new.db", folder_ / "latest.db");
+  EXPECT_TRUE(contents(reader.load("run", true)) == contents(first));
+}
+
+TEST_F(LoadTest, ReadsWhereNoThreadCanStart) {
+  const RunTable first = varied_run("run", 1);
+  store_.import(first, false);
+  const NoThreads no_threads;
+  EXPECT_TRUE(contents(store_.load("run", true)) == contents(first));
+}
+
+// A copy made by VACUUM INTO has no write-ahead log, so its writer locks readers out.
+TEST_F(LoadTest, AWriterDoesNotWaitForItsOwnLock) {
+  const RunTable first = varied_run("run", 1);
+  store_.import(first, false);
+  store_.database().execute("PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE");
+  EXPECT_TRUE(contents(store_.load("run", true)) == contents(first));
+}
+
+TEST_F(LoadTest, NoticesDamageInAnyThreadsShare) {
   store_.import(varied_run("run", 1), false);
-  store_.database().execute("UPDATE result SET shaders = '[[x]]' WHERE id = 2000");
+  store_.database().execute("UPDATE result SET shaders = '[[x]]' WHERE id = 16000");
   EXPECT_CONTAINS(error_of([&] { store_.load("run"); }), "values are unreadable");
-  store_.database().execute("DELETE FROM result WHERE id = 2000");
+  store_.database().execute("DELETE FROM result WHERE id = 16000");
   EXPECT_CONTAINS(error_of([&] { store_.load("run"); }), "has lost some of its results");
   store_.database().execute("UPDATE member SET last = 1 << 60, span = (1 << 60) - 1");
-  EXPECT_CONTAINS(error_of([&] { store_.load("run"); }), "has lost some of its results");
+  EXPECT_CONTAINS(error_of([&] { store_.load("run"); }), "more results than pipelines");
 }
 
 }  // namespace
