@@ -70,4 +70,22 @@ Path database_path(const Arguments& arguments) {
   return (config.file.parent_path() / default_database).lexically_proximate(std::filesystem::current_path());
 }
 
+void refuse_overwriting_inputs(const Arguments& arguments, const std::vector<std::string>& options) {
+  std::vector<std::string> inputs = arguments.operands();
+  inputs.insert(inputs.end(), {database_path(arguments), arguments.text("policy").value_or("")});
+  for (const std::string& option : options) {
+    for (const std::string& input : inputs) {
+      if (std::error_code missing; std::filesystem::equivalent(arguments.text(option).value_or(""), input, missing)) {
+        throw Error("--{} would overwrite the input {}", option, input);
+      }
+    }
+  }
+}
+
+Path corpus_output(const Arguments& arguments) {
+  if (!arguments.has("output")) throw Error("name the archive to write with -o FILE");
+  refuse_overwriting_inputs(arguments, {"output"});
+  return *arguments.text("output");
+}
+
 }  // namespace fossilstat::cli

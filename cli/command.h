@@ -82,11 +82,33 @@ std::vector<Option> operator+(std::vector<Option> options, const std::vector<Opt
 std::vector<Option> database_options();
 Path database_path(const Arguments& arguments);
 
-// Each folder of cli/ lists its subcommands.
-std::vector<Subcommand> run_commands();
-std::vector<Subcommand> report_commands();
-std::vector<Subcommand> automation_commands();
-std::vector<Subcommand> corpus_commands();
-std::vector<Subcommand> pass_commands();
+// Throws Error when the file that one of these options names is an operand, the policy or the database.
+void refuse_overwriting_inputs(const Arguments& arguments, const std::vector<std::string>& options);
+
+// The archive that -o names. Throws Error when there is none, or when writing it would destroy an input.
+Path corpus_output(const Arguments& arguments);
+
+// Each is in a file of its name. help.cpp lists them.
+Subcommand run_command();
+Subcommand runs_command();
+Subcommand failures_command();
+Subcommand rm_command();
+Subcommand merge_command();
+Subcommand worker_command();
+Subcommand report_command();
+Subcommand show_command();
+Subcommand diff_command();
+Subcommand export_command();
+Subcommand import_command();
+Subcommand ab_command();
+Subcommand series_command();
+Subcommand bisect_command();
+Subcommand gate_command();
+Subcommand history_command();
+Subcommand info_command();
+Subcommand pack_command();
+Subcommand extract_command();
+Subcommand passes_command();
+Subcommand compile_command();
 
 }  // namespace fossilstat::cli

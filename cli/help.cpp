@@ -7,11 +7,12 @@
 namespace fossilstat::cli {
 
 std::vector<CommandGroup> command_groups() {
-  return {{"Runs", run_commands()},
-          {"Reports", report_commands()},
-          {"Patches and nightlies", automation_commands()},
-          {"Archives", corpus_commands()},
-          {"The builtin compiler", pass_commands()}};
+  return {
+      {"Runs", {run_command(), runs_command(), failures_command(), rm_command(), merge_command(), worker_command()}},
+      {"Reports", {report_command(), show_command(), diff_command(), export_command(), import_command()}},
+      {"Patches and nightlies", {ab_command(), series_command(), bisect_command(), gate_command(), history_command()}},
+      {"Archives", {info_command(), pack_command(), extract_command()}},
+      {"The builtin compiler", {passes_command(), compile_command()}}};
 }
 
 std::string program_help() {

@@ -10,10 +10,6 @@
 
 namespace fossilstat::cli {
 
-std::vector<Subcommand> automation_commands() {
-  return {ab_command(), series_command(), bisect_command(), gate_command(), history_command()};
-}
-
 std::vector<Option> workload_options() {
   const std::vector<Option> own = {
       {"corpus", Takes::Repeated, "PATH", "an archive, or a folder of them (default: 'corpus' in fossilstat.toml)"},
@@ -80,18 +76,6 @@ std::vector<Option> policy_options() {
 ci::Policy read_policy_option(const Arguments& arguments, const ci::Config& config) {
   if (const std::optional<std::string> file = arguments.text("policy")) return ci::read_policy(*file);
   return config.policy.empty() ? ci::default_policy() : ci::read_policy(config.policy);
-}
-
-void refuse_overwriting_inputs(const Arguments& arguments, const std::vector<std::string>& options) {
-  std::vector<std::string> inputs = arguments.operands();
-  inputs.insert(inputs.end(), {database_path(arguments), arguments.text("policy").value_or("")});
-  for (const std::string& option : options) {
-    for (const std::string& input : inputs) {
-      if (std::error_code missing; std::filesystem::equivalent(arguments.text(option).value_or(""), input, missing)) {
-        throw Error("--{} would overwrite the input {}", option, input);
-      }
-    }
-  }
 }
 
 }  // namespace fossilstat::cli

@@ -10,12 +10,6 @@
 
 namespace fossilstat::cli {
 
-Subcommand ab_command();
-Subcommand series_command();
-Subcommand bisect_command();
-Subcommand gate_command();
-Subcommand history_command();
-
 // The corpus, the compiler, the limits and the database.
 std::vector<Option> workload_options();
 ci::Workload read_workload(const Arguments& arguments, const ci::Config& config, const std::string& label);
@@ -35,8 +29,5 @@ BlockStyle read_block_style(const Arguments& arguments, const ci::Workload& work
 // --policy, and the policy that it or the configuration names, or else the default one.
 std::vector<Option> policy_options();
 ci::Policy read_policy_option(const Arguments& arguments, const ci::Config& config);
-
-// Throws Error when the file that one of these options names is an operand, the policy or the database.
-void refuse_overwriting_inputs(const Arguments& arguments, const std::vector<std::string>& options);
 
 }  // namespace fossilstat::cli

@@ -1,4 +1,4 @@
-#include "cli/corpus/corpus.h"
+#include "cli/command.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "cli/corpus/corpus.h"
+#include "cli/command.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"

@@ -1,1 +1,1 @@
-cli_sources += files('commands.cpp', 'extract.cpp', 'info.cpp', 'pack.cpp')
+cli_sources += files('extract.cpp', 'info.cpp', 'pack.cpp')

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "cli/corpus/corpus.h"
+#include "cli/command.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"

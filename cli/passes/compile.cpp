@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/passes/commands.h"
+#include "cli/command.h"
 #include "compiler/builtin/passes.h"
 #include "compiler/builtin/pipeline_input.h"
 #include "compiler/builtin/program.h"
@@ -128,7 +128,7 @@ int compile_main(const Arguments& arguments) {
 
 }  // namespace
 
-Subcommand compile_subcommand() {
+Subcommand compile_command() {
   std::vector<std::string> names = builtin::pass_names();
   names.insert(names.begin(), "all");
   return {.name = "compile",

@@ -1,1 +1,1 @@
-cli_sources += files('commands.cpp', 'compile.cpp', 'passes.cpp')
+cli_sources += files('compile.cpp', 'passes.cpp')

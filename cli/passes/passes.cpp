@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/passes/commands.h"
+#include "cli/command.h"
 #include "core/error.h"
 #include "core/terminal.h"
 
@@ -22,7 +22,7 @@ int passes_main(const Arguments& /*arguments*/) {
 
 }  // namespace
 
-Subcommand passes_subcommand() {
+Subcommand passes_command() {
   return {.name = "passes",
           .summary = "List the builtin compiler's passes, in the order they run",
           .description = "--disable takes the optional ones. A pass that is listed twice is disabled in both places.",

@@ -1,4 +1,4 @@
-#include "cli/reports/commands.h"
+#include "cli/command.h"
 #include "cli/reports/sides.h"
 #include "core/error.h"
 #include "core/terminal.h"

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/reports/commands.h"
+#include "cli/command.h"
 #include "cli/reports/sides.h"
 #include "core/terminal.h"
 #include "core/text.h"

@@ -1,4 +1,4 @@
-#include "cli/reports/commands.h"
+#include "cli/command.h"
 #include "cli/reports/sides.h"
 #include "cli/runs/replay_options.h"
 #include "core/compiler_table.h"

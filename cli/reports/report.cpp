@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/reports/commands.h"
+#include "cli/command.h"
 #include "cli/reports/sides.h"
 #include "core/error.h"
 #include "core/terminal.h"

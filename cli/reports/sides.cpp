@@ -128,13 +128,7 @@ std::vector<Option> output_options() {
 void write_output(const Arguments& arguments, std::string_view text, std::string_view option) {
   const std::string file = arguments.text(option).value_or("-");
   if (file == "-") return print_result(text);
-  std::vector<std::string> inputs = arguments.operands();
-  inputs.push_back(database_path(arguments));
-  for (const std::string& input : inputs) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(file, input, missing))
-      throw Error("--{} would overwrite the input {}", option, input);
-  }
+  refuse_overwriting_inputs(arguments, {std::string(option)});
   write_file(file, text);
 }
 

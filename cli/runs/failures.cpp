@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "cli/runs/commands.h"
+#include "cli/command.h"
 #include "cli/runs/listing.h"
 #include "core/error.h"
 #include "core/terminal.h"
@@ -40,7 +40,7 @@ int failures_main(const Arguments& arguments) {
 
 }  // namespace
 
-Subcommand failures_subcommand() {
+Subcommand failures_command() {
   const std::vector<Option> own = {
       {"all", Takes::Nothing, "", "name each unsupported and damaged pipeline too"},
       {"outcome", Takes::Repeated, "KIND", "only those that are unsupported, damaged, failed, crashed or timed-out"},

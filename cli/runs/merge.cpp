@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/runs/commands.h"
+#include "cli/command.h"
 #include "cli/runs/replay_options.h"
 #include "core/terminal.h"
 #include "core/text.h"
@@ -39,7 +39,7 @@ int merge_main(const Arguments& arguments) {
 
 }  // namespace
 
-Subcommand merge_subcommand() {
+Subcommand merge_command() {
   return {.name = "merge",
           .operands = "NAME SHARD_DB...",
           .least_operands = 2,

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "cli/runs/commands.h"
+#include "cli/command.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
@@ -66,7 +66,7 @@ int rm_main(const Arguments& arguments) {
 
 }  // namespace
 
-Subcommand rm_subcommand() {
+Subcommand rm_command() {
   const std::vector<Option> own = {
       {"older-than", Takes::One, "AGE",
        "remove the runs older than this, such as 90d, but for each branch's latest passing run"},

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/runs/commands.h"
+#include "cli/command.h"
 #include "cli/runs/replay_options.h"
 #include "compiler/start.h"
 #include "core/error.h"
@@ -83,7 +83,7 @@ int run_main(const Arguments& arguments) {
 
 }  // namespace
 
-Subcommand run_subcommand() {
+Subcommand run_command() {
   const std::vector<Option> own = {
       {"no-cache", Takes::Nothing, "", "compile everything, whatever other runs have stored"},
       {"keep-asm", Takes::Nothing, "", "store each shader's assembly, for show and diff"},

@@ -1,4 +1,4 @@
-#include "cli/runs/commands.h"
+#include "cli/command.h"
 #include "cli/runs/listing.h"
 #include "core/terminal.h"
 #include "db/results/baseline.h"
@@ -25,7 +25,7 @@ int runs_main(const Arguments& arguments) {
 
 }  // namespace
 
-Subcommand runs_subcommand() {
+Subcommand runs_command() {
   return {.name = "runs",
           .operands = "[RUN...]",
           .most_operands = any_number,

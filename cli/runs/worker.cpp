@@ -1,10 +1,10 @@
-#include "cli/runs/commands.h"
+#include "cli/command.h"
 #include "compiler/start.h"
 #include "replay/serve.h"
 
 namespace fossilstat::cli {
 
-Subcommand worker_subcommand() {
+Subcommand worker_command() {
   return {.name = "worker",
           .summary = "Compile for another fossilstat process, which starts it",
           .description = "A script that is named with --worker should end by running this with exec.",

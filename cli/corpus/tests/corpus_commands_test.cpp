@@ -85,7 +85,7 @@ TEST_F(CorpusCommands, RefusalsLeaveFilesAlone) {
       {{"extract", "a.foz", "77", "-o", "out.foz"}, "a.foz: no pipeline 77"},
       {{"extract", "a.foz", "xyz", "-o", "out.foz"}, "'xyz' is not a pipeline hash"},
       {{"extract", "a.foz", "3", "-o", "out.foz"}, "is damaged: missing shader module"},
-      {{"extract", "a.foz", "3", "-o", "./a.foz"}, "is an input"},
+      {{"extract", "a.foz", "3", "-o", "./a.foz"}, "would overwrite the input"},
       {{"extract", "a.foz", "ab00000000000001", "-o", "/dev/full"}, "/dev/full: No space left"},
       {{"extract", ".", "3", "-o", "out.foz"}, "one archive is wanted, and this folder is not one"},
       {{"pack", "bad.comp"}, "-o FILE"},
