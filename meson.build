@@ -52,6 +52,8 @@ gtest_dep = dependency('gtest', main: true, required: get_option('tests'), disab
 
 # Tests spend their time in the libraries, so their own code is built for a quick build.
 test_options = ['optimization=0']
+# Each folder adds its test program: a name, the sources, the dependencies and test()'s options.
+unit_tests = []
 
 # With -Dfuzz=true: executable('fuzz-NAME', SOURCE, dependencies: [..., fuzz_dep]).
 fuzz_dep = disabler()
@@ -89,6 +91,10 @@ install_data('core/catalogue/statistics.tsv', install_dir: doc_folder / 'core/ca
 install_symlink('templates', pointing_to: '../../../fossilstat/templates', install_dir: doc_folder / 'ci')
 
 subdir('samples')
+
+foreach each : unit_tests
+  test(each[0], executable(each[0] + '-tests', each[1], dependencies: each[2], override_options: test_options), kwargs: each[3])
+endforeach
 
 # These run the program itself, on the packed samples.
 command_test_depends = [fossilstat, sample_archives]

@@ -35,17 +35,16 @@ ci_dep = declare_dependency(link_with: ci_lib, dependencies: ci_deps)
 
 install_subdir('templates', install_dir: data_folder)
 
-test(
+unit_tests += [[
   'ci',
-  executable(
-    'ci-tests',
+  files(
     'config/tests/config_test.cpp',
     'gate/tests/gate_roles_test.cpp',
     'gate/tests/gate_test.cpp',
     'history/tests/history_test.cpp',
     'patches/tests/estimate_test.cpp',
     'patches/tests/message_test.cpp',
-    dependencies: [ci_dep, test_dep],
-    override_options: test_options,
   ),
-)
+  [ci_dep, test_dep],
+  {},
+]]

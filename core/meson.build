@@ -32,14 +32,4 @@ test_dep = declare_dependency(
 
 subdir('catalogue')
 
-test(
-  'core',
-  executable(
-    'core-tests',
-    'tests/core_test.cpp',
-    'tests/secrets_test.cpp',
-    'tests/spirv_test.cpp',
-    dependencies: test_dep,
-    override_options: test_options,
-  ),
-)
+unit_tests += [['core', files('tests/core_test.cpp', 'tests/secrets_test.cpp', 'tests/spirv_test.cpp'), test_dep, {}]]

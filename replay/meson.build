@@ -47,16 +47,9 @@ foreach variant : ['1', '2']
     override_options: ['b_sanitize=none'],
   )
 endforeach
-test(
+unit_tests += [[
   'replay',
-  executable(
-    'replay-tests',
-    'tests/machine_test.cpp',
-    'tests/replay_test.cpp',
-    dependencies: [replay_dep, synthetic_dep, test_dep],
-    override_options: test_options,
-  ),
-  depends: [faulty_worker, stand_in_drivers],
-  timeout: 300,
-  suite: 'threaded',
-)
+  files('tests/machine_test.cpp', 'tests/replay_test.cpp'),
+  [replay_dep, synthetic_dep, test_dep],
+  {'depends': [faulty_worker, stand_in_drivers], 'timeout': 300, 'suite': 'threaded'},
+]]

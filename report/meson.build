@@ -35,17 +35,12 @@ report_lib = static_library(
 )
 report_dep = declare_dependency(link_with: report_lib, dependencies: report_deps)
 
-test(
+unit_tests += [[
   'report',
-  executable(
-    'report-tests',
-    'tests/compare_test.cpp',
-    'tests/render_test.cpp',
-    dependencies: [report_dep, test_dep],
-    override_options: test_options,
-  ),
-  suite: 'threaded',
-)
+  files('tests/compare_test.cpp', 'tests/render_test.cpp'),
+  [report_dep, test_dep],
+  {'suite': 'threaded'},
+]]
 
 fuzz_first_lines = {'csv': 'Database,Pipeline type,Pipeline hash,Executable name,Instructions,Hash,Other', 'log': ''}
 foreach name, line : fuzz_first_lines

@@ -12,12 +12,4 @@ catalogue_dep = declare_dependency(
   dependencies: core_dep,
 )
 
-test(
-  'catalogue',
-  executable(
-    'catalogue-tests',
-    'tests/catalogue_test.cpp',
-    dependencies: [catalogue_dep, test_dep],
-    override_options: test_options,
-  ),
-)
+unit_tests += [['catalogue', files('tests/catalogue_test.cpp'), [catalogue_dep, test_dep], {}]]

@@ -26,18 +26,16 @@ results_lib = static_library(
 )
 results_dep = declare_dependency(link_with: results_lib, dependencies: core_dep)
 
-test(
+unit_tests += [[
   'results',
-  executable(
-    'results-tests',
+  files(
     'tests/load_test.cpp',
     'tests/run_writer_test.cpp',
     'tests/schema_test.cpp',
     'tests/store_test.cpp',
     'tests/succession_test.cpp',
     'tests/timing_test.cpp',
-    dependencies: [results_dep, test_dep],
-    override_options: test_options,
   ),
-  suite: 'threaded',
-)
+  [results_dep, test_dep],
+  {'suite': 'threaded'},
+]]

@@ -12,7 +12,4 @@ tables_dep = declare_dependency(
   dependencies: catalogue_dep,
 )
 
-test(
-  'tables',
-  executable('tables-tests', 'tests/log_test.cpp', 'tests/tables_test.cpp', dependencies: [tables_dep, test_dep], override_options: test_options),
-)
+unit_tests += [['tables', files('tests/log_test.cpp', 'tests/tables_test.cpp'), [tables_dep, test_dep], {}]]

@@ -14,12 +14,4 @@ builtin_combine_lib = static_library(
 )
 builtin_combine_dep = declare_dependency(link_with: builtin_combine_lib, dependencies: builtin_mir_dep)
 
-test(
-  'builtin-combine',
-  executable(
-    'builtin-combine-tests',
-    'tests/combine_test.cpp',
-    dependencies: [builtin_combine_dep, test_dep],
-    override_options: test_options,
-  ),
-)
+unit_tests += [['builtin-combine', files('tests/combine_test.cpp'), [builtin_combine_dep, test_dep], {}]]

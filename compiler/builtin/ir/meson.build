@@ -19,13 +19,4 @@ builtin_ir_test_dep = declare_dependency(
   link_with: static_library('builtin-ir-test-support', 'tests/support.cpp', dependencies: builtin_ir_dep, build_by_default: false),
   dependencies: [builtin_ir_dep, test_dep],
 )
-test(
-  'builtin-ir',
-  executable(
-    'builtin-ir-tests',
-    'tests/ir_test.cpp',
-    'tests/rules_test.cpp',
-    dependencies: builtin_ir_test_dep,
-    override_options: test_options,
-  ),
-)
+unit_tests += [['builtin-ir', files('tests/ir_test.cpp', 'tests/rules_test.cpp'), builtin_ir_test_dep, {}]]

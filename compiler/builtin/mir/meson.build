@@ -11,7 +11,4 @@ builtin_mir_lib = static_library(
 )
 builtin_mir_dep = declare_dependency(link_with: builtin_mir_lib, dependencies: builtin_abi_dep)
 
-test(
-  'builtin-mir',
-  executable('builtin-mir-tests', 'tests/mir_test.cpp', dependencies: [builtin_mir_dep, test_dep], override_options: test_options),
-)
+unit_tests += [['builtin-mir', files('tests/mir_test.cpp'), [builtin_mir_dep, test_dep], {}]]

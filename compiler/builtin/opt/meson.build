@@ -22,13 +22,9 @@ builtin_opt_lib = static_library(
 )
 builtin_opt_dep = declare_dependency(link_with: builtin_opt_lib, dependencies: builtin_ir_dep)
 
-test(
+unit_tests += [[
   'builtin-opt',
-  executable(
-    'builtin-opt-tests',
-    'tests/execution_test.cpp',
-    'tests/passes_test.cpp',
-    dependencies: [builtin_opt_dep, builtin_ir_test_dep],
-    override_options: test_options,
-  ),
-)
+  files('tests/execution_test.cpp', 'tests/passes_test.cpp'),
+  [builtin_opt_dep, builtin_ir_test_dep],
+  {},
+]]

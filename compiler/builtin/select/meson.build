@@ -12,12 +12,4 @@ builtin_select_lib = static_library(
 )
 builtin_select_dep = declare_dependency(link_with: builtin_select_lib, dependencies: builtin_select_deps)
 
-test(
-  'builtin-select',
-  executable(
-    'builtin-select-tests',
-    'tests/select_test.cpp',
-    dependencies: [builtin_select_dep, test_dep],
-    override_options: test_options,
-  ),
-)
+unit_tests += [['builtin-select', files('tests/select_test.cpp'), [builtin_select_dep, test_dep], {}]]

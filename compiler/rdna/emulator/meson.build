@@ -17,13 +17,9 @@ rdna_emulator_lib = static_library(
 )
 rdna_emulator_dep = declare_dependency(link_with: rdna_emulator_lib, dependencies: rdna_isa_dep)
 
-test(
+unit_tests += [[
   'rdna-emulator',
-  executable(
-    'rdna-emulator-tests',
-    'tests/emulator_test.cpp',
-    'tests/llc_test.cpp',
-    dependencies: [rdna_emulator_dep, llvm_oracle_dep, test_dep],
-    override_options: test_options,
-  ),
-)
+  files('tests/emulator_test.cpp', 'tests/llc_test.cpp'),
+  [rdna_emulator_dep, llvm_oracle_dep, test_dep],
+  {},
+]]

@@ -15,12 +15,4 @@ llvm_oracle_dep = declare_dependency(
   link_with: static_library('llvm-oracle', 'tests/llvm.cpp', dependencies: rdna_isa_dep, build_by_default: false),
 )
 
-test(
-  'rdna-isa',
-  executable(
-    'rdna-isa-tests',
-    'tests/isa_test.cpp',
-    dependencies: [rdna_isa_dep, llvm_oracle_dep, test_dep],
-    override_options: test_options,
-  ),
-)
+unit_tests += [['rdna-isa', files('tests/isa_test.cpp'), [rdna_isa_dep, llvm_oracle_dep, test_dep], {}]]
