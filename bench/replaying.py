@@ -110,24 +110,12 @@ def check_all_compiled(cost: Cost, pipelines: int) -> None:
     agree("the number of pipelines", f" {pipelines} compiled" in cost.output, True)
 
 
-def main_thread_seconds(bench: Bench, *words: object) -> float:
-    bench.empty_store()
-    with subprocess.Popen(bench.command(*words), cwd=bench.scratch, stdout=subprocess.DEVNULL) as run:
-        os.waitid(os.P_PID, run.pid, os.WEXITED | os.WNOWAIT)  # its entry in /proc stays until it is reaped
-        nanoseconds = int(pathlib.Path(f"/proc/{run.pid}/schedstat").read_text().split()[0])
-    if run.returncode != 0:
-        sys.exit(f"{' '.join(map(str, words))} failed")
-    return nanoseconds / 1e9
-
-
 def many_workers(bench: Bench) -> None:
     pipelines = 200_000
     words = ("run", "run", generated(bench, pipelines, 0), "-j", 64, "--worker", idle_worker(bench))
     (cost,) = bench.in_turn(lambda: bench.ours_afresh(*words))
     check_all_compiled(cost, pipelines)
     row(f"{pipelines:,} pipelines, 64 idle workers", seconds(cost.wall), "", f"{pipelines / cost.wall:,.0f} a second")
-    feeding = statistics.median(main_thread_seconds(bench, *words) for _ in range(bench.repeats))
-    row("CPU time of the thread that feeds them", seconds(feeding), "", f"{pipelines / feeding:,.0f} a second")
 
 
 def megabytes_of(pid: int, field: str) -> float:
