@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A worker that speaks version 1 of the protocol. Each pipeline takes $OLD_KNOB instructions, and $OLD_TOKEN is read."""
+"""A worker of version 1 of the protocol. Each pipeline takes $OLD_KNOB instructions, and $OLD_TOKEN is read."""
 import os
 import socket
 import struct
