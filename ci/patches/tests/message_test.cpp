@@ -138,12 +138,13 @@ class MessageMaker {
       return pick({old_totals, "Totals:\n" + old_lines + '\n' + old_totals, "Totals:\n\n" + old_totals,
                    old_totals + crashes + shard, old_heading + '\n' + crashes});
     }
+    const std::string in_full =
+        "total instructions in shared programs: 9 -> 8 (-11.11%)\nhelped: 5 / HURT: 0\n"
+        "helped stats (rel) min: <.01% max: 2.00% x\u0304: 1.00% x\u0303: 1.00%\n"
+        "95% mean confidence interval for instructions value: -2.00 1.00\n"
+        "Inconclusive result (value mean confidence interval includes 0).\n";
     return pick({paragraph_on("Instrs"),
-                 paragraph_on("Instrs") + '\n' + paragraph_on("Copies") + '\n' + lost_and_gained,
-                 "total instructions in shared programs: 9 -> 8 (-11.11%)\nhelped: 5 / HURT: 0\n"
-                 "helped stats (rel) min: <.01% max: 2.00% x\u0304: 1.00% x\u0303: 1.00%\n"
-                 "95% mean confidence interval for instructions value: -2.00 1.00\n"
-                 "Inconclusive result (value mean confidence interval includes 0).\n",
+                 paragraph_on("Instrs") + '\n' + paragraph_on("Copies") + '\n' + lost_and_gained, in_full,
                  crashes + '\n' + lost_and_gained, lost_and_gained});
   }
 
