@@ -188,8 +188,11 @@ void Observer::add_variable(Facts& facts, const std::string& name, bool names_fi
   }
   const std::string& value = found->second;
   const auto knows = [&](std::string_view word) {
-    // The linker may have merged a driver's word into the end of a longer one.
-    const std::string text = std::string(is_driver_variable(name) ? 0 : 1, '\0').append(word) + '\0';
+    // An optimiser turns a short word into an instruction's operand, and the linker may merge a driver's word into the
+    // end of a longer one.
+    constexpr size_t longest_inlined = 5;
+    std::string text(word);
+    if (word.size() > longest_inlined) text = std::string(is_driver_variable(name) ? 0 : 1, '\0') + text + '\0';
     return std::ranges::any_of(libraries_, [&](const LoadedLibrary& library) { return holds_text(library, text); });
   };
   facts[observed::variable + name] = is_setting(name, value, knows) ? value : hidden_value(name, value);
