@@ -60,8 +60,9 @@ void store_totals(Database& database, int64_t run, const RunTable& table) {
 
 void seal_run(Database& database, RunRecord& record, std::vector<Member> members, const RunTable* table) {
   RunInfo& info = record.info;
-  if (info.origin == RunOrigin::Replay) info.cpu_seconds = seconds_of(members);
   pack_members(database, record.id, std::move(members), table == nullptr ? Precision::Rounded : Precision::Exact);
+  // From the durations as stored, so that a run that reuses or merges them has the same sum.
+  if (info.origin == RunOrigin::Replay) info.cpu_seconds = seconds_of(read_members(database, record.id));
   RunTable loaded;
   if (table == nullptr) table = &(loaded = std::move(load_runs(database, {&record, 1}, false).front()));
 

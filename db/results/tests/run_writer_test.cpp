@@ -102,6 +102,12 @@ TEST_F(WriterTest, AFlushThatFailsIsNeverForgotten) {
   EXPECT_EQ(query(store_, "SELECT count(*) FROM result"), "0\n");
 }
 
+TEST_F(WriterTest, ARunThatReusesEverythingTookAsLong) {
+  for (const char* name : {"first", "again"}) complete(start(name, "A"));
+  EXPECT_GT(store_.get("first").cpu_seconds, 0);
+  EXPECT_EQ(store_.get("first").cpu_seconds, store_.get("again").cpu_seconds);
+}
+
 TEST_F(WriterTest, MergesShardsInAnyOrder) {
   const std::vector files = {shard_file(3), shard_file(1), shard_file(2)};
   const RunInfo run = merge_shards(store_, "whole", files, {.branch = "main"}, false);
