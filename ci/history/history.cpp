@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "core/error.h"
@@ -27,6 +28,16 @@ double sum_in(const RunTable& run, const std::string& reported) {
   for (uint32_t row = 0; column != run.columns.end() && row < run.shaders.size(); ++row)
     sum += number_at(*column, row).value_or(Number()).real();
   return sum;
+}
+
+// Whether a pipeline that went is back under another archive's name.
+bool has_moved_pipeline(const RunTable& gone, const RunTable& come) {
+  std::map<uint64_t, std::set<std::string_view>> archives;
+  for (const PipelineRow& pipeline : gone.pipelines) archives[pipeline.hash].insert(gone.archives[pipeline.archive]);
+  return std::ranges::any_of(come.pipelines, [&](const PipelineRow& pipeline) {
+    const auto found = archives.find(pipeline.hash);
+    return found != archives.end() && !found->second.contains(come.archives[pipeline.archive]);
+  });
 }
 
 class HistoryReader {
@@ -60,6 +71,9 @@ class HistoryReader {
 
     // Equal results add the same to both sides, so only the others need comparing.
     auto [gone, come] = store_.load_difference(before.name, after.name);
+    // It takes all the archives to tell whether one has moved or the whole corpus.
+    if (has_moved_pipeline(gone, come))
+      std::tie(gone, come) = std::pair(store_.load(before.name), store_.load(after.name));
     const bool share_results = gone.shaders.size() < before.shader_count;
     for (auto& [key, sum] : sums) sum.after = sum.before -= sum_in(gone, totals.before.at(key).info.reported);
     try {

@@ -117,6 +117,24 @@ TEST_F(Nightlies, EachChangeIsTheOneThatAReportGives) {
   }
 }
 
+TEST(MovedArchive, IsPairedAsAReportPairsIt) {
+  const TemporaryFolder folder;
+  Store store(folder / "a.db", Store::Access::Create);
+  const MadeUpPipeline still{.archive = "sub/game.foz"};
+  const Both<SharedRun> runs = {made_up_run("a", {still, still, {.archive = "x/post.foz"}}),
+                                made_up_run("b", {still, still, {.archive = "y/post.foz", .instrs = 2000}})};
+  for (const Side side : both_sides) store.import(*runs[side], false);
+  const Catalogue catalogue = Catalogue::load();
+  const Comparison comparison = compare(runs.before, runs.after, catalogue);
+  const History history = load_history(store, store.runs(), catalogue);
+  ASSERT_FALSE(history.trends.empty());
+  for (const Trend& trend : history.trends) {
+    const Change total = comparison.statistic(trend.info.name).total;
+    EXPECT_EQ(trend.readings.at(1).before, total.before.real()) << trend.info.name;
+    EXPECT_EQ(trend.readings.at(1).after, total.after.real()) << trend.info.name;
+  }
+}
+
 TEST(Baseline, IsTheLatestWholePassingRunForTheSameGpu) {
   std::vector<RunInfo> runs;
   const auto add = [&](const std::string& name) -> RunInfo& {
