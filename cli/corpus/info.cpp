@@ -24,6 +24,7 @@ std::string_view listed_status(const ListedPipeline& pipeline) {
 nlohmann::ordered_json listing_json(const ArchiveLocation& location, const Listing& listing) {
   using Json = nlohmann::ordered_json;
   Json json = {{"name", location.name}, {"path", location.path.string()}, {"applications", Json::array()}};
+  json["files"] = location.files.empty() ? std::vector{location.path} : location.files;
   for (const ListedApplication& application : listing.applications) {
     json["applications"].push_back({{"name", application.name},
                                     {"engine", application.engine},
@@ -61,6 +62,9 @@ std::string listed_pipeline_text(const ListedPipeline& pipeline) {
 std::string listing_text(const ArchiveLocation& location, const Listing& listing, bool with_pipelines) {
   std::string text =
       fmt::format("{}: {}\n", printable(location.path.string()), counted(listing.pipelines.size(), "pipeline"));
+  if (!location.files.empty()) {
+    text += fmt::format("  named \"{}\", in {}\n", printable(location.name), counted(location.files.size(), "file"));
+  }
   for (const ListedApplication& application : listing.applications) {
     text += fmt::format("  application \"{}\", engine \"{}\", Vulkan {}\n", printable(application.name),
                         printable(application.engine), api_version_text(application.api_version));
@@ -99,7 +103,7 @@ int run_info(const Arguments& arguments) {
     std::optional<Archive> archive;
     Listing listing;
     try {
-      listing = list_archive(archive.emplace(location.path));
+      listing = list_archive(archive.emplace(location));
     } catch (const Error& error) {
       complain(error.what());
       continue;

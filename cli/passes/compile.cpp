@@ -38,13 +38,13 @@ class CompileSession {
     builtin::check_options(options_);
   }
 
-  void compile_archive(const Path& path, std::string_view name) {
-    Archive archive(path);
+  void compile_archive(const ArchiveLocation& location) {
+    Archive archive(location);
     for (const std::string& problem : archive.problems()) print_warning(problem);
     for (size_t index = 0; index < archive.pipelines().size(); ++index) {
       const std::string hash = fmt::format("{:016x}", archive.pipelines()[index].hash);
       if (!hash.starts_with(wanted_hash_)) continue;
-      title_ = printable(name) + " " + hash;
+      title_ = printable(location.name) + " " + hash;
       try {
         const Pipeline pipeline = load_pipeline(archive.bundle(index));
         if (!pipeline.label.empty()) title_ = printable(pipeline.label);
@@ -120,9 +120,9 @@ int compile_main(const Arguments& arguments) {
   if (!sources.empty()) {
     const TemporaryFolder folder;
     write_file(folder / "shaders.foz", pack_shaders(sources).bytes);
-    session.compile_archive(folder / "shaders.foz", "");
+    session.compile_archive({.path = folder / "shaders.foz"});
   }
-  for (const ArchiveLocation& archive : found.archives) session.compile_archive(archive.path, archive.name);
+  for (const ArchiveLocation& archive : found.archives) session.compile_archive(archive);
   return session.finish();
 }
 

@@ -10,9 +10,7 @@ namespace fossilstat {
 
 FoundArchives find_sources(std::span<const Path> paths) { return find_archives(paths); }
 
-std::unique_ptr<Source> open_source(const ArchiveLocation& location) {
-  return std::make_unique<Archive>(location.path);
-}
+std::unique_ptr<Source> open_source(const ArchiveLocation& location) { return std::make_unique<Archive>(location); }
 
 size_t descriptors_for_sources() { return fossil::descriptors_for_archives(); }
 

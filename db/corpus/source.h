@@ -14,6 +14,9 @@ namespace fossilstat {
 struct ArchiveLocation {
   Path path;         // by which the user reached it: for opening, and for messages
   std::string name;  // below the corpus root, such as "apps/piglit.foz"; unique in one search
+  // Where an application is split over several files: those whose pipelines it has. Empty when `path` is the only one.
+  std::vector<Path> files;
+  std::vector<Path> neighbours;  // files that only supply what its pipelines refer to
 };
 
 struct FoundArchives {

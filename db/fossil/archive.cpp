@@ -85,7 +85,7 @@ struct Archive::Parts {
   }
 };
 
-Archive::Archive(const Path& path) : parts_(std::make_unique<Parts>(path)) {}
+Archive::Archive(const ArchiveLocation& location) : parts_(std::make_unique<Parts>(location.path)) {}
 Archive::Archive(Archive&&) noexcept = default;
 Archive& Archive::operator=(Archive&&) noexcept = default;
 Archive::~Archive() = default;

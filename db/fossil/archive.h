@@ -11,7 +11,8 @@ namespace fossilstat {
 class Archive final : public Source {
  public:
   // Throws Damaged, naming the file and the cause, when nothing of it can be read: it is empty or no archive.
-  explicit Archive(const Path& path);
+  explicit Archive(const ArchiveLocation& location);
+  explicit Archive(const Path& path) : Archive(ArchiveLocation{.path = path}) {}
   Archive(Archive&&) noexcept;
   Archive& operator=(Archive&&) noexcept;
   ~Archive() override;

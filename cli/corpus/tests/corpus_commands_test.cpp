@@ -87,7 +87,7 @@ TEST_F(CorpusCommands, RefusalsLeaveFilesAlone) {
       {{"extract", "a.foz", "3", "-o", "out.foz"}, "is damaged: missing shader module"},
       {{"extract", "a.foz", "3", "-o", "./a.foz"}, "would overwrite the input"},
       {{"extract", "a.foz", "ab00000000000001", "-o", "/dev/full"}, "/dev/full: No space left"},
-      {{"extract", ".", "3", "-o", "out.foz"}, "one archive is wanted, and this folder is not one"},
+      {{"extract", ".", "3", "-o", "out.foz"}, "would overwrite the input ./out.foz"},
       {{"pack", "bad.comp"}, "-o FILE"},
       {{"pack", "-o", "first.comp", "bad.comp"}, "must end in .foz"},
       {{"pack", "gone.comp", "-o", "out.foz"}, "gone.comp: No such file"},
