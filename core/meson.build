@@ -5,6 +5,7 @@ core_lib = static_library(
   'compression.cpp',
   'digest.cpp',
   'file.cpp',
+  'heap_mapping.cpp',
   'identity.cpp',
   'interrupt.cpp',
   'outcome.cpp',

@@ -80,10 +80,16 @@ struct PartSource {
 };
 using Parts = std::array<PartSource, PartCount>;
 
-uint64_t flags_of(const GraphicsInfo& info) {
+template <class Info>
+uint64_t flags_of(const Info& info) {
   const auto* wide = find_in_chain<VkPipelineCreateFlags2CreateInfoKHR>(
       info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR);
   return wide != nullptr ? wide->flags : info.flags;
+}
+
+template <class Info>
+void refuse_heaps(const Info& info) {
+  if ((flags_of(info) & VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT) != 0) throw Unsupported("descriptor heaps");
 }
 
 bool is_library(const GraphicsInfo& info) { return (flags_of(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0; }
@@ -113,6 +119,7 @@ Parts parts_of(const GraphicsInfo& info, const std::unordered_map<const Object*,
 }
 
 void add_stage(const GraphicsInfo& info, Stage wanted, ProgramInput& program) {
+  refuse_heaps(info);
   const size_t before = program.stages.size();
   for (const VkPipelineShaderStageCreateInfo& stage : listed(info.pStages, info.stageCount)) {
     if (stage_of(stage) == wanted) program.stages.push_back(read_stage(stage));
@@ -170,6 +177,7 @@ std::vector<ProgramInput> programs_of(const Pipeline& pipeline) {
   if (pipeline.type == PipelineType::RayTracing) throw Unsupported("ray tracing shaders");
   if (pipeline.type == PipelineType::Graphics) return graphics_programs(pipeline);
   const auto& info = pipeline.root().as<VkComputePipelineCreateInfo>();
+  refuse_heaps(info);
   ProgramInput program{.stages = {read_stage(info.stage)}};
   add_sets(info.layout, program.sets);
   return {program};

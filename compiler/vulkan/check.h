@@ -21,7 +21,9 @@ void check_pipeline_layout(const Support& support, const VkPipelineLayoutCreateI
 void check_render_pass(const Support& support, const VkRenderPassCreateInfo& info);
 void check_render_pass(const Support& support, const VkRenderPassCreateInfo2& info);
 void check_module(const Support& support, const VkShaderModuleCreateInfo& info);
-void check_stage(const Support& support, const VkPipelineShaderStageCreateInfo& stage);
+void check_stage(const Support& support, const VkPipelineShaderStageCreateInfo& stage, bool uses_heaps);
+void check_mappings(const Support& support, const VkPipelineShaderStageCreateInfo& stage);
+void check_mapped_resources(const Support& support, const VkPipelineShaderStageCreateInfo& stage, uint32_t entry_point);
 
 // An array of a create-info structure. One that Vulkan ignores may be null whatever its count.
 template <class Element>

@@ -26,7 +26,8 @@ void check_link(const Support& support, const VkPipelineRasterizationLineStateCr
   }
 }
 
-void check_link(const Support& support, const VkPipelineRenderingCreateInfo& info) {
+template <class Info>
+void check_attachment_formats(const Support& support, const Info& info) {
   require_at_most(info.colorAttachmentCount, support.limits.core.maxColorAttachments, "maxColorAttachments");
   for (const VkFormat format : elements(info.pColorAttachmentFormats, info.colorAttachmentCount)) {
     if (format != VK_FORMAT_UNDEFINED) support.require_format(format, VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT);
@@ -34,7 +35,29 @@ void check_link(const Support& support, const VkPipelineRenderingCreateInfo& inf
   for (const VkFormat format : {info.depthAttachmentFormat, info.stencilAttachmentFormat}) {
     if (format != VK_FORMAT_UNDEFINED) support.require_format(format, VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT);
   }
+}
+
+void check_link(const Support& support, const VkPipelineRenderingCreateInfo& info) {
+  check_attachment_formats(support, info);
   check_view_mask(support, info.viewMask);
+}
+
+void check_link(const Support& support, const VkCustomResolveCreateInfoEXT& info) {
+  check_attachment_formats(support, info);
+}
+
+void check_link(const Support& support, const VkDepthBiasRepresentationInfoEXT& info) {
+  if (info.depthBiasRepresentation == VK_DEPTH_BIAS_REPRESENTATION_LEAST_REPRESENTABLE_VALUE_FORCE_UNORM_EXT) {
+    support.require_feature("leastRepresentableValueForceUnormRepresentation");
+  }
+  if (info.depthBiasRepresentation == VK_DEPTH_BIAS_REPRESENTATION_FLOAT_EXT)
+    support.require_feature("floatRepresentation");
+  if (info.depthBiasExact != VK_FALSE) support.require_feature("depthBiasExact");
+}
+
+void check_link(const Support& support, const VkPipelineFragmentDensityMapLayeredCreateInfoVALVE& info) {
+  require_at_most(info.maxFragmentDensityMapLayers, support.limits.density_layers.maxFragmentDensityMapLayers,
+                  "maxFragmentDensityMapLayers");
 }
 
 void check_link(const Support& support, const VkRenderPassMultiviewCreateInfo& info) {
@@ -92,6 +115,10 @@ constexpr struct {
     {VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT,
      check_link_as<VkPipelineRasterizationLineStateCreateInfoEXT>},
     {VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, check_link_as<VkPipelineRenderingCreateInfo>},
+    {VK_STRUCTURE_TYPE_CUSTOM_RESOLVE_CREATE_INFO_EXT, check_link_as<VkCustomResolveCreateInfoEXT>},
+    {VK_STRUCTURE_TYPE_DEPTH_BIAS_REPRESENTATION_INFO_EXT, check_link_as<VkDepthBiasRepresentationInfoEXT>},
+    {VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_DENSITY_MAP_LAYERED_CREATE_INFO_VALVE,
+     check_link_as<VkPipelineFragmentDensityMapLayeredCreateInfoVALVE>},
     {VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT, check_link_as<VkPipelineRobustnessCreateInfoEXT>},
     {VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO, check_link_as<VkRenderPassMultiviewCreateInfo>},
     {VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT,

@@ -102,8 +102,20 @@ void check_pipeline(const Support& support, const VkRayTracingPipelineCreateInfo
   if (info.pDynamicState != nullptr) check_state(support, *info.pDynamicState);
 }
 
+bool uses_heaps(const Object& pipeline) {
+  return (flags_of(pipeline) & VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT) != 0;
+}
+
 void check_any_pipeline(const Support& support, const Object& pipeline) {
   const uint64_t flags = flags_of(pipeline);
+  // This is the reason to give, though a device without heaps may lack more of what the pipeline uses.
+  if (uses_heaps(pipeline)) support.require_feature("descriptorHeap");
+  for (const void* slot : pipeline.handle_slots) {
+    const Object& part = **static_cast<const Object* const*>(slot);
+    if (is_pipeline(part.kind) && uses_heaps(part) != uses_heaps(pipeline)) {
+      throw Damaged("it and a library that it links disagree on using descriptor heaps");
+    }
+  }
   if (pipeline.kind == ObjectKind::GraphicsPipeline) {
     check_pipeline(support, pipeline.as<VkGraphicsPipelineCreateInfo>(), flags);
   } else if (pipeline.kind == ObjectKind::RayTracingPipeline) {
@@ -111,7 +123,7 @@ void check_any_pipeline(const Support& support, const Object& pipeline) {
   }
   check_chain(support, chain_of(pipeline));
   support.require_flags(Kind::PipelineFlag, flags);
-  for (const auto& stage : stages_of(pipeline)) check_stage(support, stage);
+  for (const auto& stage : stages_of(pipeline)) check_stage(support, stage, uses_heaps(pipeline));
 }
 
 }  // namespace

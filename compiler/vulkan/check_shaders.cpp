@@ -58,6 +58,7 @@ class EntryPoint {
     if (!id_) throw Damaged("a shader module lacks the entry point that the pipeline names");
   }
 
+  uint32_t id() const { return *id_; }
   uint32_t model() const { return model_; }
 
   uint32_t mode_value(SpvExecutionMode mode) const {
@@ -189,13 +190,15 @@ void check_module(const Support& support, const VkShaderModuleCreateInfo& info) 
   check_chain(support, info.pNext);
 }
 
-void check_stage(const Support& support, const VkPipelineShaderStageCreateInfo& stage) {
+void check_stage(const Support& support, const VkPipelineShaderStageCreateInfo& stage, bool uses_heaps) {
   support.require(Kind::Stage, stage.stage);
   support.require_flags(Kind::StageFlag, stage.flags);
   check_chain(support, stage.pNext);
   const EntryPoint entry(stage);
   check_entry_point(support.limits, entry);
   check_subgroup_size(support.limits, stage, entry);
+  check_mappings(support, stage);
+  if (uses_heaps) check_mapped_resources(support, stage, entry.id());
 }
 
 }  // namespace fossilstat::vulkan

@@ -32,23 +32,14 @@ void note_properties(Abilities& abilities, const VkPhysicalDeviceSubgroupPropert
   }
 }
 
-// VkPhysicalDeviceMaintenance7PropertiesKHR, which older headers lack. Its limits replace the core's.
-struct DynamicBufferLimits {
-  static constexpr auto type = static_cast<VkStructureType>(1000562001);
-
-  VkStructureType sType;  // NOLINT(readability-identifier-naming)
-  void* pNext;            // NOLINT(readability-identifier-naming)
-  VkBool32 unrelated[2];
-  struct {
-    uint32_t uniform, storage, both;
-  } ordinary, after_bind;
-};
-
-void raise_limits(Limits& limits, const DynamicBufferLimits& dynamic) {
-  limits.core.maxDescriptorSetUniformBuffersDynamic = dynamic.ordinary.uniform;
-  limits.core.maxDescriptorSetStorageBuffersDynamic = dynamic.ordinary.storage;
-  limits.indexing.maxDescriptorSetUpdateAfterBindUniformBuffersDynamic = dynamic.after_bind.uniform;
-  limits.indexing.maxDescriptorSetUpdateAfterBindStorageBuffersDynamic = dynamic.after_bind.storage;
+// These replace the core's.
+void raise_limits(Limits& limits, const VkPhysicalDeviceMaintenance7PropertiesKHR& dynamic) {
+  limits.core.maxDescriptorSetUniformBuffersDynamic = dynamic.maxDescriptorSetTotalUniformBuffersDynamic;
+  limits.core.maxDescriptorSetStorageBuffersDynamic = dynamic.maxDescriptorSetTotalStorageBuffersDynamic;
+  limits.indexing.maxDescriptorSetUpdateAfterBindUniformBuffersDynamic =
+      dynamic.maxDescriptorSetUpdateAfterBindTotalUniformBuffersDynamic;
+  limits.indexing.maxDescriptorSetUpdateAfterBindStorageBuffersDynamic =
+      dynamic.maxDescriptorSetUpdateAfterBindTotalStorageBuffersDynamic;
 }
 
 uint32_t graphics_queue_family(const Instance& instance, VkPhysicalDevice physical) {
@@ -111,7 +102,7 @@ void Device::query_properties(const PhysicalDevice& physical) {
   limits.divisors.maxVertexAttribDivisor = std::numeric_limits<uint32_t>::max();
   VkPhysicalDeviceSubgroupProperties subgroups{};
   VkPhysicalDeviceFloatControlsProperties floats{};
-  DynamicBufferLimits dynamic{};
+  VkPhysicalDeviceMaintenance7PropertiesKHR dynamic{};
   VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
   const auto ask = [&](auto& part, VkStructureType type, std::string_view needs) {
     if (!support_.has(needs)) return;
@@ -121,7 +112,10 @@ void Device::query_properties(const PhysicalDevice& physical) {
   ask(subgroups, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, "VK_VERSION_1_1");
   ask(floats, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES,
       "VK_VERSION_1_2 VK_KHR_shader_float_controls");
-  ask(dynamic, DynamicBufferLimits::type, "maintenance7");
+  ask(dynamic, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_7_PROPERTIES_KHR, "maintenance7");
+  ask(limits.heaps, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_HEAP_PROPERTIES_EXT, "descriptorHeap");
+  ask(limits.density_layers, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_DENSITY_MAP_LAYERED_PROPERTIES_VALVE,
+      "fragmentDensityMapLayered");
   ask(limits.indexing, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_PROPERTIES,
       "VK_VERSION_1_2 VK_EXT_descriptor_indexing");
   ask(limits.inline_uniforms, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_INLINE_UNIFORM_BLOCK_PROPERTIES, "inlineUniformBlock");

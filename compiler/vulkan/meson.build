@@ -1,10 +1,6 @@
 vulkan_registry = custom_target(
-  input: [
-    'registry.py',
-    dependency('vulkan').get_variable('prefix') / 'share/vulkan/registry/vk.xml',
-    dependency('SPIRV-Headers').get_variable('includedir') / 'spirv/unified1/spirv.core.grammar.json',
-    'needs.txt',
-  ],
+  input: 'registry.py',
+  depend_files: files('facts.py', 'facts.txt', 'needs.txt'),
   output: 'registry.inc',
   command: [python, '@INPUT@', '@OUTPUT@'],
 )
@@ -12,6 +8,7 @@ vulkan_registry = custom_target(
 vulkan_compiler_lib = static_library(
   'vulkan-compiler',
   'check_chain.cpp',
+  'check_heaps.cpp',
   'check_layouts.cpp',
   'check_pipelines.cpp',
   'check_render_pass.cpp',
@@ -27,6 +24,7 @@ vulkan_compiler_lib = static_library(
   'objects.cpp',
   'pipeline_info.cpp',
   'registry.cpp',
+  'shader_resources.cpp',
   'statistics.cpp',
   'support.cpp',
   'vulkan.cpp',

@@ -5,6 +5,7 @@
 
 #include "compiler/vulkan/pipeline_info.h"
 #include "core/error.h"
+#include "core/heap_mapping.h"
 
 namespace fossilstat::vulkan {
 namespace {
@@ -72,7 +73,10 @@ DriverObject::DriverObject(std::shared_ptr<const Device> device, Object& object,
     std::memcpy(object.handle_slots[index], &part, sizeof part);
   }
   switch (object.kind) {
-    case ObjectKind::Sampler: create_sampler(object.as<VkSamplerCreateInfo>()); break;
+    case ObjectKind::Sampler:
+      create_conversion(object.as<VkSamplerCreateInfo>());
+      handle_ = CREATE_OBJECT(Sampler, object.as<VkSamplerCreateInfo>());
+      break;
     case ObjectKind::SetLayout: create_set_layout(object.as<VkDescriptorSetLayoutCreateInfo>()); break;
     case ObjectKind::PipelineLayout:
       handle_ = CREATE_OBJECT(PipelineLayout, object.as<VkPipelineLayoutCreateInfo>());
@@ -88,18 +92,19 @@ DriverObject::DriverObject(std::shared_ptr<const Device> device, Object& object,
 }
 
 // A capture has a conversion's create-info in the sampler's chain, where Vulkan wants the conversion itself.
-void DriverObject::create_sampler(VkSamplerCreateInfo& info) {
-  VkSamplerYcbcrConversionInfo reference{VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_INFO};
-  for (auto* link = reinterpret_cast<VkBaseOutStructure*>(&info); link->pNext != nullptr; link = link->pNext) {
-    if (link->pNext->sType != VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_CREATE_INFO) continue;
-    auto& conversion = *reinterpret_cast<VkSamplerYcbcrConversionCreateInfo*>(link->pNext);
-    reference.pNext = std::exchange(conversion.pNext, nullptr);
-    conversion_ = CREATE_OBJECT(SamplerYcbcrConversion, conversion);
-    reference.conversion = static_cast<VkSamplerYcbcrConversion>(conversion_.get());
-    link->pNext = reinterpret_cast<VkBaseOutStructure*>(&reference);
-    break;
+void DriverObject::create_conversion(const VkSamplerCreateInfo& sampler) {
+  auto* link = reinterpret_cast<VkBaseOutStructure*>(const_cast<VkSamplerCreateInfo*>(&sampler));
+  while (link->pNext != nullptr && link->pNext->sType != VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_CREATE_INFO) {
+    link = link->pNext;
   }
-  handle_ = CREATE_OBJECT(Sampler, info);
+  if (link->pNext == nullptr) return;
+  auto& info = *reinterpret_cast<VkSamplerYcbcrConversionCreateInfo*>(link->pNext);
+  const void* rest = std::exchange(info.pNext, nullptr);
+  const std::shared_ptr<void> handle = CREATE_OBJECT(SamplerYcbcrConversion, info);
+  conversions_.push_back(
+      {handle,
+       {VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_INFO, rest, static_cast<VkSamplerYcbcrConversion>(handle.get())}});
+  link->pNext = reinterpret_cast<VkBaseOutStructure*>(&conversions_.back().link);
 }
 
 void DriverObject::create_set_layout(const VkDescriptorSetLayoutCreateInfo& info) {
@@ -114,6 +119,11 @@ void DriverObject::create_set_layout(const VkDescriptorSetLayoutCreateInfo& info
 
 void DriverObject::create_pipeline(Object& object) {
   const auto stages = stages_of(object);
+  for (const VkPipelineShaderStageCreateInfo& stage : stages) {
+    for (const HeapMapping& mapping : mappings_of(stage)) {
+      if (const VkSamplerCreateInfo* sampler = source_of(mapping).embedded_sampler) create_conversion(*sampler);
+    }
+  }
   VkPipelineCreationFeedback whole{};
   std::vector<VkPipelineCreationFeedback> by_stage(object.kind == ObjectKind::RayTracingPipeline ? 0 : stages.size());
   VkPipelineCreationFeedbackCreateInfo feedback{

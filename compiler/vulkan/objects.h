@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <memory>
 #include <vector>
 
@@ -37,11 +38,16 @@ class DriverObject {
   const CompileTimes& times() const { return times_; }
 
  private:
+  struct Conversion {
+    std::shared_ptr<void> handle;
+    VkSamplerYcbcrConversionInfo link;
+  };
+
   template <class Info, class Handle>
   std::shared_ptr<void> create(const Info& info, const char* create_name, const char* destroy_name) const;
   template <class Handle>
   std::shared_ptr<void> own(Handle handle, const char* destroy_name) const;
-  void create_sampler(VkSamplerCreateInfo& info);
+  void create_conversion(const VkSamplerCreateInfo& sampler);
   void create_set_layout(const VkDescriptorSetLayoutCreateInfo& info);
   void create_pipeline(Object& object);
 
@@ -49,7 +55,7 @@ class DriverObject {
   std::shared_ptr<const Device> device_;
   std::shared_ptr<void> storage_;  // some drivers read a library's create-info again when they link it
   Parts parts_;
-  std::shared_ptr<void> conversion_;
+  std::list<Conversion> conversions_;
   std::shared_ptr<void> handle_;
   CompileTimes times_;
 };

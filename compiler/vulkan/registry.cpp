@@ -39,7 +39,7 @@ std::span<const FeatureStructure> feature_structures() { return registry_feature
 std::string_view core_feature_names() { return registry_core_features; }
 
 bool is_extension_usable(std::string_view name, uint32_t minor) {
-  // Those for windows keep coming, and a registry older than the driver does not have them.
+  // Those for windows keep coming, and a driver may be newer than facts.txt.
   if (name.find("_present_") != std::string_view::npos || name.find("_swapchain") != std::string_view::npos)
     return false;
   const auto found = std::ranges::equal_range(registry_late_extensions, name, {}, &LateExtension::name);

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-// What Vulkan's registry says, with needs.txt laid over it. Lists in these tables are separated by spaces.
+// What facts.txt says, with needs.txt laid over it. Lists in these tables are separated by spaces.
 namespace fossilstat::vulkan {
 
 // In alphabetical order, by which the generated table is sorted.

@@ -11,6 +11,7 @@
 
 #include "compiler/vulkan/registry.h"
 #include "core/error.h"
+#include "core/vulkan_additions.h"
 
 namespace fossilstat::vulkan {
 
@@ -27,6 +28,8 @@ struct NotEnabled : Unsupported {
 // The limits of an extension that the device lacks are zero.
 struct Limits {
   VkPhysicalDeviceLimits core{};
+  VkPhysicalDeviceDescriptorHeapPropertiesEXT heaps{};
+  VkPhysicalDeviceFragmentDensityMapLayeredPropertiesVALVE density_layers{};
   VkPhysicalDeviceDescriptorIndexingProperties indexing{};
   VkPhysicalDeviceInlineUniformBlockProperties inline_uniforms{};
   VkPhysicalDeviceMeshShaderPropertiesEXT mesh{};

@@ -1,10 +1,12 @@
 #include "db/fossil/consistency.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <span>
 
 #include "core/error.h"
-#include "core/vulkan_additions.h"
+#include "core/heap_mapping.h"
 #include "db/fossil/bytes.h"
 #include "db/fossil/schema.h"
 
@@ -17,13 +19,30 @@ constexpr VkFlags64 call_flags =
     VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR | VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR |
     VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT | VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT |
     VK_PIPELINE_CREATE_DERIVATIVE_BIT | VK_PIPELINE_CREATE_ALLOW_DERIVATIVES_BIT | capture_data_flag;
-// A pipeline with this flag has no layout.
-constexpr VkFlags64 descriptor_heap_flag = 0x10'0000'0000;
 
 // A captured enumeration can hold any bits.
 template <class Enumeration>
 uint32_t bits_of(const Enumeration& value) {
   return read_as<uint32_t>(&value);
+}
+
+bool any_overlap(std::span<const HeapMapping> mappings) {
+  std::vector<HeapMapping> sorted(mappings.begin(), mappings.end());
+  const auto start_of = [](const HeapMapping& mapping) {
+    return uint64_t{mapping.descriptorSet} << 32 | mapping.firstBinding;
+  };
+  std::erase_if(sorted, [](const HeapMapping& mapping) { return mapping.bindingCount == 0; });
+  std::ranges::sort(sorted, {}, start_of);
+  std::array<std::optional<uint64_t>, 32> last_covered;  // by the bit of a resource type
+  for (const HeapMapping& mapping : sorted) {
+    const uint64_t start = start_of(mapping);
+    for (uint32_t types = mapping.resourceMask; types != 0; types &= types - 1) {
+      std::optional<uint64_t>& last = last_covered[std::countr_zero(types)];
+      if (last >= start) return true;
+      last = start + std::min(mapping.bindingCount - 1, UINT32_MAX - mapping.firstBinding);
+    }
+  }
+  return false;
 }
 
 class Consistency {
@@ -113,6 +132,11 @@ class Consistency {
       require(writes == nullptr || writes->attachmentCount == 0 || writes->pColorWriteEnables != nullptr,
               "\"colorWriteEnables\" is missing");
     }
+    depth_clamp(info);
+    const std::span own_stages(info.pStages, info.stageCount);
+    if (!std::ranges::all_of(own_stages, [](const auto& stage) { return mappings_of(stage).empty(); })) {
+      require_layout(info.layout, flags);
+    }
 
     // Which state a library or a linked pipeline needs depends on the parts that it supplies.
     const auto* linked =
@@ -128,8 +152,8 @@ class Consistency {
   }
 
   static void require_layout(VkPipelineLayout layout, VkFlags64 flags) {
-    if ((flags & descriptor_heap_flag) != 0) throw Unsupported("the pipeline uses descriptor heaps");
-    if (layout == VK_NULL_HANDLE) throw Damaged("missing pipeline layout");
+    if (layout == VK_NULL_HANDLE && (flags & VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT) == 0)
+      throw Damaged("missing pipeline layout");
   }
 
   // Returns the flags that count.
@@ -158,6 +182,7 @@ class Consistency {
       const uint32_t bit = bits_of(stage.stage);
       require(bit != 0 && (bit & (bit - 1)) == 0 && bit <= INT32_MAX, "a stage is of no single kind");
       present |= bit;
+      mappings(mappings_of(stage));
       const VkSpecializationInfo* constants = stage.pSpecializationInfo;
       if (constants == nullptr) continue;
       for (const VkSpecializationMapEntry& entry : std::span(constants->pMapEntries, constants->mapEntryCount)) {
@@ -166,6 +191,31 @@ class Consistency {
       }
     }
     return present;
+  }
+
+  // What depends on the device or on the shader is checked before compiling.
+  void mappings(std::span<const HeapMapping> all) const {
+    for (const HeapMapping& mapping : all) {
+      const MappingSource source = source_of(mapping);
+      const VkSamplerCreateInfo* embedded = source.embedded_sampler;
+      // Mesa takes a range of no bindings that starts at 0 for all of them.
+      require(mapping.bindingCount != 0 || mapping.firstBinding != 0, "a mapping has no bindings");
+      require(mapping.bindingCount <= 1 || (source.target == MappingSource::Target::Descriptor && embedded == nullptr),
+              "a mapping of one buffer or sampler has several bindings");
+      require(source.resource.is_aligned(), "a mapping reads at a misaligned offset");
+      const uint32_t border = embedded != nullptr ? bits_of(embedded->borderColor) : 0;
+      require(border <= VK_BORDER_COLOR_INT_OPAQUE_WHITE, "an embedded sampler has a custom border colour");
+    }
+    require(!any_overlap(all), "two mappings cover the same resource");
+  }
+
+  void depth_clamp(const VkGraphicsPipelineCreateInfo& info) const {
+    if (info.pViewportState == nullptr || is_dynamic(info, VK_DYNAMIC_STATE_DEPTH_CLAMP_RANGE_EXT)) return;
+    const auto* clamp = find_in_chain<VkPipelineViewportDepthClampControlCreateInfoEXT>(
+        info.pViewportState->pNext, VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLAMP_CONTROL_CREATE_INFO_EXT);
+    require(clamp == nullptr || clamp->pDepthClampRange != nullptr ||
+                bits_of(clamp->depthClampMode) != VK_DEPTH_CLAMP_MODE_USER_DEFINED_RANGE_EXT,
+            "\"depthClampRange\" is missing");
   }
 
   void whole_graphics_state(const VkGraphicsPipelineCreateInfo& info, VkShaderStageFlags present) const {

@@ -54,6 +54,8 @@ void Decoder::fill(const Structure& structure, const Json& json, char* target) {
 void Decoder::fill_absent(const Field& field, char* owner) {
   if (field.shape == Shape::Single && field.kind == Kind::Structure && field.structure->type != no_structure_type) {
     write_as(owner + field.offset, field.structure->type);
+  } else if (field.shape == Shape::Union) {
+    throw Damaged("{}: \"{}\" is missing", name_of(owner_), field.name);
   } else if (field.shape == Shape::Required) {
     expect_count(field, 0, read_as<uint32_t>(owner + field.count));
   } else if (field.shape == Shape::Blob) {
@@ -73,6 +75,11 @@ void Decoder::fill_field(const Field& field, const Json& json, char* owner) {
       const std::vector<Json> elements = json.elements();
       expect_count(field, elements.size(), field.count);
       return fill_elements(field, elements, slot);
+    }
+    case Shape::Union: {
+      const Field* chosen = field.chosen_in(owner);
+      if (chosen == nullptr) throw Damaged("{}: \"{}\" is of no known kind", name_of(owner_), field.name);
+      return fill_field(*chosen, json.at(chosen->name), slot);
     }
     case Shape::Optional: {
       char* element = arena_.allocate(1, field.element_size());

@@ -42,6 +42,10 @@ std::string encode_elements(const Field& field, const char* first, size_t count)
 std::string encode_field(const Field& field, const char* owner) {
   const char* slot = owner + field.offset;
   if (field.shape == Shape::Fixed) return encode_elements(field, slot, field.count);
+  if (field.shape == Shape::Union) {
+    const Field& chosen = *field.chosen_in(owner);
+    return fmt::format("{{\"{}\":{}}}", chosen.name, encode_field(chosen, slot));
+  }
   if (field.shape == Shape::Single && field.kind != Kind::Text) return encode_element(field, slot);
 
   const auto* target = read_as<const char*>(slot);

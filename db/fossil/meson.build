@@ -17,6 +17,7 @@ fossil_sources = files(
   'pack/reflect.cpp',
   'references.cpp',
   'schema_chains.cpp',
+  'schema_heaps.cpp',
   'schema_objects.cpp',
   'spool.cpp',
   'writer.cpp',

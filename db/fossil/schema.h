@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/pipeline.h"
+#include "db/fossil/bytes.h"
 #include "db/fossil/entry.h"
 
 // How Vulkan's structures map to Fossilize's JSON. These tables drive both reading and writing.
@@ -21,6 +22,7 @@ enum class Kind : uint8_t { Unsigned16, Unsigned32, Unsigned64, Signed32, Float,
 enum class Shape : uint8_t {
   Single,      // one, in place
   Fixed,       // `count` of them, in place
+  Union,       // in place, the one field of `structure` whose index an earlier field has set at the offset `count`
   Optional,    // a pointer to one, or null
   List,        // a pointer; their number is stored at the offset `count`
   Counted,     // a pointer or null; an earlier field has set the number at the offset `count`
@@ -40,6 +42,8 @@ struct Field {
   Tag target = Tag::Application;         // for Kind::Handle
 
   size_t element_size() const;
+  // For Shape::Union. Null when the index is out of range.
+  const Field* chosen_in(const char* owner) const;
 };
 
 inline constexpr VkStructureType no_structure_type = VK_STRUCTURE_TYPE_MAX_ENUM;
@@ -60,6 +64,11 @@ inline size_t Field::element_size() const {
     case Kind::Structure: return structure->size;
     default: return 8;
   }
+}
+
+inline const Field* Field::chosen_in(const char* owner) const {
+  const auto index = read_as<uint32_t>(owner + count);
+  return index < structure->fields.size() ? &structure->fields[index] : nullptr;
 }
 
 // For any kind but ShaderModule, whose code is stored outside its JSON.

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <utility>
 
 #include "core/error.h"
 #include "core/vulkan_additions.h"
@@ -66,6 +65,12 @@ TYPED(domain_origin, VkPipelineTessellationDomainOriginStateCreateInfo,
       PIPELINE_TESSELLATION_DOMAIN_ORIGIN_STATE_CREATE_INFO, FIELD(domainOrigin));
 TYPED(depth_clip_control, VkPipelineViewportDepthClipControlCreateInfoEXT,
       PIPELINE_VIEWPORT_DEPTH_CLIP_CONTROL_CREATE_INFO_EXT, FIELD(negativeOneToOne));
+PLAIN(depth_clamp_range, VkDepthClampRangeEXT, FIELD(minDepthClamp), FIELD(maxDepthClamp));
+TYPED(depth_clamp_control, VkPipelineViewportDepthClampControlCreateInfoEXT,
+      PIPELINE_VIEWPORT_DEPTH_CLAMP_CONTROL_CREATE_INFO_EXT,
+      FIELD(depthClampMode), NAMED("depthClampRange", pDepthClampRange, depth_clamp_range));
+TYPED(depth_bias, VkDepthBiasRepresentationInfoEXT, DEPTH_BIAS_REPRESENTATION_INFO_EXT,
+      FIELD(depthBiasRepresentation), FIELD(depthBiasExact));
 TYPED(depth_clip, VkPipelineRasterizationDepthClipStateCreateInfoEXT,
       PIPELINE_RASTERIZATION_DEPTH_CLIP_STATE_CREATE_INFO_EXT, FIELD(flags), FIELD(depthClipEnable));
 TYPED(rasterization_stream, VkPipelineRasterizationStateStreamCreateInfoEXT,
@@ -113,6 +118,13 @@ TYPED(input_indices, VkRenderingInputAttachmentIndexInfoKHR, RENDERING_INPUT_ATT
       ARRAY(Counted, "colorAttachmentInputIndices", pColorAttachmentInputIndices, colorAttachmentCount),
       NAMED("depthInputAttachmentIndex", pDepthInputAttachmentIndex),
       NAMED("stencilInputAttachmentIndex", pStencilInputAttachmentIndex));
+TYPED(custom_resolve, VkCustomResolveCreateInfoEXT, CUSTOM_RESOLVE_CREATE_INFO_EXT,
+      FIELD(customResolve), FIELD(depthAttachmentFormat), FIELD(stencilAttachmentFormat),
+      LIST("colorAttachmentFormats", pColorAttachmentFormats, colorAttachmentCount));
+TYPED(density_map_layers, VkPipelineFragmentDensityMapLayeredCreateInfoVALVE,
+      PIPELINE_FRAGMENT_DENSITY_MAP_LAYERED_CREATE_INFO_VALVE, FIELD(maxFragmentDensityMapLayers));
+TYPED(cluster_structures, VkRayTracingPipelineClusterAccelerationStructureCreateInfoNV,
+      RAY_TRACING_PIPELINE_CLUSTER_ACCELERATION_STRUCTURE_CREATE_INFO_NV, FIELD(allowClusterAccelerationStructure));
 
 // Features
 
@@ -167,6 +179,8 @@ constexpr std::array all_chained = {&pipeline_libraries,
                                     &vertex_divisors,
                                     &domain_origin,
                                     &depth_clip_control,
+                                    &depth_clamp_control,
+                                    &depth_bias,
                                     &depth_clip,
                                     &rasterization_stream,
                                     &conservative_rasterization,
@@ -184,7 +198,11 @@ constexpr std::array all_chained = {&pipeline_libraries,
                                     &graphics_library,
                                     &create_flags2,
                                     &attachment_locations,
-                                    &input_indices};
+                                    &input_indices,
+                                    &custom_resolve,
+                                    &density_map_layers,
+                                    &cluster_structures,
+                                    &heap_mappings};
 
 constexpr std::array all_features = {&robustness2_features,
                                      &image_robustness_features,
@@ -198,16 +216,6 @@ constexpr std::array all_features = {&robustness2_features,
                                      &view_of_3d_features,
                                      &pipeline_robustness_features,
                                      &maintenance8_features};
-
-// Structures that Fossilize writes and we cannot read, so that a reason can name them.
-constexpr std::array<std::pair<int32_t, std::string_view>, 6> unread_structures = {{
-    {1000135006, "VkShaderDescriptorSetAndBindingMappingInfoEXT"},
-    {1000283002, "VkDepthBiasRepresentationInfoEXT"},
-    {1000569007, "VkRayTracingPipelineClusterAccelerationStructureCreateInfoNV"},
-    {1000582001, "VkPipelineViewportDepthClampControlCreateInfoEXT"},
-    {1000611002, "VkPipelineFragmentDensityMapLayeredCreateInfoVALVE"},
-    {1000628002, "VkCustomResolveCreateInfoEXT"},
-}};
 
 }  // namespace
 
@@ -224,9 +232,6 @@ const Structure& chained_structure(const Structure& head, int32_t type) {
   const Structure* known =
       find_structure(&head == &device_features ? feature_structures() : chained_structures(), type);
   if (known != nullptr) return *known;
-  for (const auto& [unread, name] : unread_structures) {
-    if (unread == type) throw Unsupported("unknown structure with sType {} ({})", type, name);
-  }
   throw Unsupported("unknown structure with sType {} in the chain of {}", type, head.name);
 }
 

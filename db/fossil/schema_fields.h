@@ -19,12 +19,12 @@ constexpr Field field_of(std::string_view name, size_t offset, const Structure* 
     return field;
   }
   field.shape = std::is_array_v<Member> ? Shape::Fixed : std::is_pointer_v<Member> ? Shape::Optional : Shape::Single;
-  field.kind = std::is_class_v<Element>            ? Kind::Structure
-               : std::is_same_v<Element, float>    ? Kind::Float
-               : std::is_same_v<Element, int32_t>  ? Kind::Signed32
-               : std::is_same_v<Element, uint16_t> ? Kind::Unsigned16
-               : std::is_same_v<Element, uint64_t> ? Kind::Unsigned64
-                                                   : Kind::Unsigned32;
+  field.kind = std::is_class_v<Element> || std::is_union_v<Element> ? Kind::Structure
+               : std::is_same_v<Element, float>                     ? Kind::Float
+               : std::is_same_v<Element, int32_t>                   ? Kind::Signed32
+               : std::is_same_v<Element, uint16_t>                  ? Kind::Unsigned16
+               : std::is_same_v<Element, uint64_t>                  ? Kind::Unsigned64
+                                                                    : Kind::Unsigned32;
   return field;
 }
 
@@ -38,11 +38,13 @@ constexpr Field handle_field(std::string_view name, size_t offset, Tag target) {
   return {.name = name, .offset = offset, .kind = Kind::Handle, .target = target};
 }
 
-// Structures that both the objects and the chains contain.
+// Structures that one file of field lists defines and another uses.
 extern const Structure rectangle;
 extern const Structure attachment_reference;
 extern const Structure attachment_reference2;
 extern const Structure pipeline_libraries;
+extern const Structure sampler;
+extern const Structure heap_mappings;
 
 }  // namespace fossilstat::fossil
 
@@ -64,6 +66,7 @@ extern const Structure pipeline_libraries;
 #define ARRAY(shape, name, member, count, ...) \
   shaped(NAMED(name, member, __VA_ARGS__), Shape::shape, offsetof(Owner, count))
 #define LIST(name, member, count, ...) ARRAY(List, name, member, count, __VA_ARGS__)
+#define UNION(member, index, members) ARRAY(Union, #member, member, index, members)
 #define HANDLE(member, tag) handle_field(#member, offsetof(Owner, member), Tag::tag)
 #define HANDLES(shape, name, member, count, tag) \
   shaped(handle_field(name, offsetof(Owner, member), Tag::tag), Shape::shape, offsetof(Owner, count))

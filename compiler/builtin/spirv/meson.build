@@ -3,6 +3,8 @@ spirv_names = custom_target(
     'names.py',
     dependency('SPIRV-Headers').get_variable('includedir') / 'spirv/unified1/spirv.core.grammar.json',
   ],
+  depend_files: files('../../vulkan/facts.py', '../../vulkan/facts.txt'),
+  env: {'PYTHONPATH': meson.project_source_root() / 'compiler/vulkan'},
   output: 'spirv_names.inc',
   command: [python, '@INPUT@', '@OUTPUT@'],
 )

@@ -34,13 +34,15 @@ std::set<const Structure*> every_structure() {
   }
   for (size_t i = 0; i < pending.size(); ++i) {
     for (const Field& field : pending[i]->fields) {
-      if (field.structure) pending.push_back(field.structure);
+      for (const Field& member : field.shape == Shape::Union ? field.structure->fields : std::span(&field, 1)) {
+        if (member.structure) pending.push_back(member.structure);
+      }
     }
   }
   return {pending.begin(), pending.end()};
 }
 
-bool is_pointer(const Field& field) { return field.shape != Shape::Single && field.shape != Shape::Fixed; }
+bool is_pointer(const Field& field) { return field.shape > Shape::Union; }
 
 // Whether the field lists leave out no member is told by the bytes that they leave untouched.
 TEST_F(Schema, FieldsCoverTheirStructures) {
@@ -52,9 +54,10 @@ TEST_F(Schema, FieldsCoverTheirStructures) {
     for (const Field& field : structure->fields) {
       const size_t size =
           is_pointer(field) ? 8 : field.element_size() * (field.shape == Shape::Fixed ? field.count : 1);
-      const bool is_wide =
-          size >= 8 && (is_pointer(field) || !field.structure || field.structure->type != fossil::no_structure_type) &&
-          field.shape != Shape::Fixed;
+      const bool is_wide = size >= 8 &&
+                           (is_pointer(field) || field.shape == Shape::Union || !field.structure ||
+                            field.structure->type != fossil::no_structure_type) &&
+                           field.shape != Shape::Fixed;
       cover(field.offset, std::max<size_t>(size, 4), is_wide ? 'w' : 'n');
       if (field.shape == Shape::List) cover(field.count, 4, 'n');
     }
@@ -73,6 +76,9 @@ TEST_F(Schema, FieldsCoverTheirStructures) {
 // Every field present, every array of three, and every other number different.
 class Example {
  public:
+  // `choice` is the member of each union that is present.
+  explicit Example(size_t choice) : choice_(choice) {}
+
   Value of(const Structure& structure) {
     Value json;
     for (const Field& field : structure.fields) {
@@ -81,6 +87,9 @@ class Example {
       });
       Value& member = field.name.empty() ? json : json[std::string(field.name)];
       member = field.name == "sType" ? Value(structure.type) : is_count ? Value(length) : of(field);
+      if (field.shape == Shape::Union) {
+        json[std::string(std::ranges::find(structure.fields, field.count, &Field::offset)->name)] = choice_;
+      }
     }
     return json;
   }
@@ -89,6 +98,10 @@ class Example {
   static constexpr size_t length = 3;
 
   Value of(const Field& field) {
+    if (field.shape == Shape::Union) {
+      const Field& chosen = field.structure->fields[choice_];
+      return {{std::string(chosen.name), of(chosen)}};
+    }
     if (field.shape == Shape::Blob) return "AQID";
     if (field.shape == Shape::Single || field.shape == Shape::Optional) return element(field);
     Value array;
@@ -111,13 +124,19 @@ class Example {
     }
   }
 
+  size_t choice_;
   int next_ = 0;
 };
 
 TEST_F(Schema, EveryStructureIsWrittenAsItWasRead) {
   const Object target{.hash = basic};
+  std::set<std::pair<const Structure*, Value>> examples;
   for (const Structure* structure : every_structure()) {
-    const Value json = Example().of(*structure);
+    for (size_t source = 0; source <= VK_DESCRIPTOR_MAPPING_SOURCE_SHADER_RECORD_ADDRESS_EXT; ++source) {
+      examples.emplace(structure, Example(source).of(*structure));
+    }
+  }
+  for (const auto& [structure, json] : examples) {
     const fossil::Document document({Tag::GraphicsPipeline, 1}, object(Tag::GraphicsPipeline, 1, json.dump()).payload);
     fossil::Arena arena;
     std::vector<void*> slots;
@@ -167,12 +186,10 @@ TEST_F(Schema, ValuesReachTheirMembers) {
 
 TEST_F(Schema, AnUnknownStructureMakesItsPipelineUnsupported) {
   Archive archive = open(basics({compute(1, basic, R"(,"pNext":[{"sType":1000999000}])"),
-                                 compute(2, basic, R"(,"pNext":[{"sType":1000283002}])"),
                                  object(Tag::RenderPass, 3, R"({"subpasses":[{}],"pNext":[{"sType":123456}]})"),
                                  object(Tag::GraphicsPipeline, 3, R"({"flags":2048,"renderPass":"3"})")}));
   EXPECT_EQ(reasons(archive),
             (Texts{"unknown structure with sType 1000999000 in the chain of VkComputePipelineCreateInfo",
-                   "unknown structure with sType 1000283002 (VkDepthBiasRepresentationInfoEXT)",
                    "unknown structure with sType 123456 in the chain of VkRenderPassCreateInfo"}));
   for (const ListedPipeline& pipeline : list_archive(archive).pipelines) EXPECT_EQ(pipeline.fault, Status::Unsupported);
 }
@@ -213,7 +230,7 @@ std::string first_loss(const Value& original, const Value& copy) {
 
 TEST_F(Schema, RealCapturesSurviveWritingAndReading) {
   SKIP_WITHOUT_REFERENCE();
-  const std::vector<Path> corpus = {reference_folder() / "fossils"};
+  const std::vector<Path> corpus = {reference_folder() / "fossils", reference_folder() / "dxvk"};
   std::set<Digest> compared;
   size_t pipelines = 0;
   for (const ArchiveLocation& location : find_archives(corpus).archives) {
