@@ -137,10 +137,12 @@ const pack::EntryPoint* lone_fragment_stage(const std::vector<pack::Shader>& sha
 }
 
 // Replayers switch mesh shaders off unless the record asks for them.
-void add_pack_application(ArchiveWriter& writer, VkShaderStageFlags stages) {
-  VkPhysicalDeviceMeshShaderFeaturesEXT mesh{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
-                                             .taskShader = (stages & VK_SHADER_STAGE_TASK_BIT_EXT) != 0,
-                                             .meshShader = (stages & VK_SHADER_STAGE_MESH_BIT_EXT) != 0};
+void add_pack_application(ArchiveWriter& writer, VkShaderStageFlags stages, VkShaderStageFlags multiview_stages) {
+  VkPhysicalDeviceMeshShaderFeaturesEXT mesh{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
+      .taskShader = (stages & VK_SHADER_STAGE_TASK_BIT_EXT) != 0,
+      .meshShader = (stages & VK_SHADER_STAGE_MESH_BIT_EXT) != 0,
+      .multiviewMeshShader = (multiview_stages & VK_SHADER_STAGE_MESH_BIT_EXT) != 0};
   writer.add_application(
       {.pApplicationName = "fossilstat", .pEngineName = "fossilstat", .apiVersion = VK_API_VERSION_1_3},
       {.pNext = mesh.meshShader ? &mesh : nullptr});
@@ -158,18 +160,26 @@ PackedArchive pack_shaders(std::span<const Path> paths, const PackOptions& optio
   ArchiveWriter writer;
   PackedArchive packed;
   VkShaderStageFlags stages = 0;
+  VkShaderStageFlags multiview_stages = 0;
   for (const auto& [key, files] : groups) {
     std::vector<pack::Shader> shaders;
+    VkShaderStageFlags own_stages = 0;
+    bool has_views = false;
     for (const auto& [name, file] : files) {
       shaders.push_back(read_shader(file, options));
-      for (const pack::EntryPoint& entry : shaders.back().reflection.entry_points) stages |= entry.stage;
+      for (const pack::EntryPoint& entry : shaders.back().reflection.entry_points) {
+        own_stages |= entry.stage;
+        has_views |= entry.reads_view_index;
+      }
     }
+    stages |= own_stages;
+    if (has_views) multiview_stages |= own_stages;
     if (const pack::EntryPoint* fragment = lone_fragment_stage(shaders))
       shaders.push_back(vertex_shader_for(*fragment));
     for (const PipelineId id : pack::add_pipelines(writer, shaders, key.first))
       packed.pipelines.push_back({id, key.first});
   }
-  add_pack_application(writer, stages);
+  add_pack_application(writer, stages, multiview_stages);
   packed.bytes = writer.take_bytes();
   return packed;
 }

@@ -215,7 +215,14 @@ class PipelineBuilder {
                                        .colorAttachmentCount = count_of(colors),
                                        .pColorAttachments = colors.data(),
                                        .pDepthStencilAttachment = &depth};
-    const VkRenderPassCreateInfo info{.attachmentCount = count_of(attachments),
+    // Without a view mask, a driver folds the view index to zero.
+    const bool has_views =
+        std::ranges::any_of(stages_, [](const Stage& stage) { return stage.entry->reads_view_index; });
+    const uint32_t two_eyes = 0b11;
+    const VkRenderPassMultiviewCreateInfo views{
+        .sType = VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO, .subpassCount = 1, .pViewMasks = &two_eyes};
+    const VkRenderPassCreateInfo info{.pNext = has_views ? &views : nullptr,
+                                      .attachmentCount = count_of(attachments),
                                       .pAttachments = attachments.data(),
                                       .subpassCount = 1,
                                       .pSubpasses = &subpass};

@@ -246,7 +246,20 @@ class Reflector {
     }
   }
 
+  // A built-in is a variable, or a member of a block.
+  bool is_view_index(uint32_t id, const TypeSummary& summary) const {
+    constexpr auto view_index = static_cast<uint32_t>(spv::BuiltIn::ViewIndex);
+    for (uint32_t member = 0; member < summary.members.size(); ++member) {
+      if (decoration(summary.structure, Decoration::BuiltIn, member) == view_index) return true;
+    }
+    return decoration(id, Decoration::BuiltIn) == view_index;
+  }
+
   void add_interface_variable(uint32_t id, const TypeSummary& summary, bool is_input) {
+    if (is_view_index(id, summary)) {
+      for (size_t i = 0; i < interfaces_.size(); ++i)
+        result_.entry_points[i].reads_view_index |= std::ranges::count(interfaces_[i].variables, id) > 0;
+    }
     std::optional<uint32_t> location = decoration(id, Decoration::Location);
     if (!location) location = decoration(summary.structure, Decoration::Location, 0);
     if (!location) return;

@@ -32,6 +32,7 @@ struct EntryPoint {
   std::map<uint32_t, Slot> inputs;   // by location; of a vertex or fragment stage only
   std::map<uint32_t, Slot> outputs;  // of a fragment stage only
   bool has_second_source = false;    // for dual-source blending
+  bool reads_view_index = false;
   VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;  // that a geometry stage takes
   uint32_t patch_size = 0;                                             // that a tessellation control stage gives
 };

@@ -165,5 +165,29 @@ TEST_F(Packing, SpirvCutAtAnyLengthIsRefused) {
     EXPECT_THROW(pack::reflect(code.first(length)), Error) << length;
 }
 
+TEST_F(Packing, AShaderThatReadsTheViewIndexGetsViews) {
+  const auto view_mask = [](const Pipeline& pipeline) {
+    const Object* pass = object_of(pipeline.root().as<VkGraphicsPipelineCreateInfo>().renderPass);
+    const auto* views = find_in_chain<VkRenderPassMultiviewCreateInfo>(
+        pass->as<VkRenderPassCreateInfo>().pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
+    return views != nullptr ? views->pViewMasks[0] : 0;
+  };
+  const std::string multiview = "#extension GL_EXT_multiview : require\n";
+  const std::string fragment = multiview + "layout(location = 0) out int c; void main() { c = gl_ViewIndex; }";
+  EXPECT_EQ(view_mask(packed({{"a.vert", multiview}})), 0u);
+  EXPECT_EQ(view_mask(packed({{"b.vert", multiview + "void main() { gl_Position = vec4(gl_ViewIndex); }"}})), 3u);
+  EXPECT_EQ(view_mask(packed({{"c.frag", fragment}})), 3u);
+
+  const std::string mesh =
+      "#extension GL_EXT_mesh_shader : require\nlayout(triangles, max_vertices = 3, max_primitives = 1) out;";
+  for (const bool has_views : {false, true}) {
+    const Pipeline pipeline = packed({{"d.mesh", mesh}, {"d.frag", has_views ? fragment : ""}});
+    const auto* features = find_in_chain<VkPhysicalDeviceMeshShaderFeaturesEXT>(
+        pipeline.application.features->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT);
+    EXPECT_EQ(view_mask(pipeline), has_views ? 3u : 0u);
+    EXPECT_EQ(features->multiviewMeshShader, has_views);
+  }
+}
+
 }  // namespace
 }  // namespace fossilstat::handmade
