@@ -8,6 +8,7 @@ import tempfile
 import replaying
 import reporting
 import shader_length
+import steam
 from harness import Bench, Unavailable, row
 
 BENCHMARKS = {
@@ -20,9 +21,10 @@ BENCHMARKS = {
     "builtin": replaying.builtin,
     "shader-length": shader_length.shader_length,
     "huge": replaying.huge_archive,
+    "steam": steam.steam_folder,
     "year": reporting.year,
 }
-SLOW = ("huge", "year")
+SLOW = ("huge", "steam", "year")
 PATHS = {
     "fossilize-replay": "that program",
     "shader-db": "a checkout of it",
@@ -46,7 +48,7 @@ def main() -> None:
     for option, meaning in PATHS.items():
         parser.add_argument(f"--{option}", type=absolute, metavar="PATH", help=meaning)
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=[b for b in BENCHMARKS if b not in SLOW],
-                        help=f"the benchmarks to run (default: all but {' and '.join(SLOW)})")
+                        help=f"the benchmarks to run (default: all but {', '.join(SLOW)})")
     parser.add_argument("--repeats", type=int, default=5, help="of each side (default: 5)")
     parser.add_argument("--jobs", type=int, default=2, help="threads or workers on each side (default: 2)")
     parser.set_defaults(icd=pathlib.Path(f"/usr/share/vulkan/icd.d/radeon_icd.{platform.machine()}.json"))

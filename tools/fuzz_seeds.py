@@ -3,16 +3,19 @@
 
 usage: fuzz_seeds.py BUILD_FOLDER TARGET CORPUS_FOLDER
 """
+import io
 import pathlib
 import re
 import struct
 import sys
+import zipfile
 import zlib
 from collections.abc import Iterator
 
 ARCHIVE_HEADER = 16
 ENTRY = struct.Struct("<24s16s4I")  # tag, hash, stored size, flags, CRC, size
 DEFLATED = 2
+MANIFEST = '\ufeff// text\r\n"AppState"\n{\n\tappid 1 [$X]\n\t"a" { "name" "" }\n\t"Name" "A \\"game\\"\\\\"\n}\n'
 CSV_ROWS = "a.foz,GRAPHICS,1f,Vertex Shader,{0},7,0.5\na.foz,GRAPHICS,1f,fragment,{0}2,8,text\n"
 LOG_LINES = "a.shader_test - FS shader: {0} inst, 0.5 fma, 1:{0} spills:fills\nb - VS SIMD8 shader: 9 inst, 1 loops\n"
 
@@ -36,6 +39,24 @@ def small_archives(build: pathlib.Path) -> Iterator[bytes]:
         yield header + b"".join(raw[first:first + 6])
 
 
+def zipped_archives(build: pathlib.Path) -> Iterator[bytes]:
+    """Stored and deflated, with and without the records of Zip64."""
+    members = list(entries(build))[:48]
+    for number, first in enumerate(range(0, len(members), 6)):
+        zipped = io.BytesIO()
+        with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED if number % 2 else zipfile.ZIP_STORED) as archive:
+            for tag, name, body in members[first:first + 6]:
+                with archive.open((tag + name).decode(), "w", force_zip64=number % 4 > 1) as member:
+                    member.write(body)
+        yield zipped.getvalue()
+
+
+def archive_seeds(build: pathlib.Path) -> Iterator[bytes]:
+    yield from small_archives(build)
+    yield from zipped_archives(build)
+    yield MANIFEST.encode()
+
+
 def payloads(build: pathlib.Path) -> Iterator[bytes]:
     """Under the hashes that fuzz_pipeline.cpp gives its input and the objects before it."""
     for tag, name, body in entries(build):
@@ -50,7 +71,7 @@ def seeds(build: pathlib.Path, target: str) -> list[bytes]:
     if target in ("fuzz-csv", "fuzz-log"):
         text = CSV_ROWS if target == "fuzz-csv" else LOG_LINES
         return [f"{text.format(3)}\f{text.format(4)}".encode()]
-    return list({"fuzz-archive": small_archives, "fuzz-pipeline": payloads}[target](build))
+    return list({"fuzz-archive": archive_seeds, "fuzz-pipeline": payloads}[target](build))
 
 
 def main() -> None:

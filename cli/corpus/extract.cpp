@@ -1,4 +1,6 @@
+#include <functional>
 #include <map>
+#include <set>
 
 #include "cli/command.h"
 #include "core/error.h"
@@ -24,34 +26,52 @@ void refuse_to_overwrite(const ArchiveLocation& location, const Path& output) {
   }
 }
 
-// Of the archives that hold one pipeline, the first in which it is sound.
+// By hash. Of the archives that hold a pipeline, the first in which it is sound.
+using ExtractMatches = std::map<uint64_t, ExtractedPipeline>;
+
+ExtractMatches matches_in(const std::vector<ArchiveLocation>& locations, const std::function<bool(uint64_t)>& is_wanted,
+                          std::set<std::string>& problems) {
+  ExtractMatches matches;
+  for (const ArchiveLocation& location : locations) {
+    std::shared_ptr<Archive> archive;
+    try {
+      archive = std::make_shared<Archive>(location);
+    } catch (const Damaged& damage) {
+      if (locations.size() == 1) throw;
+      problems.insert(damage.what());
+      continue;
+    }
+    problems.insert(archive->problems().begin(), archive->problems().end());
+    for (size_t index = 0; index < archive->pipelines().size(); ++index) {
+      if (!is_wanted(archive->pipelines()[index].hash)) continue;
+      ExtractedPipeline& match = matches[archive->pipelines()[index].hash];
+      if (!match.archive || !match.archive->resolve(match.index).damage.empty()) match = {archive, index};
+    }
+  }
+  return matches;
+}
+
 ExtractedPipeline pipeline_to_extract(const Path& path, const std::string& typed, const Path& output) {
   std::string digits = to_lower(trim(typed));
   if (digits.starts_with("0x")) digits.erase(0, 2);
   const std::optional<uint64_t> hash = parse_number<uint64_t>(digits, 16);
   if (!hash) throw Error("'{}' is not a pipeline hash, which has up to 16 hexadecimal digits", typed);
+  const auto is_wanted = [&](uint64_t candidate) {
+    return candidate == *hash || fmt::format("{:016x}", candidate).starts_with(digits);
+  };
 
-  const FoundArchives found = find_archives(std::span(&path, 1));
+  FoundArchives found = find_archives(std::span(&path, 1));
   if (!found.all_readable || found.archives.empty()) throw Error("{}", join(found.problems, "\n"));
-  std::map<uint64_t, ExtractedPipeline> matches;
-  for (const ArchiveLocation& location : found.archives) {
-    refuse_to_overwrite(location, output);
-    std::shared_ptr<Archive> archive;
-    try {
-      archive = std::make_shared<Archive>(location);
-    } catch (const Damaged& damage) {
-      if (found.archives.size() == 1) throw;
-      print_warning(damage.what());
-      continue;
-    }
-    for (const std::string& problem : archive->problems()) print_warning(problem);
-    for (size_t index = 0; index < archive->pipelines().size(); ++index) {
-      const uint64_t candidate = archive->pipelines()[index].hash;
-      if (candidate != *hash && !fmt::format("{:016x}", candidate).starts_with(digits)) continue;
-      ExtractedPipeline& match = matches[candidate];
-      if (!match.archive || !match.archive->resolve(match.index).damage.empty()) match = {archive, index};
-    }
+  for (const ArchiveLocation& location : found.archives) refuse_to_overwrite(location, output);
+  std::set<std::string> problems;
+  ExtractMatches matches = matches_in(found.archives, is_wanted, problems);
+  // A run says game.foz for the pipelines of game.1.foz too.
+  if (ArchiveLocation& file = found.archives[0]; matches.empty() && !is_directory(path) && !file.neighbours.empty()) {
+    file.files = std::exchange(file.neighbours, {});
+    file.files.insert(file.files.begin(), file.path);
+    matches = matches_in(found.archives, is_wanted, problems);
   }
+  for (const std::string& problem : problems) print_warning(problem);
   if (matches.contains(*hash)) return matches[*hash];
   if (matches.size() == 1) return matches.begin()->second;
   const std::string name = path.string();

@@ -17,7 +17,7 @@ namespace {
 
 bool is_shader_source(const Path& path) {
   const std::string extension = to_lower(path.extension().string());
-  return !is_directory(path) && extension != ".foz" && extension != ".zst";
+  return !is_directory(path) && extension != ".foz" && extension != ".zst" && extension != ".zip";
 }
 
 // Compiles in this process, one pipeline after another, so that a debugger or a profiler sees the passes.

@@ -1,6 +1,7 @@
 #include "db/fossil/archive.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "core/error.h"
@@ -23,6 +24,21 @@ void check_unused_entry(const EntryHeader& header, std::string_view stored) {
   const fossil::Document parsed(header.key(), unpack_payload(header, stored));
 }
 
+std::string what_is_lacking(const std::set<EntryKey>& missing) {
+  std::map<Tag, std::vector<uint64_t>> by_tag;
+  for (const EntryKey key : missing) by_tag[key.tag].push_back(key.hash);
+  std::vector<std::string> kinds;
+  kinds.reserve(by_tag.size());
+  for (const auto& [tag, hashes] : by_tag) {
+    const std::string count = tag == Tag::RenderPass && hashes.size() > 1
+                                  ? fmt::format("{} render passes", hashes.size())
+                                  : counted(hashes.size(), name_of(tag));
+    kinds.push_back(fmt::format("{} ({:016x}{})", count, hashes[0], hashes.size() > 1 ? ", ..." : ""));
+  }
+  return fmt::format("lacks {}; if the capture has more files, put them beside it under their own names",
+                     join(kinds, ", "));
+}
+
 }  // namespace
 
 struct Archive::Parts {
@@ -33,26 +49,59 @@ struct Archive::Parts {
   std::map<uint32_t, std::string> inflated;  // entries as they go into bundles
   size_t inflated_bytes = 0;
 
-  explicit Parts(const Path& path) : container(path), graph(container), applications(container, graph) {
-    for (const Container::Entry& entry : container.entries()) {
-      if (const auto type = pipeline_type_of(entry.header.tag)) pipelines.push_back({entry.header.hash, *type});
+  Parts(const ArchiveLocation& location, std::span<const Path> neighbours)
+      : container(location.path, location.files.empty() ? std::span(&location.path, 1) : location.files, neighbours),
+        graph(container),
+        applications(container, graph) {
+    for (const StoredEntry& entry : container.entries()) {
+      const auto type = pipeline_type_of(entry.header.tag);
+      if (type && !entry.is_borrowed) pipelines.push_back({entry.header.hash, *type});
     }
     std::sort(pipelines.begin(), pipelines.end());
     pipelines.shrink_to_fit();
   }
 
+  // Explores pipelines until `test` holds for the entry of one.
+  bool any_pipeline(const std::function<bool(uint32_t)>& test) {
+    Container::Reader reader(container);
+    for (size_t index = 0; index < pipelines.size(); ++index) {
+      graph.explore(root(index), reader);
+      if (test(root(index))) return true;
+    }
+    return false;
+  }
+
+  // Whether every pipeline has a record, and a sound copy of all that it needs.
+  bool is_whole() {
+    if (any_pipeline([&](uint32_t root) { return !graph.damage(root).empty() || !applications.of(root); }))
+      return false;
+    // Exploring takes a module at its CRC's word.
+    Container::Reader reader(container);
+    try {
+      for (uint32_t entry = 0; entry < container.entries().size(); ++entry) {
+        if (header(entry).tag != Tag::ShaderModule || header(entry).crc != 0 || !graph.is_explored(entry)) continue;
+        const std::string payload = unpack_payload(header(entry), reader.stored_bytes(container.entries()[entry]));
+        const fossil::Document parsed(header(entry).key(), payload);
+      }
+    } catch (const Damaged&) {
+      return false;
+    }
+    return true;
+  }
+
   const EntryHeader& header(uint32_t entry) const { return container.entries()[entry].header; }
 
-  EntryKey key(size_t index) const { return {tag_of(pipelines.at(index).type), pipelines.at(index).hash}; }
+  uint32_t root(size_t index) const {
+    return container.lower_bound({tag_of(pipelines.at(index).type), pipelines.at(index).hash});
+  }
 
   // The entries of a pipeline's bundle, in order. Throws Damaged.
-  std::vector<uint32_t> contents(size_t index, Container::Reader& reader) {
-    const uint32_t root = container.lower_bound(key(index));
+  std::vector<uint32_t> contents(uint32_t root, Container::Reader& reader) {
     graph.explore(root, reader);
     if (!graph.damage(root).empty()) throw Damaged("{}", graph.damage(root));
 
     std::vector<uint32_t> entries = graph.closure(root);
-    if (const auto application = applications.of(key(index))) entries.insert(entries.begin(), *application);
+    if (const auto application = applications.of(root)) entries.insert(entries.begin(), *application);
     uint64_t bytes = 0;
     for (const uint32_t entry : entries) bytes += std::max(header(entry).size, header(entry).stored_size);
     if (bytes > archive_limits::pipeline_bytes) {
@@ -70,7 +119,7 @@ struct Archive::Parts {
       return;
     }
     const std::string stored = reader.stored_bytes(container.entries()[entry]);
-    if (!graph.is_unchanged(entry, stored)) container.fail_as_changed();
+    if (!graph.is_unchanged(entry, stored)) container.file_of(container.entries()[entry]).fail_as_changed();
     const EntryHeader& own = header(entry);
     if (own.tag == Tag::ShaderModule || pipeline_type_of(own.tag) || own.size > most_inflated_bytes / 16) {
       bundle.append(format_entry_header(own)).append(stored);
@@ -85,7 +134,12 @@ struct Archive::Parts {
   }
 };
 
-Archive::Archive(const ArchiveLocation& location) : parts_(std::make_unique<Parts>(location.path)) {}
+Archive::Archive(const ArchiveLocation& location) : parts_(std::make_unique<Parts>(location, std::span<const Path>())) {
+  if (location.neighbours.empty() || parts_->is_whole()) return;
+  parts_.reset();
+  parts_ = std::make_unique<Parts>(location, location.neighbours);
+}
+
 Archive::Archive(Archive&&) noexcept = default;
 Archive& Archive::operator=(Archive&&) noexcept = default;
 Archive::~Archive() = default;
@@ -94,19 +148,25 @@ const Path& Archive::path() const { return parts_->container.path(); }
 const std::vector<std::string>& Archive::problems() const { return parts_->container.problems(); }
 const std::vector<PipelineId>& Archive::pipelines() const { return parts_->pipelines; }
 
+bool Archive::lacks_objects() {
+  return parts_->any_pipeline([&](uint32_t) { return !parts_->graph.missing().empty(); });
+}
+
 size_t Archive::count(Tag tag) const {
-  return std::ranges::count(parts_->container.entries(), tag, [](const auto& entry) { return entry.header.tag; });
+  return std::ranges::count_if(parts_->container.entries(),
+                               [&](const StoredEntry& entry) { return entry.header.tag == tag && !entry.is_borrowed; });
 }
 
 Resolution Archive::resolve(size_t index) {
   Resolution resolution;
-  if (const auto record = parts_->applications.of(parts_->key(index))) {
+  const uint32_t root = parts_->root(index);
+  if (const auto record = parts_->applications.of(root)) {
     resolution.application = parts_->graph.digest(*record);
   }
   std::vector<uint32_t> entries;
   try {
     Container::Reader reader(parts_->container);
-    entries = parts_->contents(index, reader);
+    entries = parts_->contents(root, reader);
   } catch (const Damaged& damage) {
     resolution.damage = damage.what();
     return resolution;
@@ -117,7 +177,8 @@ Resolution Archive::resolve(size_t index) {
     const EntryHeader& header = parts_->header(entry);
     digester.add(static_cast<uint64_t>(header.tag)).add(header.hash).add(parts_->graph.digest(entry));
     if (header.tag == Tag::ShaderModule) resolution.size += header.size;
-    if (const auto type = pipeline_type_of(header.tag); type && entry != entries.back()) {
+    const auto type = pipeline_type_of(header.tag);
+    if (type && entry != root && !parts_->container.entries()[entry].is_borrowed) {
       const auto library = std::ranges::lower_bound(parts_->pipelines, PipelineId{header.hash, *type});
       resolution.libraries.push_back(library - parts_->pipelines.begin());
     }
@@ -129,10 +190,11 @@ Resolution Archive::resolve(size_t index) {
 void Archive::check_unused() {
   Container& container = parts_->container;
   Container::Reader reader(container);
+  if (!parts_->graph.missing().empty()) container.add_problem(what_is_lacking(parts_->graph.missing()));
   std::map<std::string, uint64_t> causes;
   for (uint32_t index = 0; index < container.entries().size(); ++index) {
-    const Container::Entry& entry = container.entries()[index];
-    if (entry.is_cut || parts_->graph.is_explored(index)) continue;
+    const StoredEntry& entry = container.entries()[index];
+    if (entry.is_cut || entry.is_borrowed || parts_->graph.is_explored(index)) continue;
     try {
       check_unused_entry(entry.header, reader.stored_bytes(entry));
     } catch (const Damaged& damage) {
@@ -149,7 +211,7 @@ void Archive::check_unchanged() const { parts_->container.check_unchanged(); }
 std::string Archive::bundle(size_t index) {
   Container::Reader reader(parts_->container);
   std::string bundle = archive_header();
-  for (const uint32_t entry : parts_->contents(index, reader)) parts_->append(entry, reader, bundle);
+  for (const uint32_t entry : parts_->contents(parts_->root(index), reader)) parts_->append(entry, reader, bundle);
   return bundle;
 }
 

@@ -7,7 +7,9 @@
 
 namespace fossilstat {
 
-// A .foz file, a .foz.zst file or a folder of TAG.HASH.json files. It keeps only an index in memory.
+// One application's capture, in one file or several, of any form. It keeps only an index in memory.
+//
+// A location's neighbours are opened only when its own files lack something, so they cannot affect a whole archive.
 class Archive final : public Source {
  public:
   // Throws Damaged, naming the file and the cause, when nothing of it can be read: it is empty or no archive.
@@ -26,7 +28,9 @@ class Archive final : public Source {
   // A minimal archive that holds the pipeline last, after all it needs.
   std::string bundle(size_t index) override;
 
-  // How many distinct entries have this tag. Application links are not kept, and count as none.
+  // Whether its pipelines refer to an object that none of its files has.
+  bool lacks_objects();
+  // How many distinct entries of its own have this tag. Application links are not kept, and count as none.
   size_t count(Tag tag) const;
 
  private:

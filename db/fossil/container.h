@@ -1,51 +1,43 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "core/digest.h"
-#include "core/file.h"
-#include "db/fossil/entry.h"
-#include "db/fossil/spool.h"
+#include "db/fossil/archive_file.h"
 
 namespace fossilstat {
 
-// The key that a file name of the form TAG.HASH.json spells.
-std::optional<EntryKey> key_of_file_name(std::string_view name);
-
-// The entries of a .foz file, a .foz.zst file or a folder, with no regard to what they mean.
+// The entries of one or more files as one index, with no regard to what they refer to.
 class Container {
  public:
-  struct Entry {
-    EntryHeader header;
-    uint64_t offset : 63;  // of its payload; in a folder, the number of its file
-    uint64_t is_cut : 1;   // the file ends before its payload does
-  };
-
-  // Holds the file open for a series of reads.
+  // Holds a file open for a series of reads.
   class Reader {
    public:
     explicit Reader(const Container& container) : container_(container) {}
 
-    // Throws Damaged when the entry is cut or its sizes are impossible, and Error when the file cannot be read.
-    std::string stored_bytes(const Entry& entry);
-    // Fewer than `size` at the end of the file. Not for folders.
-    std::string bytes_at(uint64_t offset, size_t size);
+    // Throws Damaged when the entry is cut or its sizes are impossible, and Error when its file cannot be read.
+    std::string stored_bytes(const StoredEntry& entry);
 
    private:
     const Container& container_;
-    FileDescriptor file_;
+    std::optional<ArchiveFile::Reader> reader_;
+    size_t file_ = 0;
   };
 
-  // Throws Damaged when it holds nothing to read, and Error when this machine cannot read it.
-  explicit Container(const Path& path);
+  // `path` stands for the whole in messages. Throws Damaged when none of `files` holds anything to read, and Error
+  // when this machine cannot read a file.
+  Container(Path path, std::span<const Path> files, std::span<const Path> neighbours);
 
   const Path& path() const { return path_; }
+  const ArchiveFile& file_of(const StoredEntry& entry) const { return files_[entry.file]; }
   // Sorted by key. Of entries with one key the first sound one is kept. Application links are left out.
-  const std::vector<Entry>& entries() const { return entries_; }
-  // The application links, once. They only matter, and are only given, when there are several records.
-  std::vector<Entry> take_links();
+  const std::vector<StoredEntry>& entries() const { return entries_; }
+  // The application records with their repeats, sorted by key.
+  const std::vector<StoredEntry>& record_copies() const { return record_copies_; }
+  // The application links of its own files, once. They only matter, and are only given, when there are several records.
+  std::vector<StoredEntry> take_links();
   // The index of the first entry whose key is not less than `key`.
   size_t lower_bound(EntryKey key) const;
   std::optional<size_t> find(EntryKey key) const;
@@ -53,29 +45,18 @@ class Container {
   const std::vector<std::string>& problems() const { return problems_; }
   void add_problem(std::string_view cause);
 
-  // Throws Error when it was written to, replaced or removed since it was opened.
+  // Throws Error when a file was written to, replaced or removed since it was opened.
   void check_unchanged() const;
-  [[noreturn]] void fail_as_changed() const;
 
  private:
-  class Scanner;
-
-  void add_entry(const Entry& entry);
+  void add_file(const Path& path, bool is_neighbour);
   void drop_repeats();
-  void list_folder();
-  void spool();
-  void check_start(std::string_view start) const;
-  Digest stamp() const;
 
   Path path_;
-  Path absolute_path_;
-  uint64_t size_ = 0;
-  Digest stamp_;         // of its files' inodes, sizes and times
-  FileDescriptor file_;  // open only while the process has descriptors to spare
-  std::optional<fossil::Spool> spool_;
-  std::vector<std::string> file_names_;  // of a folder
-  std::vector<Entry> entries_;
-  std::vector<Entry> links_;
+  std::vector<ArchiveFile> files_;  // its own come first
+  std::vector<StoredEntry> entries_;
+  std::vector<StoredEntry> record_copies_;
+  std::vector<StoredEntry> links_;
   std::vector<std::string> problems_;
 };
 

@@ -7,33 +7,35 @@
 #include <map>
 #include <set>
 
+#include "core/error.h"
 #include "core/text.h"
-#include "db/fossil/container.h"
+#include "db/fossil/archive_file.h"
+#include "db/fossil/family.h"
+#include "db/fossil/route.h"
+#include "db/fossil/steam.h"
+#include "db/fossil/zip.h"
 
 namespace fossilstat {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool has_archive_name(const Path& path) {
-  const std::string name = to_lower(path.filename().string());
-  return name.ends_with(".foz") || name.ends_with(".foz.zst");
+using fossil::Route;
+
+// A file that holds hashes and no pipelines is no damage, and no concern of the user's.
+bool is_passed_over(const Path& file, const Path& absolute) {
+  return fossil::captures_folder_of(absolute) ? !fossil::may_hold_captures(file) : fossil::is_list_of_hashes(file);
 }
 
-// One way to reach an archive.
-struct Route {
-  Path path;
-  std::vector<std::string> parts;  // of its absolute path
-  size_t name_length = 0;          // how many of the last parts make its name
-  bool keeps_suffix = false;
-
-  std::string name() const {
-    std::string text = join(std::span(parts).last(name_length), "/");
-    constexpr std::string_view suffix = ".zst";
-    if (!keeps_suffix && to_lower(text).ends_with(".foz.zst")) text.resize(text.size() - suffix.size());
-    return text;
+bool is_archive_in_folder(const Path& file, const Path& absolute) {
+  if (fossil::has_foz_name(file))
+    return !fossil::is_beside_captures(absolute, false) && !is_passed_over(file, absolute);
+  try {
+    return to_lower(file.extension().string()) == ".zip" && fossil::is_zipped_capture(file);
+  } catch (const Error&) {
+    return true;  // it may be one, and opening it will say why we cannot tell
   }
-};
+}
 
 // Where an argument lies, whatever the working folder. A link to a file keeps its own name.
 Path located(const Path& path, bool is_folder) {
@@ -52,8 +54,11 @@ class ArchiveSearch {
     if (error) {
       complain(path, error);
       found_.all_readable = false;
+    } else if (!is_folder && is_passed_over(path, located(path, false))) {
+      passed_over_.insert(
+          fmt::format("{}: holds no pipelines; it is a list of hashes, a cache or empty", path.string()));
     } else if (!is_folder) {
-      add_route(path, located(path, false), 1, false);
+      add_route({.path = path, .name_length = 1, .is_named_outright = true}, located(path, false), false);
     } else if (!search_folder(path)) {
       problems_.insert(fmt::format("{}: no archives in this folder", path.string()));
     }
@@ -63,9 +68,13 @@ class ArchiveSearch {
     std::vector<Route> routes;
     routes.reserve(routes_.size());
     for (auto& [real_path, choice] : routes_) routes.push_back(std::move(choice.route));
+    routes = gather_applications(std::move(routes), problems_);
+    // A shell's * names those files too, so they are worth a word only when there is nothing else.
+    if (routes.empty()) problems_.merge(passed_over_);
     while (lengthen_equal_names(routes)) {
     }
-    for (const Route& route : routes) found_.archives.push_back({route.path, route.name()});
+    for (const Route& route : routes)
+      found_.archives.push_back({route.path, route.name(), route.files, route.neighbours});
     std::ranges::sort(found_.archives, {}, &ArchiveLocation::name);
     found_.problems.assign(problems_.begin(), problems_.end());
     return std::move(found_);
@@ -90,15 +99,16 @@ class ArchiveSearch {
   }
 
   // Of several routes to an archive we prefer one without links, and then the one from the outermost root.
-  void add_route(const Path& path, const Path& absolute, size_t name_length, bool through_link) {
-    Choice choice{through_link, {path}};
+  void add_route(Route route, const Path& absolute, bool through_link) {
+    Choice choice{through_link, std::move(route)};
     for (const Path& part : absolute.relative_path()) choice.route.parts.push_back(part);
-    choice.route.name_length = std::min(name_length, choice.route.parts.size());
+    choice.route.name_length = std::min(choice.route.name_length, choice.route.parts.size());
     std::error_code error;
-    const Path real = fs::canonical(path, error);
+    const Path real = fs::canonical(choice.route.path, error);
     const auto [place, is_new] = routes_.try_emplace(error ? absolute : real, choice);
     const auto rank = [](const Choice& c) {
-      return std::tuple(c.through_link, SIZE_MAX - c.route.name_length, c.route.parts, c.route.path);
+      return std::tuple(c.through_link, SIZE_MAX - c.route.name_length, c.route.parts, c.route.is_named_outright,
+                        c.route.path);
     };
     if (!is_new && rank(choice) < rank(place->second)) place->second = std::move(choice);
   }
@@ -122,8 +132,8 @@ class ArchiveSearch {
     bool any = false;
     const auto take = [&](const Path& below, bool through_link) {
       const size_t length = std::distance(below.begin(), below.end());
-      add_route(length == 0 ? root : root / below, length == 0 ? absolute_root : absolute_root / below,
-                std::max<size_t>(length, 1), through_link);
+      add_route({.path = length == 0 ? root : root / below, .name_length = std::max<size_t>(length, 1)},
+                length == 0 ? absolute_root : absolute_root / below, through_link);
       any = true;
     };
     while (!pending.empty()) {
@@ -139,12 +149,15 @@ class ArchiveSearch {
         const bool is_link = entry.is_symlink(error);
         const fs::file_status status = entry.status(error);
         if (error) {
-          if (has_archive_name(below) || error != std::errc::no_such_file_or_directory) complain(entry.path(), error);
+          if (fossil::has_foz_name(below) || error != std::errc::no_such_file_or_directory)
+            complain(entry.path(), error);
+        } else if (fs::is_directory(status) && fossil::is_beside_captures(absolute_root / below, true)) {
+          continue;
         } else if (fs::is_directory(status) && !is_link) {
           pending.push_front({below, folder.through_link});
         } else if (fs::is_directory(status)) {
           if (!leads_back(entry.path())) pending.push_back({below, true});
-        } else if (fs::is_regular_file(status) && has_archive_name(below)) {
+        } else if (fs::is_regular_file(status) && is_archive_in_folder(entry.path(), absolute_root / below)) {
           take(below, folder.through_link || is_link);
         } else {
           holds_entries = holds_entries || key_of_file_name(below.filename().string());
@@ -170,7 +183,7 @@ class ArchiveSearch {
     bool changed = false;
     for (const auto& [name, namesakes] : by_name) {
       if (namesakes.size() == 1) continue;
-      // x.foz and x.foz.zst in one folder differ by the suffix alone.
+      // x.foz and x.foz.zst in one folder, or a game and the folder that it is named after, differ by the suffix alone.
       const bool one_folder = std::ranges::all_of(namesakes, [&, first = namesakes[0]](const Route* route) {
         return std::equal(route->parts.begin(), route->parts.end() - 1, first->parts.begin(), first->parts.end() - 1);
       });
@@ -188,6 +201,7 @@ class ArchiveSearch {
 
   std::map<Path, Choice> routes_;  // by real path
   std::set<std::string> problems_;
+  std::set<std::string> passed_over_;
   FoundArchives found_;
 };
 

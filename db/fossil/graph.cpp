@@ -50,12 +50,17 @@ void Graph::read(uint32_t entry, Container::Reader& reader) {
   node.digest = digest_of(payload);
   const References references = references_of(header.tag, Document(header.key(), payload).object());
   node.first_edge = edges_.size();
+  std::optional<Tag> lacking;
   for (const EntryKey key : references.needed) {
-    const std::optional<size_t> target = container_.find(key);
-    if (!target) throw Damaged("missing {}", key.tag == header.tag ? "pipeline library" : name_of(key.tag));
-    edges_.push_back(*target);
+    if (const std::optional<size_t> target = container_.find(key)) {
+      edges_.push_back(*target);
+    } else {
+      missing_.insert(key);
+      lacking = lacking.value_or(key.tag);
+    }
   }
-  node.edge_count = references.needed.size();
+  node.edge_count = edges_.size() - node.first_edge;
+  if (lacking) throw Damaged("missing {}", lacking == header.tag ? "pipeline library" : name_of(*lacking));
   if (references.base != 0) node.base = container_.find({header.tag, references.base}).value_or(none);
 }
 

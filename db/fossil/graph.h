@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,6 +27,8 @@ class Graph {
 
   // Why the entry or something it needs is unusable; empty when all is well.
   const std::string& damage(uint32_t entry) const { return reasons_[nodes_[entry].damage]; }
+  // What the explored entries refer to and the container lacks.
+  const std::set<EntryKey>& missing() const { return missing_; }
   // Of the entry's own bytes: the inflated ones, but the stored ones of a module.
   const Digest& digest(uint32_t entry) const { return nodes_[entry].digest; }
   // A sound entry and all it needs, each once and after what it refers to.
@@ -58,6 +61,7 @@ class Graph {
   const Container& container_;
   std::vector<Node> nodes_;
   std::vector<uint32_t> edges_;
+  std::set<EntryKey> missing_;
   StringPool reasons_;
 };
 

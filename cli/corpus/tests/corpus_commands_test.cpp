@@ -75,6 +75,44 @@ TEST_F(CorpusCommands, ExtractTakesAHashAsPeopleTypeIt) {
   }
 }
 
+TEST_F(CorpusCommands, EveryCommandSeesASteamGameAlike) {
+  const Path captures = "steamapps/shadercache/7/fozpipelinesv6";
+  fs::create_directories(folder_ / captures);
+  write_file(folder_ / "steamapps/appmanifest_7.acf", R"("AppState" { "name" "Dr. \"Q\", 1/2" })");
+  // A pipeline is the last entry of its archive. Both numbered files get the second, and neither gets its module.
+  write_synthetic_archive(folder_ / "whole.foz", synthetic_pipelines(2));
+  const std::string whole = read_file(folder_ / "whole.foz");
+  const size_t last = whole.rfind(fmt::format("{:024x}{:016x}", static_cast<int>(Tag::ComputePipeline), 2));
+  write_file(folder_ / captures / "steam_pipeline_cache.foz", whole.substr(0, last));
+  for (const char* name : {"steamapprun_pipeline_cache.1.foz", "steamapprun_pipeline_cache.2.foz"}) {
+    write_file(folder_ / captures / name, archive_header() + whole.substr(last));
+  }
+
+  EXPECT_CONTAINS(call({"info", "steamapps"}).out, R"(2 pipelines
+  named "Dr_ "Q", 1_2.7", in 3 files)");
+  const CommandResult first = call({"run", "a", "steamapps"});
+  EXPECT_CONTAINS(first.out, "2 compiled");
+  EXPECT_EQ(first.status, 0);
+  EXPECT_CONTAINS(call({"run", "b", captures}).out, "2 reused");
+  for (const std::string shard : {"1", "2"}) {
+    EXPECT_CONTAINS(call({"run", "c", "steamapps/shadercache", "--shard", shard + "/2", "--db", shard + ".db"}).out,
+                    "1 compiled");
+  }
+  EXPECT_CONTAINS(call({"report", "a", "b", "--apps", R"(Dr_ "Q", 1_2)"}).out, "Totals from 0 (0.00% of 2)");
+  EXPECT_CONTAINS(call({"show", "b", "0000000000000002"}).out, "s_endpgm");
+
+  ASSERT_EQ(call({"extract", "steamapps", "2", "-o", "out.foz"}).status, 0);
+  EXPECT_EQ(read_file(folder_ / "out.foz"), Archive(folder_ / "whole.foz").bundle(1));
+}
+
+TEST_F(CorpusCommands, ExtractFindsAPipelineOfANumberedFileByItsBase) {
+  write("game.foz", basics({compute(1)}));
+  write("game.1.foz", {compute(2)});
+  ASSERT_EQ(call({"extract", "game.foz", "2", "-o", "out.foz"}).status, 0);
+  EXPECT_EQ(Archive(folder_ / "out.foz").resolve(0).damage, "");
+  EXPECT_CONTAINS(call({"extract", "game.1.foz", "2", "-o", "game.foz"}).err, "would overwrite the input game.foz");
+}
+
 TEST_F(CorpusCommands, RefusalsLeaveFilesAlone) {
   write("a.foz", basics({compute(0xab00'0000'0000'0001), compute(0xab00'0000'0000'0002), compute(3, 9)}));
   write("out.foz", {});

@@ -146,7 +146,7 @@ TEST_F(Damage, AHeaderReadOneByteLateIsNotBelieved) {
 TEST_F(Damage, ASoundRepeatReplacesABadEntry) {
   Archive archive = open(around(with_word(module(5).bytes(), Crc, 1) + module(5).bytes()));
   EXPECT_EQ(reasons(archive), Texts(3, ""));
-  EXPECT_EQ(archive.problems(), Texts{problem("wrong CRC or size in 1 record; a later copy is used")});
+  EXPECT_EQ(archive.problems(), Texts{problem("damage in 1 record; another copy is used")});
 }
 
 TEST_F(Damage, EntriesThatNoPipelineUsesAreCheckedToo) {
