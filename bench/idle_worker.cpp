@@ -20,7 +20,7 @@ class IdleCompiler final : public Compiler {
 
   CompilerInfo describe() override { return {.family = "idle", .version = "1"}; }
 
-  Outcome compile(Pipeline& pipeline, bool /*keep_assembly*/) override {
+  Outcome compile(Pipeline& pipeline, Detail /*detail*/) override {
     Outcome outcome;
     for (const Object* object : pipeline.objects) {
       if (object->kind != ObjectKind::ShaderModule) continue;

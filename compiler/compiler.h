@@ -17,7 +17,7 @@ class Compiler {
 
   // Throws Unsupported, Damaged or CompileError for a pipeline that it does not compile. Any other Error means that
   // the compiler cannot go on.
-  virtual Outcome compile(Pipeline& pipeline, bool keep_assembly) = 0;
+  virtual Outcome compile(Pipeline& pipeline, Detail detail) = 0;
 };
 
 }  // namespace fossilstat

@@ -1,3 +1,10 @@
+# What real drivers of any API need.
+driver_deps = [catalogue_dep, core_dep, dl_dep]
+driver_dep = declare_dependency(
+  link_with: static_library('driver', 'printed.cpp', 'search_paths.cpp', 'shim.cpp', dependencies: driver_deps),
+  dependencies: driver_deps,
+)
+
 subdir('vulkan')
 subdir('rdna')
 subdir('builtin')

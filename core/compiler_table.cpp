@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -9,51 +10,180 @@
 namespace fossilstat {
 namespace {
 
-constexpr std::string_view amd_gpus =
-    "tahiti pitcairn verde oland hainan bonaire kaveri kabini hawaii tonga iceland carrizo fiji stoney polaris10 "
-    "polaris11 polaris12 vegam vega10 vega12 vega20 raven raven2 renoir navi10 navi12 navi14 navi21/sienna_cichlid "
-    "navi22/navy_flounder navi23/dimgrey_cavefish navi24/beige_goby vangogh rembrandt/yellow_carp "
-    "raphael_mendocino/gfx1036 navi31/gfx1100 navi32/gfx1101 navi33/gfx1102 phoenix/gfx1103_r1 phoenix2/gfx1103_r2 "
-    "gfx1150/strix1 gfx1151/strix_halo gfx1152/krackan1 gfx1153 gfx1200 gfx1201";
+// clang-format off
+constexpr GpuRow amd_gpus[] = {
+    {"tahiti"}, {"pitcairn"}, {"verde"}, {"oland"}, {"hainan"}, {"bonaire"}, {"kaveri"}, {"kabini"}, {"hawaii"},
+    {"tonga"}, {"iceland"}, {"carrizo"}, {"fiji"}, {"stoney"}, {"polaris10"}, {"polaris11"}, {"polaris12"}, {"vegam"},
+    {"vega10"}, {"vega12"}, {"vega20"}, {"raven"}, {"raven2"}, {"renoir"}, {"navi10"}, {"navi12"}, {"navi14"},
+    {"navi21/sienna_cichlid"}, {"navi22/navy_flounder"}, {"navi23/dimgrey_cavefish"}, {"navi24/beige_goby"},
+    {"vangogh"}, {"rembrandt/yellow_carp"}, {"raphael_mendocino/gfx1036"}, {"navi31/gfx1100"}, {"navi32/gfx1101"},
+    {"navi33/gfx1102"}, {"phoenix/gfx1103_r1"}, {"phoenix2/gfx1103_r2"}, {"gfx1150/strix1"}, {"gfx1151/strix_halo"},
+    {"gfx1152/krackan1"}, {"gfx1153"}, {"gfx1200"}, {"gfx1201"}};
+
+constexpr GpuRow intel_gpus[] = {
+    {"skl", "Skylake"}, {"bxt/apl", "Broxton", "bxt"}, {"kbl", "Kaby Lake"}, {"aml", "Amber Lake"},
+    {"glk", "Gemini Lake"}, {"cfl", "Coffee Lake"}, {"whl", "Whiskey Lake"}, {"cml", "Comet Lake"}, {"icl", "Ice Lake"},
+    {"ehl", "Elkhart Lake"}, {"jsl", "Jasper Lake"}, {"tgl", "Tiger Lake"}, {"rkl", "Rocket Lake"}, {"dg1", "DG1"},
+    {"sg1", "SG1"}, {"adl", "Alder Lake"}, {"rpl", "Raptor Lake"}, {"dg2", "DG2"}, {"mtl", "Meteor Lake"},
+    {"arl", "Arrow Lake"}, {"lnl", "Lunar Lake"}, {"bmg", "Battlemage"}, {"ptl", "Panther Lake"}};
+
+// By chipset, in hexadecimal.
+constexpr GpuRow nvidia_gpus[] = {
+    {"e4/gk104", "GK104", "e4"}, {"f0/gk110", "GK110", "f0"}, {"117/gm107", "GM107", "117"},
+    {"120/gm200", "GM200", "120"}, {"124/gm204", "GM204", "124"}, {"132/gp102", "GP102", "132"},
+    {"134/gp104", "GP104", "134"}, {"140/gv100", "GV100", "140"}, {"162/tu102", "TU102", "162"},
+    {"164/tu104", "TU104", "164"}, {"166/tu106", "TU106", "166"}, {"172/ga102", "GA102", "172"},
+    {"174/ga104", "GA104", "174"}, {"176/ga106", "GA106", "176"}, {"192/ad102", "AD102", "192"},
+    {"194/ad104", "AD104", "194"}, {"197/ad107", "AD107", "197"}, {"1b2/gb202", "GB202", "1b2"}};
+
+constexpr GpuRow adreno_gpus[] = {
+    {"a610"}, {"a618"}, {"a630"}, {"a660"}, {"a702"}, {"a730"}, {"a740"}, {"a750"}, {"a810"}, {"a830"}};
+
+constexpr GpuRow apple_gpus[] = {{"g13g/m1", "M1"}};
+
+constexpr GpuRow mali_gpus[] = {
+    {"g72", "Mali-G72", "6221"}, {"g31", "Mali-G31", "7093"}, {"g52", "Mali-G52", "7212"}, {"g57", "Mali-G57", "9093"},
+    {"g310", "Mali-G310", "ac74"}, {"g610", "Mali-G610", "a867"}};
+// clang-format on
 
 // The last takes any driver.
 constexpr std::array compiler_table = {
     CompilerRow{.name = "builtin", .api = Api::Builtin, .statistics = "radv"},
     CompilerRow{.name = "radv",
                 .label = "RADV",
+                .driver_id = 3,
                 .manifest = "radeon_",
                 .device_mark = "RADV ",
                 .shim = "libamdgpu_noop_drm_shim.so",
                 .gpu_variable = "AMDGPU_GPU_ID",
                 .force_variable = "RADV_FORCE_FAMILY",
+                .refusals = "Unknown family|Failed to find amdgpu GPU",
                 .default_gpu = "navi21",
                 .gpus = amd_gpus},
+    CompilerRow{.name = "anv",
+                .label = "ANV",
+                .block_title = "",
+                .block_has_totals = true,
+                .driver_id = 6,
+                .manifest = "intel_icd",
+                .device_mark = " (",
+                .shim = "libintel_noop_drm_shim.so",
+                .gpu_variable = "INTEL_STUB_GPU_PLATFORM",
+                .default_gpu = "dg2",
+                .gpus = intel_gpus},
+    CompilerRow{.name = "nvk",
+                .label = "NVK",
+                .block_title = "",
+                .driver_id = 24,
+                .manifest = "nouveau_",
+                .variables = "NVK_I_WANT_A_BROKEN_VULKAN_DRIVER=1",
+                .device_mark = "NVK ",
+                .shim = "libnouveau_noop_drm_shim.so",
+                .gpu_variable = "NOUVEAU_CHIPSET",
+                .default_gpu = "172",
+                .gpus = nvidia_gpus},
+    CompilerRow{.name = "turnip",
+                .label = "Turnip",
+                .block_title = "",
+                .driver_id = 18,
+                .manifest = "freedreno_",
+                .device_mark = "Adreno (TM) ",
+                .shim = "libfreedreno_noop_drm_shim.so",
+                .gpu_variable = "FD_GPU_ID",
+                .refusals = "unrecognized, shim supports",
+                .gpu_prefix = "a",
+                .default_gpu = "a750",
+                .gpus = adreno_gpus},
+    CompilerRow{.name = "honeykrisp",
+                .label = "Honeykrisp",
+                .block_title = "",
+                .driver_id = 26,
+                .manifest = "asahi_",
+                .listing_variables = "AGX_MESA_DEBUG=shaders",
+                .device_mark = " (",
+                .shim = "libasahi_noop_drm_shim.so",
+                .default_gpu = "g13g",
+                .gpus = apple_gpus},
+    CompilerRow{.name = "panvk",
+                .label = "PanVK",
+                .block_title = "",
+                .driver_id = 20,
+                .manifest = "panfrost_",
+                .variables = "PAN_I_WANT_A_BROKEN_VULKAN_DRIVER=1",
+                .device_mark = "Mali-",
+                .shim = "libpanfrost_noop_drm_shim.so",
+                .gpu_variable = "PAN_GPU_ID",
+                .default_gpu = "g610",
+                .gpus = mali_gpus},
     CompilerRow{.name = "vulkan"},
 };
 
-std::vector<std::string> names_for(std::string_view gpus, std::string_view gpu) {
-  for (const std::string_view entry : split(gpus, ' ')) {
-    const auto names = split(entry, '/');
-    if (std::ranges::count(names, gpu) != 0) return {names.begin(), names.end()};
+// "lunarlake" for "Lunar Lake" and "lunar-lake".
+std::string letters_of(std::string_view name) {
+  std::string letters = to_lower(name.starts_with("0x") ? name.substr(2) : name);
+  std::erase_if(letters, [](char letter) { return letter == ' ' || letter == '-' || letter == '_'; });
+  return letters;
+}
+
+std::string with_prefix(const CompilerRow& row, std::string_view gpu) {
+  const bool is_number = !gpu.empty() && std::isdigit(static_cast<unsigned char>(gpu.front())) != 0;
+  return std::string(is_number ? row.gpu_prefix : "").append(gpu);
+}
+
+std::vector<std::string> names_of(const GpuRow& gpu) {
+  const auto names = split(gpu.spellings, '/');
+  return {names.begin(), names.end()};
+}
+
+const GpuRow* find_gpu(const CompilerRow& row, std::string_view name) {
+  const std::string wanted = letters_of(with_prefix(row, name));
+  if (wanted.empty()) return nullptr;
+  for (const GpuRow& gpu : row.gpus) {
+    if (std::ranges::count(split(gpu.spellings, '/'), wanted, letters_of) != 0) return &gpu;
+    if (letters_of(gpu.title) == wanted || gpu.value == wanted) return &gpu;
   }
-  return {std::string(gpu)};
+  return nullptr;
 }
 
 }  // namespace
 
+bool CompilerRow::knows(std::string_view gpu) const { return find_gpu(*this, gpu) != nullptr; }
+
 std::vector<std::string> CompilerRow::spellings_of(std::string_view gpu) const {
-  std::vector<std::string> names = names_for(gpus, gpu);
-  std::iter_swap(names.begin(), std::ranges::find(names, gpu));
+  const GpuRow* known = find_gpu(*this, gpu);
+  if (known == nullptr) return {with_prefix(*this, gpu)};
+  std::vector<std::string> names = names_of(*known);
+  if (const auto given = std::ranges::find(names, gpu); given != names.end()) std::iter_swap(names.begin(), given);
   return names;
 }
 
-std::string CompilerRow::usual_spelling(std::string_view gpu) const { return names_for(gpus, gpu).front(); }
+std::string CompilerRow::usual_spelling(std::string_view gpu) const {
+  const GpuRow* known = find_gpu(*this, gpu);
+  return known != nullptr ? names_of(*known).front() : with_prefix(*this, gpu);
+}
+
+std::string CompilerRow::title_of(std::string_view gpu) const {
+  if (const GpuRow* known = find_gpu(*this, gpu); known != nullptr && !known->title.empty())
+    return std::string(known->title);
+  if (gpu.starts_with("gfx")) return "GFX" + std::string(gpu.substr(3));
+  std::string title(gpu);
+  if (!title.empty() && gpu_prefix.empty()) title[0] = static_cast<char>(std::toupper(title[0]));
+  return title;
+}
+
+std::vector<std::string> CompilerRow::values_for(std::string_view gpu) const {
+  if (const GpuRow* known = find_gpu(*this, gpu); known != nullptr && !known->value.empty())
+    return {std::string(known->value)};
+  std::vector<std::string> values = spellings_of(gpu);
+  for (std::string& value : values) {
+    if (value.starts_with(gpu_prefix)) value.erase(0, gpu_prefix.size());
+  }
+  return values;
+}
 
 std::vector<std::string> CompilerRow::known_gpus() const {
   std::vector<std::string> names;
-  for (const std::string_view entry : split(gpus, ' ')) {
-    for (const std::string_view spelling : split(entry, '/')) names.emplace_back(spelling);
-  }
+  for (const GpuRow& gpu : gpus) names.push_back(names_of(gpu).front());
   return names;
 }
 
@@ -61,7 +191,27 @@ std::string CompilerRow::gpu_in(std::string_view device_name) const {
   const size_t start = device_name.find(device_mark);
   if (device_mark.empty() || start == std::string_view::npos) return {};
   const std::string_view rest = device_name.substr(start + device_mark.size());
-  return usual_spelling(to_lower(rest.substr(0, rest.find_first_of(" )"))));
+  return usual_spelling(to_lower(rest.substr(0, rest.find_first_of(" )-"))));
+}
+
+std::span<const CompilerRow> compiler_rows() { return compiler_table; }
+
+std::map<std::string, std::string> variables_in(std::string_view field) {
+  std::map<std::string, std::string> variables;
+  for (const std::string_view entry : split(field, ' ')) {
+    if (const size_t equals = entry.find('='); equals != std::string_view::npos)
+      variables.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  return variables;
+}
+
+std::map<std::string, std::string> listing_variables(const CompilerRow& row) {
+  std::map<std::string, std::string> variables;
+  for (const CompilerRow& other : compiler_table) {
+    if (&other == &row || (row.label.empty() && other.api == row.api))
+      variables.merge(variables_in(other.listing_variables));
+  }
+  return variables;
 }
 
 std::vector<std::string> compiler_names() {

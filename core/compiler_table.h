@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,31 +13,54 @@ namespace fossilstat {
 
 enum class Api : uint8_t { Builtin, Vulkan };
 
+struct GpuRow {
+  std::string_view spellings;  // in lower case, joined by '/', the usual one first
+  std::string_view title;      // as its developers write it, if not the usual spelling with a capital
+  std::string_view value;      // for the shim's variable, if not a spelling
+};
+
 struct CompilerRow {
   std::string_view name;
   Api api = Api::Vulkan;
   std::string_view label;                   // in messages
   std::string_view statistics;              // the catalogue's driver whose statistics it reports, if not its own
   std::string_view block_title = "Foz-DB";  // before the GPU's name
+  bool block_has_totals = false;            // its developers paste "Totals:" too
+  int driver_id = 0;                        // VkDriverId
+  std::string_view manifest;                // how the names of its ICD files begin
+  std::string_view variables;               // NAME=VALUE, between spaces: set unless the user has set them
+  std::string_view listing_variables;       // likewise, for a driver that only prints its listings: flags to add
 
   // The rest is for a driver that can act as a GPU which is not there.
-  std::string_view manifest;        // how the names of its ICD files begin
   std::string_view device_mark;     // what stands before the GPU in a device's name
   std::string_view shim;            // the library to preload
   std::string_view gpu_variable;    // tells the shim which GPU
   std::string_view force_variable;  // tells a driver that needs no shim
+  std::string_view refusals;        // what the driver or its shim prints of a GPU that it lacks, joined by '|'
+  std::string_view gpu_prefix;      // people write it before a GPU's number, and the shim does not
   std::string_view default_gpu;
-  std::string_view gpus;  // in lower case. Spellings of one GPU are joined by '/', the usual one first.
+  std::span<const GpuRow> gpus;  // a newer driver may have more
 
   bool imitates_gpus() const { return !shim.empty(); }
-  // `gpu`, and then what other versions of the driver call it.
+  bool knows(std::string_view gpu) const;
+  // `gpu`, and then its other names.
   std::vector<std::string> spellings_of(std::string_view gpu) const;
   std::string usual_spelling(std::string_view gpu) const;
-  // Every spelling that we know. A newer driver may have more.
+  // "Navi21", "Lunar Lake", "a750"
+  std::string title_of(std::string_view gpu) const;
+  // What to try in its variables, as versions of the driver differ.
+  std::vector<std::string> values_for(std::string_view gpu) const;
+  // In their usual spellings.
   std::vector<std::string> known_gpus() const;
-  // "navi21" from "AMD Radeon RX 6800 (RADV NAVI21)". Empty for the device of another driver.
+  // "navi21" from "AMD Radeon RX 6800 (RADV NAVI21)". Empty when the name does not tell.
   std::string gpu_in(std::string_view device_name) const;
 };
+
+std::span<const CompilerRow> compiler_rows();
+// The variables in a row's field.
+std::map<std::string, std::string> variables_in(std::string_view field);
+// Those of the row, or for a row that takes any driver, those of all its API's rows.
+std::map<std::string, std::string> listing_variables(const CompilerRow& row);
 
 std::vector<std::string> compiler_names();  // the default one first
 

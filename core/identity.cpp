@@ -4,19 +4,13 @@
 
 #include <algorithm>
 
+#include "core/compiler_table.h"
 #include "core/digest.h"
 #include "core/secrets.h"
 #include "core/text.h"
 
 namespace fossilstat {
 namespace {
-
-// What tells each driver's drm shim its GPU.
-constexpr std::pair<std::string_view, std::string_view> shim_variables[] = {{"anv", "INTEL_STUB_GPU_DEVICE_ID"},
-                                                                            {"anv", "INTEL_STUB_GPU_PLATFORM"},
-                                                                            {"nvk", "NOUVEAU_CHIPSET"},
-                                                                            {"panvk", "PAN_GPU_ID"},
-                                                                            {"turnip", "FD_GPU_ID"}};
 
 bool is_of_build(std::string_view fact) {
   using namespace observed;
@@ -93,17 +87,17 @@ Environment hide_secret_facts(Facts& facts) {
   return variables;
 }
 
-void name_nameless_gpu(CompilerInfo& compiler) {
+void name_gpu(CompilerInfo& compiler) {
+  const CompilerRow& row = compiler_of_family(compiler.family);
+  if (compiler.gpu.empty()) compiler.gpu = row.gpu_in(compiler.device);
   // A model's number tells, and so does a code name in brackets. "NVK " and "AMD Radeon(TM) Graphics" have neither.
   const bool name_tells = compiler.device.find_first_of("0123456789") != std::string::npos ||
                           (compiler.device.ends_with(')') && !compiler.device.ends_with(" )"));
   if (!compiler.gpu.empty() || name_tells) return;
   // A shim reports one PCI id for all its chips, so its variable comes first.
-  compiler.gpu = value_of_fact(compiler.facts, "device id");
-  for (const auto& [family, variable] : shim_variables) {
-    const std::string value = value_of_fact(compiler.facts, observed::variable + std::string(variable));
-    if (family == compiler.family && !value.empty() && value != observed::unset) compiler.gpu = to_lower(value);
-  }
+  const std::string value = value_of_fact(compiler.facts, observed::variable + std::string(row.gpu_variable));
+  const bool is_set = !value.empty() && value != observed::unset;
+  compiler.gpu = is_set ? row.usual_spelling(to_lower(value)) : value_of_fact(compiler.facts, "device id");
   if (compiler.gpu.starts_with("0x")) compiler.gpu.erase(0, 2);
 }
 

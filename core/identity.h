@@ -40,7 +40,7 @@ std::string compiler_difference(const RunInfo& one, const RunInfo& other);
 // For facts that were gathered without regard to secrets. Returns the variables as they were.
 std::map<std::string, std::string> hide_secret_facts(Facts& facts);
 
-// Gives the GPU a name where neither it nor the device's name tells one chip from another.
-void name_nameless_gpu(CompilerInfo& compiler);
+// Names the GPU by its device, or by other facts where the device's name does not tell one chip from another.
+void name_gpu(CompilerInfo& compiler);
 
 }  // namespace fossilstat

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,9 +36,21 @@ struct Statistic {
   bool operator==(const Statistic&) const = default;
 };
 
-// A shader's forms as text, by name.
-using Listings = std::map<std::string, std::string>;
+// How much is asked of a compiler. Asking for listings can change what it does, so no statistic is stored from that.
+enum class Detail : uint8_t { Statistics, Assembly, Everything };
+
+// One of a shader's forms as text.
+struct Listing {
+  std::string name;  // in lower case, such as "nir"
+  std::string text;
+
+  bool operator==(const Listing&) const = default;
+};
+using Listings = std::vector<Listing>;  // in the order that the compiler makes them, so assembly is last
 inline constexpr const char* assembly_listing = "asm";
+
+// Empty when there is none of that name.
+std::string listing_named(const Listings& listings, std::string_view name);
 
 // One executable of a pipeline.
 struct ShaderStats {
@@ -49,7 +60,7 @@ struct ShaderStats {
   Listings listings;  // empty unless they were asked for
   uint64_t duration_ns = 0;
 
-  std::string assembly() const { return listings.contains(assembly_listing) ? listings.at(assembly_listing) : ""; }
+  std::string assembly() const { return listing_named(listings, assembly_listing); }
 };
 
 // What became of one pipeline.
@@ -61,5 +72,7 @@ struct Outcome {
   uint64_t wall_ns = 0;      // of the compiler's call, as its caller saw it
   uint64_t duration_ns = 0;  // as the compiler reports it
 };
+
+bool has_listings(const Outcome& outcome);
 
 }  // namespace fossilstat

@@ -111,20 +111,21 @@ class BatchWork final : public PoolWork {
   uint64_t compiled_ = 0;
 };
 
-// Such a number says nothing of the code. RADV 26 gives a pipeline another hash when it is asked for listings.
-bool is_identifier(const std::string& statistic) {
+bool has_direction(const std::string& statistic, Direction direction) {
   static const Catalogue catalogue = Catalogue::load();
   return std::ranges::any_of(catalogue.entries(), [&](const StatisticInfo& entry) {
-    return entry.direction == Direction::Identifier && entry.reported == statistic;
+    return entry.direction == direction && entry.reported == statistic;
   });
 }
 
-bool same_statistic(const Statistic& one, const Statistic& other) {
+bool same_statistic(const Statistic& one, const Statistic& other, bool by_code_hash) {
   const auto is_nan = [](const Value& value) {
     return type_of(value) == ValueType::Real && std::isnan(std::get<double>(value));
   };
   if (one.name != other.name) return false;
-  return one.value == other.value || (is_nan(one.value) && is_nan(other.value)) || is_identifier(one.name);
+  // An identifier says nothing of the code. RADV 26 gives a pipeline another one when it is asked for listings.
+  return one.value == other.value || (is_nan(one.value) && is_nan(other.value)) ||
+         has_direction(one.name, Direction::Identifier) || (!by_code_hash && has_direction(one.name, Direction::Hash));
 }
 
 }  // namespace
@@ -138,10 +139,11 @@ uint64_t compile_batch(Launcher& launcher, Plan& plan, const ReplayRequest& requ
   return work.compiled();
 }
 
-bool same_result(const Outcome& one, const Outcome& other) {
-  const auto same_shader = [](const ShaderStats& a, const ShaderStats& b) {
+bool same_result(const Outcome& one, const Outcome& other, bool by_code_hash) {
+  const auto same = [&](const Statistic& a, const Statistic& b) { return same_statistic(a, b, by_code_hash); };
+  const auto same_shader = [&](const ShaderStats& a, const ShaderStats& b) {
     return a.executable == b.executable && a.subgroup_size == b.subgroup_size &&
-           std::ranges::equal(a.statistics, b.statistics, same_statistic);
+           std::ranges::equal(a.statistics, b.statistics, same);
   };
   return one.status == other.status && std::ranges::equal(one.shaders, other.shaders, same_shader);
 }

@@ -21,6 +21,6 @@ struct Batch {
 uint64_t compile_batch(Launcher& launcher, Plan& plan, const ReplayRequest& request, Batch batch);
 
 // Whether two compilations agree in all but their durations, their identifiers and what they printed.
-bool same_result(const Outcome& one, const Outcome& other);
+bool same_result(const Outcome& one, const Outcome& other, bool by_code_hash = true);
 
 }  // namespace fossilstat

@@ -29,6 +29,15 @@ void Launcher::start_first(const Environment& environment) {
   spares_.clear();
 }
 
+Launcher Launcher::with_detail(Detail detail) {
+  const CompilerInfo& ours = compiler();
+  Launcher other({.settings = setup_.settings, .detail = detail, .version = setup_.version}, environments_,
+                 patience_seconds_);
+  if (build_of(identity_of(other.compiler())) != build_of(identity_of(ours))) refuse_changed_compiler();
+  other.learn(ours.facts);
+  return other;
+}
+
 void Launcher::start_spares(size_t count) {
   while (spares_.size() < count) spares_.push_back(std::make_unique<WorkerProcess>(setup_, environments_.front()));
 }

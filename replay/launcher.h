@@ -13,6 +13,9 @@ class Launcher {
   // `patience_seconds`, or a minute if that is more.
   Launcher(protocol::Setup setup, std::vector<Environment> environments, double patience_seconds);
 
+  // For other workers of the very same compiler.
+  Launcher with_detail(Detail detail);
+
   // Starts more workers before it is known that they are needed, so that they load the compiler beside the first.
   void start_spares(size_t count);
 

@@ -20,9 +20,10 @@ worker_dep = declare_dependency(link_with: worker_lib, link_args: hook_exports, 
 replay_deps = [worker_dep, catalogue_dep, results_dep, compilers_dep]
 replay_lib = static_library(
   'replay',
-  'assembly.cpp',
+  'again.cpp',
   'batch.cpp',
   'launcher.cpp',
+  'listings.cpp',
   'machine.cpp',
   'plan.cpp',
   'pool.cpp',

@@ -115,7 +115,7 @@ void Observer::describe(CompilerInfo& compiler, const CompilerSettings& settings
   }
   compiler.facts.merge(news());
   add_unseen_variables(compiler.facts);
-  name_nameless_gpu(compiler);
+  name_gpu(compiler);
 }
 
 // Only those that are set are found, so they count as a part of the build.

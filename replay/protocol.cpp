@@ -24,15 +24,16 @@ void fields(auto& wire, Setup& setup) {
   bool find_variables = true;
   wire(setup.settings);
   if (wire.version == 1) wire(find_variables);
-  wire(setup.keep_assembly, setup.send_output);
+  wire(setup.detail, setup.send_output);
 }
 void fields(auto& wire, Greeting& greeting) { wire(greeting.error, greeting.compiler); }
 void fields(auto& wire, Statistic& statistic) { wire(statistic.name, statistic.value); }
+void fields(auto& wire, Listing& listing) { wire(listing.name, listing.text); }
 void fields(auto& wire, ShaderStats& shader) {
   wire(shader.executable, shader.subgroup_size, shader.statistics);
   std::string assembly;
   wire.version == 1 ? wire(assembly) : wire(shader.listings);
-  if (!assembly.empty()) shader.listings[assembly_listing] = std::move(assembly);
+  if (!assembly.empty()) shader.listings = {{assembly_listing, std::move(assembly)}};
   wire(shader.duration_ns);
 }
 void fields(auto& wire, Outcome& outcome) {

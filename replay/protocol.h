@@ -22,7 +22,7 @@ using Length = uint32_t;
 // The parent's first message.
 struct Setup {
   CompilerSettings settings;
-  bool keep_assembly = false;
+  Detail detail = Detail::Statistics;
   bool send_output = false;  // put all that the compiler prints into each outcome's detail
   uint64_t version = latest_version;
 };

@@ -11,7 +11,7 @@
 #include "core/secrets.h"
 #include "core/terminal.h"
 #include "core/text.h"
-#include "replay/batch.h"
+#include "replay/again.h"
 #include "replay/machine.h"
 
 namespace fossilstat {
@@ -76,18 +76,14 @@ std::vector<size_t> sort_out(const Plan& plan, RunWriter& writer, ReplaySummary&
   return missing;
 }
 
-void compile_missing(const Store& store, Launcher& launcher, Plan& plan, const ReplayRequest& request,
-                     RunWriter& writer, ReplaySummary& summary) {
+// What the batch gives the writer is stored as it comes.
+uint64_t compile_into(RunWriter& writer, Launcher& launcher, Plan& plan, const ReplayRequest& request, Batch batch) {
   // The most that a SIGKILL can lose.
   constexpr auto flush_interval = std::chrono::milliseconds(500);
   constexpr size_t most_unflushed_bytes = 4 << 20;
-  Batch batch{.pipelines = sort_out(plan, writer, summary)};
-  if (batch.pipelines.empty()) return;
-
   batch.past_durations = writer.past_durations();
-  batch.on_outcome = [&](size_t pipeline, Outcome outcome) {
-    if (launcher.take_news()) writer.revise(compiler_part(request.settings, launcher.compiler()));
-    writer.record(pipeline, std::move(outcome));
+  batch.on_outcome = [&writer, take = std::move(batch.on_outcome)](size_t pipeline, Outcome outcome) {
+    take(pipeline, std::move(outcome));
     if (writer.unflushed_bytes() > most_unflushed_bytes) writer.flush();
   };
   batch.on_tick = [&writer, flush_interval, last_flush = Clock::now()]() mutable {
@@ -96,16 +92,41 @@ void compile_missing(const Store& store, Launcher& launcher, Plan& plan, const R
     last_flush = Clock::now();
   };
   try {
-    summary.compiled_now = compile_batch(launcher, plan, request, std::move(batch));
-  } catch (const Interrupted&) {
-    writer.flush();
-    const bool kept = store.get(request.name).finished;
-    throw Interrupted("interrupted; the {}run '{}' is unfinished, and the same command resumes it{}",
-                      kept ? "new " : "", request.name, kept ? "; until then the name keeps its earlier run" : "");
+    return compile_batch(launcher, plan, request, std::move(batch));
   } catch (const Error&) {
     writer.flush();
     throw;
   }
+}
+
+void compile_missing(Launcher& launcher, Plan& plan, const ReplayRequest& request, RunWriter& writer,
+                     ReplaySummary& summary) {
+  Batch batch{.pipelines = sort_out(plan, writer, summary)};
+  if (batch.pipelines.empty()) return;
+  batch.on_outcome = [&](size_t pipeline, Outcome outcome) {
+    if (launcher.take_news()) writer.revise(compiler_part(request.settings, launcher.compiler()));
+    writer.record(pipeline, std::move(outcome));
+  };
+  summary.compiled_now = compile_into(writer, launcher, plan, request, std::move(batch));
+}
+
+// Other workers make it, so that nothing they do, a crash included, can touch a result.
+void add_assembly(Launcher& measuring, Plan& plan, const ReplayRequest& request, RunWriter& writer) {
+  Batch batch{.pipelines = writer.lacking_listings()};
+  if (batch.pipelines.empty()) return;
+  Launcher listing = measuring.with_detail(Detail::Assembly);
+  std::map<size_t, std::string> problems;
+  batch.on_outcome = [&](size_t pipeline, Outcome listed) {
+    const std::string problem = listing_mismatch(writer.outcome(pipeline), listed, plan.pipelines[pipeline].type);
+    if (!problem.empty()) problems[pipeline] = problem;
+    if (problem.empty() && has_listings(listed)) writer.add_listings(pipeline, std::move(listed));
+  };
+  compile_into(writer, listing, plan, request, std::move(batch));
+  if (problems.empty()) return;
+  const PipelineKey key = plan.key(problems.begin()->first);
+  print_warning(fmt::format("no assembly is kept for {}, such as {:016x} in {}: {}",
+                            counted(problems.size(), "pipeline"), key.hash, printable(key.archive),
+                            printable(problems.begin()->second)));
 }
 
 void warn_of_unsteady_facts(const Facts& facts) {
@@ -148,9 +169,8 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
   request.limits = settled(request.limits);
   request.settings.compiler = compiler_for(request.settings).name;
 
-  Launcher launcher(
-      {.settings = request.settings, .keep_assembly = request.keep_assembly, .send_output = request.verbose},
-      worker_environments(request.settings), request.limits.timeout_seconds);
+  Launcher launcher({.settings = request.settings, .send_output = request.verbose},
+                    worker_environments(request.settings), request.limits.timeout_seconds);
   Plan plan = make_plan(request, request.limits.jobs);
   if (!plan.pipelines.empty()) launcher.start_spares(std::min<size_t>(request.limits.jobs, plan.pipelines.size()) - 1);
   const std::string identity = identity_of(launcher.compiler());
@@ -167,8 +187,15 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
   ReplaySummary summary;
   RunWriter writer(
       store, info, plan.archive_names, plan.pipelines,
-      {.use_cache = request.use_cache, .need_assembly = request.keep_assembly, .replace = request.replace});
-  compile_missing(store, launcher, plan, request, writer, summary);
+      {.use_cache = request.use_cache, .prefer_listings = request.keep_assembly, .replace = request.replace});
+  try {
+    compile_missing(launcher, plan, request, writer, summary);
+    if (request.keep_assembly) add_assembly(launcher, plan, request, writer);
+  } catch (const Interrupted&) {
+    const bool kept = store.get(request.name).finished;
+    throw Interrupted("interrupted; the {}run '{}' is unfinished, and the same command resumes it{}",
+                      kept ? "new " : "", request.name, kept ? "; until then the name keeps its earlier run" : "");
+  }
   summary.run = writer.finish();
   warn_of_unsteady_facts(summary.run.compiler.facts);
   summary.failures = store.failures(request.name);

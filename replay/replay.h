@@ -60,10 +60,22 @@ ReplaySummary replay(Store& store, const ReplayRequest& request);
 // Counts by outcome, the commonest reasons, and for each crash the command that extracts its pipeline.
 std::string describe(const ReplaySummary& summary);
 
-using PipelineAssembly = std::vector<std::string>;  // by shader
+struct ListingRequest {
+  std::span<const PipelineKey> keys;
+  Detail detail = Detail::Assembly;
+  unsigned jobs = 0;  // as in ReplayLimits
+  bool quiet = true;  // no progress bar
+};
+using PipelineListings = std::vector<Listings>;  // by shader
+// `place` is in the request's keys. A pipeline with a `problem` has no listings.
+using ListingSink = std::function<void(size_t place, PipelineListings listings, const std::string& problem)>;
 
-// The assembly of each pipeline: the stored text, or else compiled now if the run's very compiler and
-// the same capture are still there. Otherwise throws an Error that says what to run.
+// Gives `sink` each pipeline's listings, in any order: the stored ones, or else compiled now by the run's very compiler
+// from the same capture. When one of those is out of reach, throws an Error that says what to run.
+void for_listings(const Store& store, const RunInfo& run, const ListingRequest& request, const ListingSink& sink);
+
+// Likewise, for a few pipelines. Any problem is an Error.
+using PipelineAssembly = std::vector<std::string>;  // by shader
 std::vector<PipelineAssembly> assembly_of(const Store& store, const RunInfo& run, std::span<const PipelineKey> keys);
 
 }  // namespace fossilstat

@@ -7,8 +7,10 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 
+#include "core/compiler_table.h"
 #include "core/error.h"
 #include "db/corpus/corpus.h"
 #include "replay/observer.h"
@@ -47,15 +49,23 @@ void prepare_process() {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
 }
 
+// The observer goes by the environment that the process began with, so this stays the compiler that gave the numbers.
+void ask_for_printed_listings(const CompilerSettings& settings) {
+  const Environment given = current_environment();
+  for (const auto& [name, flags] : listing_variables(compiler_for(settings))) {
+    setenv(name.c_str(), (given.contains(name) ? given.at(name) + "," + flags : flags).c_str(), 1);
+  }
+}
+
 void forget_output() {
   if (lseek(STDERR_FILENO, 0, SEEK_CUR) > 0 && ftruncate(STDERR_FILENO, 0) == 0) lseek(STDERR_FILENO, 0, SEEK_SET);
 }
 
-Outcome compile_bundle(Compiler& compiler, std::string_view bundle, bool keep_assembly) {
+Outcome compile_bundle(Compiler& compiler, std::string_view bundle, Detail detail) {
   try {
     auto item = load_bundle(bundle);
     const auto start = std::chrono::steady_clock::now();
-    Outcome outcome = compiler.compile(item, keep_assembly);
+    Outcome outcome = compiler.compile(item, detail);
     if (outcome.wall_ns == 0)
       outcome.wall_ns = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
     return outcome;
@@ -85,6 +95,7 @@ void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::s
     setup = protocol::decode_setup(message);
     std::vector<std::string>& disabled = setup.settings.disabled_passes;
     disabled.insert(disabled.end(), more_disabled.begin(), more_disabled.end());
+    if (setup.detail != Detail::Statistics) ask_for_printed_listings(setup.settings);
     compiler = make_compiler(setup.settings);
     greeting.compiler = compiler->describe();
     observer.describe(greeting.compiler, setup.settings);
@@ -100,7 +111,7 @@ void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::s
       continue;
     }
     forget_output();
-    Outcome outcome = compile_bundle(*compiler, message, setup.keep_assembly);
+    Outcome outcome = compile_bundle(*compiler, message, setup.detail);
     if (setup.send_output || is_compiler_fault(outcome.status)) {
       outcome.detail +=
           protocol::output_tail(STDERR_FILENO, setup.send_output ? most_sent_output : protocol::kept_output);

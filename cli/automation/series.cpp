@@ -25,6 +25,7 @@ ci::Measured what_was_measured(const std::vector<Comparison>& comparisons, const
     std::ranges::copy(
         compiler_of_family(compiler.family).spellings_of(compiler.gpu.empty() ? compiler.device : compiler.gpu),
         std::back_inserter(measured.gpus));
+    measured.gpus.push_back(compiler_of_family(compiler.family).title_of(compiler.gpu));
     for (const Compared& statistic : comparison.statistics) measured.statistics.push_back(statistic.info.name);
   }
   return measured;

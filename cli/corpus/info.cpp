@@ -21,7 +21,7 @@ std::string_view listed_status(const ListedPipeline& pipeline) {
   return pipeline.fault ? name_of(*pipeline.fault) : "readable";
 }
 
-nlohmann::ordered_json listing_json(const ArchiveLocation& location, const Listing& listing) {
+nlohmann::ordered_json listing_json(const ArchiveLocation& location, const ArchiveListing& listing) {
   using Json = nlohmann::ordered_json;
   Json json = {{"name", location.name}, {"path", location.path.string()}, {"applications", Json::array()}};
   json["files"] = location.files.empty() ? std::vector{location.path} : location.files;
@@ -59,7 +59,7 @@ std::string listed_pipeline_text(const ListedPipeline& pipeline) {
   return (pipeline.label.empty() ? "" : pipeline.label + ": ") + join(facts, ", ");
 }
 
-std::string listing_text(const ArchiveLocation& location, const Listing& listing, bool with_pipelines) {
+std::string listing_text(const ArchiveLocation& location, const ArchiveListing& listing, bool with_pipelines) {
   std::string text =
       fmt::format("{}: {}\n", printable(location.path.string()), counted(listing.pipelines.size(), "pipeline"));
   if (!location.files.empty()) {
@@ -101,7 +101,7 @@ int run_info(const Arguments& arguments) {
   size_t listed = 0;
   for (const ArchiveLocation& location : found.archives) {
     std::optional<Archive> archive;
-    Listing listing;
+    ArchiveListing listing;
     try {
       listing = list_archive(archive.emplace(location));
     } catch (const Error& error) {

@@ -25,9 +25,9 @@ class BuiltinCompiler : public Compiler {
             .gpu = std::string(builtin_gpu)};
   }
 
-  Outcome compile(Pipeline& pipeline, bool keep_assembly) override {
+  Outcome compile(Pipeline& pipeline, Detail detail) override {
     const auto start = std::chrono::steady_clock::now();
-    options_.keep_assembly = keep_assembly;
+    options_.keep_assembly = detail != Detail::Statistics;
     Outcome outcome;
     for (const builtin::ProgramInput& program : builtin::programs_of(pipeline)) {
       for (builtin::CompiledShader& shader : builtin::compile_program(program, options_)) {

@@ -52,7 +52,7 @@ void run_pass(const Pass& pass, Unit& unit, const CompileOptions& options) {
 CompiledShader take_result(Unit& unit, bool keep_assembly) {
   backend::Binary& binary = unit.binary;
   ShaderStats stats{std::string(name_of(unit.input.stage)), wave_size, std::move(binary.statistics)};
-  if (keep_assembly) stats.listings[assembly_listing] = isa::disassemble(binary.code);
+  if (keep_assembly) stats.listings.push_back({assembly_listing, isa::disassemble(binary.code)});
   return {std::move(unit.machine.info), std::move(binary.code), binary.vgpr_count, binary.scratch_bytes_per_lane,
           std::move(stats)};
 }

@@ -1,7 +1,6 @@
 #include "compiler/vulkan/driver_files.h"
 
 #include <simdjson.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 
@@ -10,20 +9,6 @@
 
 namespace fossilstat::vulkan {
 namespace {
-
-std::vector<Path> library_folders(const Path& prefix) {
-  utsname system{};
-  uname(&system);
-  return {prefix / "lib" / fmt::format("{}-linux-gnu", system.machine), prefix / "lib64", prefix / "lib"};
-}
-
-std::optional<Path> find_in_folders(const std::vector<Path>& folders, const Path& name) {
-  for (const Path& folder : folders) {
-    std::error_code absent;
-    if (is_regular_file(folder / name, absent)) return absolute(folder / name).lexically_normal();
-  }
-  return std::nullopt;
-}
 
 Path library_named_in(const Path& manifest) {
   const simdjson::padded_string text(read_file(manifest));
@@ -37,20 +22,6 @@ Path library_named_in(const Path& manifest) {
 }
 
 }  // namespace
-
-std::string value_in(const Environment& environment, const std::string& variable) {
-  const auto found = environment.find(variable);
-  return found == environment.end() ? std::string() : found->second;
-}
-
-std::vector<Path> paths_in(const Environment& environment, const std::string& variable, std::string_view otherwise) {
-  const std::string value = value_in(environment, variable);
-  std::vector<Path> paths;
-  for (const std::string_view entry : split(value.empty() ? otherwise : value, ':')) {
-    if (!entry.empty()) paths.emplace_back(entry);
-  }
-  return paths;
-}
 
 std::vector<Path> loader_folders(const Environment& environment, const Path& name) {
   const std::string home = value_in(environment, "HOME");
@@ -90,19 +61,6 @@ DriverLibrary library_of(const Path& manifest, const Environment& environment) {
   const Path prefix = weakly_canonical(folder / "../../..");
   const auto packaged = find_in_folders(library_folders(prefix), library);
   return {packaged.value_or(Path()), packaged && prefix != "/usr" && prefix != "/"};
-}
-
-std::optional<Path> find_shim(std::string_view name, const std::vector<Path>& drivers, const Environment& environment) {
-  std::vector<Path> folders;
-  for (const Path& driver : drivers) {
-    folders.push_back(driver.parent_path());
-    folders.push_back(driver.parent_path().parent_path() / "drm-shim");
-  }
-  for (const auto& more :
-       {paths_in(environment, "LD_LIBRARY_PATH"), library_folders("/usr/local"), library_folders("/usr")}) {
-    folders.insert(folders.end(), more.begin(), more.end());
-  }
-  return find_in_folders(folders, name);
 }
 
 }  // namespace fossilstat::vulkan

@@ -35,7 +35,7 @@ Outcome compile_empty_shader(Compiler& compiler) {
   Object root{
       .kind = ObjectKind::ComputePipeline, .create_info = &info, .handle_slots = {&info.stage.module, &info.layout}};
   Pipeline pipeline{.type = PipelineType::Compute, .objects = {&module, &layout, &root}};
-  return compiler.compile(pipeline, false);
+  return compiler.compile(pipeline, Detail::Statistics);
 }
 
 }  // namespace fossilstat::vulkan

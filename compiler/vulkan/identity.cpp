@@ -2,27 +2,25 @@
 
 #include <algorithm>
 
-#include "core/compiler_table.h"
+#include "compiler/shim.h"
 #include "core/error.h"
 #include "core/text.h"
 
 namespace fossilstat::vulkan {
 namespace {
 
-// By VkDriverId. Some are newer than the oldest headers that we build with.
-constexpr std::pair<int, std::string_view> driver_families[] = {
-    {VK_DRIVER_ID_AMD_PROPRIETARY, "amdvlk"},
-    {VK_DRIVER_ID_AMD_OPEN_SOURCE, "amdvlk"},
-    {VK_DRIVER_ID_MESA_RADV, "radv"},
-    {VK_DRIVER_ID_NVIDIA_PROPRIETARY, "nvidia"},
-    {VK_DRIVER_ID_INTEL_OPEN_SOURCE_MESA, "anv"},
-    {VK_DRIVER_ID_MESA_TURNIP, "turnip"},
-    {VK_DRIVER_ID_MESA_V3DV, "v3dv"},
-    {VK_DRIVER_ID_MESA_PANVK, "panvk"},
-    {24, "nvk"},
-    {25, "pvr"},
-    {26, "honeykrisp"},
-};
+// The catalogue's name for the driver.
+std::string family_of(const PhysicalDevice& device) {
+  // By VkDriverId, those that cannot be started by name.
+  constexpr std::pair<int, std::string_view> others[] = {
+      {1, "amdvlk"}, {2, "amdvlk"}, {4, "nvidia"}, {19, "v3dv"}, {25, "pvr"}};
+  const int id = device.driver.driverID;
+  for (const CompilerRow& row : compiler_rows()) {
+    if (row.driver_id == id && id != 0) return std::string(row.name);
+  }
+  const auto* other = std::ranges::find(others, id, &std::pair<int, std::string_view>::first);
+  return std::string(other == std::end(others) ? "" : other->second);
+}
 
 bool has_statistics(const PhysicalDevice& device) {
   return std::ranges::count(device.extensions, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME) != 0;
@@ -37,40 +35,20 @@ std::string names_of(const std::vector<PhysicalDevice>& devices) {
 
 }  // namespace
 
-std::string wanted_gpu(const CompilerSettings& settings, const Environment& environment) {
-  const CompilerRow& row = compiler_for(settings);
-  const std::array variables = {std::string(row.force_variable), std::string(row.gpu_variable)};
-  std::string gpu = to_lower(settings.gpu);
-  for (const std::string& variable : variables) {
-    const auto given = settings.environment.find(variable);
-    if (given == settings.environment.end()) continue;
-    if (!gpu.empty() && row.usual_spelling(gpu) != row.usual_spelling(to_lower(given->second))) {
-      throw Error("--env {}={} contradicts the GPU {}; give only --gpu", variable, given->second, gpu);
-    }
-    gpu = to_lower(given->second);
-  }
-  for (const std::string& variable : variables) {
-    if (gpu.empty() && environment.contains(variable)) gpu = to_lower(environment.at(variable));
-  }
-  return gpu.empty() ? std::string(row.default_gpu) : gpu;
-}
-
 PhysicalDevice choose_device(const Instance& instance, const CompilerSettings& settings,
                              const Environment& environment) {
   const CompilerRow& row = compiler_for(settings);
   const std::string gpu = row.imitates_gpus() ? wanted_gpu(settings, environment) : to_lower(settings.gpu);
   const std::vector<PhysicalDevice> all = instance.physical_devices();
+  const auto is_its_own = [&](const PhysicalDevice& device) { return family_of(device) == row.name; };
   std::vector<PhysicalDevice> matching;
   std::ranges::copy_if(all, std::back_inserter(matching), [&](const PhysicalDevice& device) {
     const std::string_view name = device.properties.deviceName;
-    return row.imitates_gpus() ? row.gpu_in(name) == row.usual_spelling(gpu)
+    return row.imitates_gpus() ? is_its_own(device) && is_wanted_gpu(settings, environment, name)
                                : to_lower(name).find(gpu) != std::string::npos;
   });
   if (matching.empty()) {
     const std::string instead = all.empty() ? instance.complaints() : ", only " + names_of(all);
-    const auto is_its_own = [&](const PhysicalDevice& device) {
-      return !row.gpu_in(device.properties.deviceName).empty();
-    };
     if (row.imitates_gpus() && !all.empty() && std::ranges::none_of(all, is_its_own)) {
       throw Error("the driver of {0} is not {1}. Name {1}'s manifest with --icd, or use --compiler vulkan",
                   names_of(all), row.label);
@@ -90,12 +68,10 @@ PhysicalDevice choose_device(const Instance& instance, const CompilerSettings& s
 
 CompilerInfo describe_device(const PhysicalDevice& device, const Environment& environment) {
   const VkPhysicalDeviceProperties& properties = device.properties;
-  CompilerInfo info{.version = device.driver.driverInfo,
+  CompilerInfo info{.family = family_of(device),
+                    .version = device.driver.driverInfo,
                     .device = properties.deviceName,
                     .facts = configuration_facts(configuration_paths(environment))};
-  for (const auto& [id, family] : driver_families) {
-    if (id == device.driver.driverID) info.family = family;
-  }
   info.gpu = compiler_of_family(info.family).gpu_in(info.device);
   info.facts["device id"] = fmt::format("{:04x}:{:04x}", properties.vendorID, properties.deviceID);
   info.facts["driver version"] = std::to_string(properties.driverVersion);

@@ -6,12 +6,6 @@
 
 namespace fossilstat::vulkan {
 
-// What a worker's error holds when the driver loads but does not act as the GPU.
-inline constexpr std::string_view no_such_device = "offers no device";
-
-// For a compiler that imitates GPUs: --gpu, or else what its variables say, or else its default.
-std::string wanted_gpu(const CompilerSettings& settings, const Environment& environment);
-
 // The first device that is the GPU asked for and has statistics. Throws Error, saying what there is, when none is.
 PhysicalDevice choose_device(const Instance& instance, const CompilerSettings& settings,
                              const Environment& environment);

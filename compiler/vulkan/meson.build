@@ -29,9 +29,9 @@ vulkan_compiler_lib = static_library(
   'support.cpp',
   'vulkan.cpp',
   vulkan_registry,
-  dependencies: [core_dep, dl_dep, simdjson_dep, dependency('SPIRV-Headers')],
+  dependencies: [driver_dep, simdjson_dep, dependency('SPIRV-Headers')],
 )
-vulkan_compiler_dep = declare_dependency(link_with: vulkan_compiler_lib, dependencies: core_dep)
+vulkan_compiler_dep = declare_dependency(link_with: vulkan_compiler_lib, dependencies: driver_dep)
 
 # A program that links jemalloc needs this file too, or no drm shim can be preloaded into it.
 if jemalloc_dep.found()

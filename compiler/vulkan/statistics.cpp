@@ -30,34 +30,52 @@ Value value_of(const VkPipelineExecutableStatisticKHR& statistic) {
   }
 }
 
+bool is_text(const Representation& form) { return form.isText != VK_FALSE && form.dataSize > 1; }
+
 // Drivers list their forms of a shader from first to last, and most call the machine code's "assembly".
 const Representation* closest_to_machine_code(const std::vector<Representation>& forms) {
   const Representation* best = nullptr;
   for (const Representation& form : forms) {
-    if (form.isText == VK_FALSE || form.dataSize <= 1) continue;
+    if (!is_text(form)) continue;
     best = &form;
     if (to_lower(form.name).find("assembly") != std::string::npos) break;
   }
   return best;
 }
 
-std::string read_assembly(const Device& device, const VkPipelineExecutableInfoKHR& executable) {
+// "NIR Shader(s)" is nir, "ACO IR" is aco, and "Final NIR" is final-nir.
+std::string short_name(std::string_view name) {
+  const std::string lower = to_lower(name);
+  std::vector<std::string> words;
+  for (const std::string_view word : split(lower, ' ')) {
+    if (!word.empty() && word != "ir" && !word.starts_with("shader")) words.emplace_back(word);
+  }
+  return words.empty() ? "ir" : join(words, "-");
+}
+
+Listings read_listings(const Device& device, const VkPipelineExecutableInfoKHR& executable, Detail detail) {
   const auto query = VULKAN_FUNCTION(device, vkGetPipelineExecutableInternalRepresentationsKHR);
   auto forms = ask_driver(device, query, executable, VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INTERNAL_REPRESENTATION_KHR);
-  const Representation* chosen = closest_to_machine_code(forms);
-  if (chosen == nullptr) return {};
-  std::string text(chosen->dataSize, '\0');
-  forms[chosen - forms.data()].pData = text.data();
+  const Representation* assembly = closest_to_machine_code(forms);
+  Listings listings;
+  listings.reserve(forms.size());
+  for (Representation& form : forms) {
+    if (!is_text(form) || (detail == Detail::Assembly && &form != assembly)) continue;
+    listings.push_back(
+        {&form == assembly ? assembly_listing : short_name(form.name), std::string(form.dataSize, '\0')});
+    form.pData = listings.back().text.data();
+  }
+  if (listings.empty()) return {};
   auto count = static_cast<uint32_t>(forms.size());
   const VkResult result = query(device.handle(), &executable, &count, forms.data());
-  if (result < 0) expect_success(result, "the query for assembly");
-  text.resize(std::strlen(text.c_str()));
-  return text;
+  if (result < 0) expect_success(result, "the query for listings");
+  for (Listing& listing : listings) listing.text.resize(std::strlen(listing.text.c_str()));
+  return listings;
 }
 
 }  // namespace
 
-Outcome collect_statistics(const DriverObject& pipeline, bool keep_assembly) {
+Outcome collect_statistics(const DriverObject& pipeline, Detail detail) {
   const Device& device = pipeline.device();
   const CompileTimes& times = pipeline.times();
   Outcome outcome{.wall_ns = times.wall_ns, .duration_ns = times.duration_ns};
@@ -78,8 +96,7 @@ Outcome collect_statistics(const DriverObject& pipeline, bool keep_assembly) {
     for (const CompileTimes::Stage& stage : times.stages) {
       if ((stage.stage & properties.stages) != 0) shader.duration_ns += stage.duration_ns;
     }
-    std::string assembly = keep_assembly ? read_assembly(device, executable) : "";
-    if (!assembly.empty()) shader.listings[assembly_listing] = std::move(assembly);
+    if (detail != Detail::Statistics) shader.listings = read_listings(device, executable, detail);
   }
   return outcome;
 }

@@ -1,18 +1,19 @@
 #include "compiler/vulkan/vulkan.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cstring>
 #include <ctime>
 #include <unordered_set>
 
+#include "compiler/printed.h"
+#include "compiler/shim.h"
 #include "compiler/vulkan/driver_files.h"
 #include "compiler/vulkan/empty_shader.h"
 #include "compiler/vulkan/identity.h"
 #include "compiler/vulkan/pipeline_info.h"
 #include "compiler/vulkan/recent.h"
 #include "compiler/vulkan/statistics.h"
+#include "core/catalogue/stage.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -32,20 +33,29 @@ Object& target_of(const void* handle_slot) {
 // Takes one pipeline, and what it refers to, into the driver.
 class Compilation {
  public:
-  Compilation(Pipeline& pipeline, bool keep_assembly, std::shared_ptr<const Device> device,
-              Recent<DriverObject>& libraries)
-      : pipeline_(pipeline), keep_assembly_(keep_assembly), device_(std::move(device)), libraries_(libraries) {}
+  Compilation(Pipeline& pipeline, Detail detail, std::shared_ptr<const Device> device, Recent<DriverObject>& libraries)
+      : pipeline_(pipeline), detail_(detail), device_(std::move(device)), libraries_(libraries) {}
 
   // The pipeline itself is always compiled, even when it is a library that is still alive.
   Outcome run() {
     check(pipeline_.root());
-    return collect_statistics(*create(pipeline_.root()), keep_assembly_);
+    return collect_statistics(*create(pipeline_.root()), detail_);
+  }
+
+  // What it refers to, which run() otherwise does.
+  void create_parts() {
+    check(pipeline_.root());
+    for (const void* slot : pipeline_.root().handle_slots) create(target_of(slot));
   }
 
  private:
   // A library holds its device alive, so no other device can come to have that address.
   Digest key_of(const Object& library) const {
-    return Digester().add(library.digest).add(reinterpret_cast<uintptr_t>(device_.get())).add(keep_assembly_).finish();
+    return Digester()
+        .add(library.digest)
+        .add(reinterpret_cast<uintptr_t>(device_.get()))
+        .add(static_cast<uint64_t>(detail_))
+        .finish();
   }
 
   void check(Object& object) {
@@ -59,7 +69,7 @@ class Compilation {
         if (created_[&object] != nullptr) return;
       }
       add_flags(object, VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR);
-      if (keep_assembly_) add_flags(object, VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR);
+      if (detail_ != Detail::Statistics) add_flags(object, VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR);
     }
     for (const void* slot : object.handle_slots) check(target_of(slot));
     check_object(device_->support(), object);
@@ -79,23 +89,31 @@ class Compilation {
   }
 
   Pipeline& pipeline_;
-  bool keep_assembly_;
+  Detail detail_;
   std::shared_ptr<const Device> device_;
   Recent<DriverObject>& libraries_;
   std::unordered_set<const Object*> checked_;
   std::unordered_map<const Object*, std::shared_ptr<DriverObject>> created_;
 };
 
-// The dynamic linker only warns of one that it cannot load, and the numbers would then be another setup's.
-void expect_preloaded(const Path& library) {
-  std::error_code absent;
-  const Path name = is_regular_file(library, absent) ? absolute(library) : library;
-  void* handle = dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  if (handle == nullptr) {
-    const char* cause = dlerror();
-    throw Error("{} could not be preloaded: {}", library.string(), cause != nullptr ? cause : "it is not loaded");
+// For a driver that only prints its listings. A shader is printed as it is compiled, which may be for a library.
+Outcome compile_and_listen(Pipeline& pipeline, Detail detail, const std::shared_ptr<const Device>& device) {
+  Recent<DriverObject> libraries{kept_libraries};
+  Outcome outcome;
+  Compilation compilation(pipeline, detail, device, libraries);
+  std::vector<PrintedShader> of_libraries = printed_shaders(printed_by([&] { compilation.create_parts(); }));
+  std::vector<PrintedShader> printed = printed_shaders(printed_by([&] { outcome = compilation.run(); }));
+  // A stage's first variant is the one that statistics are given for.
+  std::ranges::move(of_libraries, std::back_inserter(printed));
+  for (ShaderStats& shader : outcome.shaders) {
+    const auto found = std::ranges::find(printed, canonical_stage(shader.executable),
+                                         [](const PrintedShader& each) { return canonical_stage(each.stage); });
+    if (found == printed.end() || !shader.assembly().empty()) continue;
+    shader.listings = found->listings;
+    if (detail == Detail::Assembly)
+      std::erase_if(shader.listings, [](const Listing& each) { return each.name != assembly_listing; });
   }
-  dlclose(handle);
+  return outcome;
 }
 
 // The loader passes over a layer that it does not have, and a run under the validation layer would then look clean.
@@ -118,15 +136,19 @@ class VulkanCompiler : public Compiler {
     const PhysicalDevice device = choose(anchor_);
     // Other drivers load their compilers on first use.
     if (!std::string_view(device.driver.driverInfo).starts_with("Mesa")) compile_empty_shader(*this);
-    return describe_device(device, environment_);
+    CompilerInfo info = describe_device(device, environment_);
+    prints_listings_ = !compiler_of_family(info.family).listing_variables.empty();
+    return info;
   }
 
-  Outcome compile(Pipeline& pipeline, bool keep_assembly) override {
+  Outcome compile(Pipeline& pipeline, Detail detail) override {
     // A capture that is older than Fossilize's record of some feature can still use it.
     Abilities evident;
     while (true) {
       try {
-        return Compilation(pipeline, keep_assembly, device_for(pipeline.application, evident), libraries_).run();
+        const auto device = device_for(pipeline.application, evident);
+        if (detail != Detail::Statistics && prints_listings_) return compile_and_listen(pipeline, detail, device);
+        return Compilation(pipeline, detail, device, libraries_).run();
       } catch (const NotEnabled& missing) {
         if (std::ranges::includes(evident, missing.names)) throw;
         evident.insert(missing.names.begin(), missing.names.end());
@@ -165,6 +187,7 @@ class VulkanCompiler : public Compiler {
     }
   }
 
+  bool prints_listings_ = false;
   size_t slow_devices_ = 0;  // in a row
   CompilerSettings settings_;
   Environment environment_ = current_environment();
@@ -181,7 +204,7 @@ class VulkanCompiler : public Compiler {
 namespace fossilstat {
 
 std::unique_ptr<Compiler> make_vulkan_compiler(const CompilerSettings& settings) {
-  for (const std::string& library : settings.preloads) vulkan::expect_preloaded(library);
+  for (const std::string& library : settings.preloads) expect_preloaded(library);
   return std::make_unique<vulkan::VulkanCompiler>(settings);
 }
 

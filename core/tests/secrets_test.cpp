@@ -57,15 +57,14 @@ TEST(NamelessGpu, GoesByItsShimsVariableOrElseItsId) {
   const auto gpu = [](const std::string& device, Facts facts) {
     facts["device id"] = "10de:1004";
     CompilerInfo compiler{.family = "nvk", .device = device, .facts = facts};
-    name_nameless_gpu(compiler);
+    name_gpu(compiler);
     return compiler.gpu;
   };
   EXPECT_EQ(gpu("NVK ", {{"variable NOUVEAU_CHIPSET", "0x1B2"}}), "1b2");
   EXPECT_EQ(gpu("NVK ", {{"variable NOUVEAU_CHIPSET", observed::unset}}), "10de:1004");
   EXPECT_EQ(gpu("NVK ", {{"variable NOUVEAU_CHIPSET", "172"}, {"variable PAN_GPU_ID", "7212"}}), "172");
   EXPECT_EQ(gpu("AMD Radeon(TM) Graphics", {}), "10de:1004");
-  EXPECT_EQ(gpu("Turnip Adreno (TM) 750", {{"variable FD_GPU_ID", "750"}}), "");
-  EXPECT_EQ(gpu("Intel(R) Graphics (LNL)", {}), "");
+  EXPECT_EQ(gpu("NVIDIA GeForce RTX 3090 (NVK GA102)", {{"variable NOUVEAU_CHIPSET", "124"}}), "172");
 }
 
 }  // namespace

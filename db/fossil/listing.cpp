@@ -60,8 +60,8 @@ void describe_pipeline(const Pipeline& pipeline, ListedPipeline& listed) {
 
 }  // namespace
 
-Listing list_archive(Archive& archive) {
-  Listing listing;
+ArchiveListing list_archive(Archive& archive) {
+  ArchiveListing listing;
   for (unsigned number = 0; number < tag_count; ++number) {
     const auto tag = static_cast<Tag>(number);
     if (const size_t count = archive.count(tag)) listing.entry_counts[tag] = count;

@@ -29,7 +29,7 @@ struct ListedApplication {
   bool operator==(const ListedApplication&) const = default;
 };
 
-struct Listing {
+struct ArchiveListing {
   std::vector<ListedApplication> applications;  // that its pipelines are compiled with
   std::map<Tag, size_t> entry_counts;           // those above zero
   std::vector<ListedPipeline> pipelines;
@@ -37,6 +37,6 @@ struct Listing {
 
 // Decodes every pipeline as a worker would, so it finds all the damage that a run would. What concerns no
 // pipeline is then in archive.problems().
-Listing list_archive(Archive& archive);
+ArchiveListing list_archive(Archive& archive);
 
 }  // namespace fossilstat

@@ -43,7 +43,7 @@ void RunRemoval::sweep_names_and_listings(bool had_listings) {
       "WHERE listings != '' AND used.type = 'integer')");
 }
 
-void RunRemoval::sweep() {
+bool RunRemoval::erase_unused() {
   Statement runs(database_, "SELECT id FROM run_record ORDER BY id DESC");
   while (!doomed_.empty() && runs.next()) spare_results_of(runs.integer(0));
   runs.reset();
@@ -55,6 +55,19 @@ void RunRemoval::sweep() {
     had_listings = had_listings || has_listings.first_integer(id) == 1;
     erase.run(id);
   }
+  return had_listings;
+}
+
+void RunRemoval::withdraw(int64_t run, std::vector<int64_t> results) {
+  Statement leave(database_, "DELETE FROM journal WHERE run = ? AND result = ?");
+  for (const int64_t result : results) leave.run(run, result);
+  doomed_ = std::move(results);
+  std::ranges::sort(doomed_);
+  erase_unused();
+}
+
+void RunRemoval::sweep() {
+  const bool had_listings = erase_unused();
   if (!doomed_.empty()) sweep_names_and_listings(had_listings);
   doomed_.clear();
   database_.execute("PRAGMA incremental_vacuum");

@@ -12,11 +12,14 @@ class RunRemoval {
 
   // Takes the run and frees its name.
   void remove(int64_t run);
+  // Takes results out of an unfinished run, and deletes those that no other run has.
+  void withdraw(int64_t run, std::vector<int64_t> results);
   // Deletes what only the removed runs used, and shrinks the file.
   void sweep();
 
  private:
   void spare_results_of(int64_t run);
+  bool erase_unused();  // whether one had listings
   void sweep_names_and_listings(bool had_listings);
 
   Database& database_;

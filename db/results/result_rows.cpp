@@ -59,7 +59,7 @@ void ResultRows::get_listings(std::string_view text, std::span<ShaderStats> shad
   for (size_t i = 0; i < shaders.size(); ++i) {
     for (const auto& [name, id] : ids[i].get<std::map<std::string, int64_t>>()) {
       if (!read_listing_.with(id).next()) database_.damaged("a result refers to a missing listing");
-      shaders[i].listings[name] = zstd_decompress(read_listing_.bytes(0));
+      shaders[i].listings.push_back({name, zstd_decompress(read_listing_.bytes(0))});
     }
   }
   read_listing_.reset();

@@ -49,7 +49,8 @@ RunWriter::RunWriter(Store& store, RunInfo info, std::span<const std::string> ar
                   "AND (? OR name = ? AND NOT finished) ORDER BY id DESC");
   alike.with(build_digits, std::string(build_of(run.identity)), options.use_cache, run.name);
   while (alike.next()) sources.push_back(alike.integer(0));
-  reuse(sources, options.need_assembly);
+  if (options.prefer_listings) reuse(sources, true);
+  reuse(sources, false);
 
   RunRemoval removal(database_);
   begin_run(database_, record_, removal);
@@ -75,10 +76,10 @@ std::vector<size_t> RunWriter::by_input() const {
   return order;
 }
 
-void RunWriter::reuse(const std::vector<int64_t>& runs, bool need_assembly) {
+void RunWriter::reuse(const std::vector<int64_t>& runs, bool need_listings) {
   if (runs.empty()) return;
   const std::vector<size_t> order = by_input();
-  size_t missing = order.size();
+  auto missing = std::ranges::count_if(order, [&](size_t i) { return !has(i); });
   std::vector<bool> seen(database_.integer("SELECT max(id) FROM result") + 1);
   ResultRows rows(database_);
   // Any other outcome may have been the machine's doing, and is tried again.
@@ -91,7 +92,7 @@ void RunWriter::reuse(const std::vector<int64_t>& runs, bool need_assembly) {
     for (const Member& member : read_members(database_, run)) {
       if (seen.at(member.result)) continue;
       seen[member.result] = true;
-      if (!reusable.with(member.result, static_cast<int>(Status::Unsupported), need_assembly).next()) continue;
+      if (!reusable.with(member.result, static_cast<int>(Status::Unsupported), need_listings).next()) continue;
       const Digest input = digest_from_column(reusable.bytes(0));
       const PipelineKey key{rows.archives().text_of(reusable.integer(1)), static_cast<uint64_t>(reusable.integer(2))};
       reusable.reset();
@@ -140,6 +141,28 @@ void RunWriter::record(size_t pipeline, Outcome outcome) {
   pending_.emplace_back(pipeline, std::move(outcome));
 }
 
+std::vector<size_t> RunWriter::lacking_listings() {
+  flush();
+  const Transaction snapshot(database_, Transaction::Kind::Read);
+  Statement lacks(database_, "SELECT status = 0 AND listings = '' AND shaders != '[]' FROM result WHERE id = ?");
+  std::vector<size_t> lacking;
+  for (size_t i = 0; i < members_.size(); ++i) {
+    if (lacks.first_integer(members_[i].result) == 1) lacking.push_back(i);
+  }
+  return lacking;
+}
+
+Outcome RunWriter::outcome(size_t pipeline) {
+  return ResultRows(database_).get(members_[pipeline].result, false).outcome;
+}
+
+void RunWriter::add_listings(size_t pipeline, Outcome listed) {
+  Outcome plain = outcome(pipeline);
+  for (size_t i = 0; i < plain.shaders.size(); ++i)
+    plain.shaders[i].listings = std::move(listed.shaders.at(i).listings);
+  record(pipeline, std::move(plain));
+}
+
 void RunWriter::check_still_ours() {
   if (Statement(database_, "SELECT 1 FROM run_record WHERE id = ?").first_integer(record_.id)) return;
   throw Error("another process removed or replaced the run '{}' while this one was writing it", record_.info.name);
@@ -158,12 +181,15 @@ void RunWriter::flush() {
   update_run_record(database_, record_);
   ResultRows rows(database_);
   Statement insert(database_, insert_journal);
+  std::vector<int64_t> superseded;
   for (const auto& [pipeline, outcome] : pending_) {
     Member& member = members_[pipeline];
-    member.timing = pack_timing(outcome);
+    if (member.result == 0) member.timing = pack_timing(outcome);
+    if (member.result != 0) superseded.push_back(member.result);
     member.result = rows.put(stored_form(pipeline, outcome));
     insert.run(record_.id, member.result, Blob{member.timing});
   }
+  if (!superseded.empty()) RunRemoval(database_).withdraw(record_.id, std::move(superseded));
   transaction.commit();
   pending_.clear();
   pending_bytes_ = 0;

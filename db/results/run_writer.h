@@ -24,8 +24,8 @@ struct PlannedPipeline {
 class RunWriter {
  public:
   struct Options {
-    bool use_cache = true;  // without it, only an unfinished run of the same name is drawn on
-    bool need_assembly = false;
+    bool use_cache = true;         // without it, only an unfinished run of the same name is drawn on
+    bool prefer_listings = false;  // of two results for one input, take the one that has them
     bool replace = false;
   };
 
@@ -43,6 +43,12 @@ class RunWriter {
   // Takes the settings, compiler and identity of `run`. They are stored no later than the outcomes recorded after them.
   void revise(const RunInfo& run);
   void record(size_t pipeline, Outcome outcome);
+  // The compiled pipelines whose results have none.
+  std::vector<size_t> lacking_listings();
+  // For one of those.
+  Outcome outcome(size_t pipeline);
+  // Adds the listings of `listed` to that outcome.
+  void add_listings(size_t pipeline, Outcome listed);
   size_t unflushed_bytes() const { return pending_bytes_; }
   void flush();
   RunInfo finish();
@@ -50,7 +56,7 @@ class RunWriter {
  private:
   StoredPipeline stored_form(size_t pipeline, Outcome outcome) const;
   std::vector<size_t> by_input() const;
-  void reuse(const std::vector<int64_t>& runs, bool need_assembly);
+  void reuse(const std::vector<int64_t>& runs, bool need_listings);
   void check_still_ours();
 
   Database& database_;

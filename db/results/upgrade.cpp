@@ -17,7 +17,7 @@ void upgrade_run_records(Database& database) {
       if (!is_harmless(name, value)) value = "(hidden)";
     }
     for (const auto& [name, value] : possible_secrets(variables)) names[value] = name;
-    name_nameless_gpu(run.compiler);
+    name_gpu(run.compiler);
     update_run_record(database, record);
   }
   Statement censor(database,

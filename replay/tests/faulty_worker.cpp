@@ -46,7 +46,7 @@ class FaultyCompiler final : public Compiler {
     return {.family = is_shimmed ? "nvk" : "test", .version = "1", .device = is_shimmed ? "NVK " : "", .gpu = gpu_};
   }
 
-  Outcome compile(Pipeline& pipeline, bool keep_assembly) override {
+  Outcome compile(Pipeline& pipeline, Detail detail) override {
     const uint32_t number = synthetic_number(pipeline);
     uint64_t result = number + parse_number<uint64_t>(test_setting("TEST_BIAS")).value_or(0);
     if (const auto delay = parse_number<unsigned>(test_setting("TEST_DELAY"))) usleep(*delay);
@@ -54,7 +54,7 @@ class FaultyCompiler final : public Compiler {
     if (faults_[0] == "drip") leak(8);
     if (const auto fault = faults_.find(number); fault != faults_.end()) result += misbehave(fault->second);
     Listings listings;
-    if (keep_assembly) listings[assembly_listing] = fmt::format("s_mov_b32 s0, {}\n", result);
+    if (detail != Detail::Statistics) listings = {{assembly_listing, fmt::format("s_mov_b32 s0, {}\n", result)}};
     return {.shaders = {{"compute", 64, {{"Instructions", result}, {"Code size", result * 4}}, listings}}};
   }
 

@@ -47,6 +47,8 @@ CommitBlock fossil_commit_block(const Comparison& comparison) {
   block.omissions += gap_lines(comparison);
   if (comparison.affected > 0 || (!block.omissions.empty() && !comparison.shaders.empty()))
     block.totals = affected_block(comparison);
+  if (comparison.affected > 0 && compiler_of_family(comparison.family.after).block_has_totals)
+    block.totals.insert(0, fmt::format("Totals:\n{}\n", total_lines(comparison, &Compared::total, false)));
   return block;
 }
 
@@ -90,13 +92,13 @@ std::string render_blocks(std::span<const Comparison> comparisons, const RenderO
     const std::string subject(titled_each ? listed(group) : trim(fmt::format("{} {}", style.corpus, listed(group))));
     const std::string block = blocks[i].totals + blocks[i].omissions;
     if (block.empty()) {
-      parts.push_back(subject + ": No changes.\n");
+      parts.push_back((subject.empty() ? "Foz-DB" : subject) + ": No changes.\n");
     } else if (group.size() > 1) {
       parts.push_back(fmt::format("{} had similar results. ({} shown)\n{}", subject, group.front(), block));
-    } else if (names[i].empty() && (titled_each || !style.always_titled)) {
+    } else if (names[i].empty() && (titled_each || !style.always_titled || subject.empty())) {
       parts.push_back(block);
     } else {
-      parts.push_back((titled_each ? names[i] : subject + ':') + '\n' + block);
+      parts.push_back((titled_each || style.corpus.empty() ? names[i] : subject + ':') + '\n' + block);
     }
   }
   const bool titled_once = !titled_each && !options.titles.empty();

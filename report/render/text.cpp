@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/compiler_table.h"
 #include "core/text.h"
 
 namespace fossilstat::rendering {
@@ -90,8 +91,8 @@ std::string selection_text(const Selection& selection) {
 std::string gpu_title(const Comparison& comparison) {
   for (const Side side : {Side::After, Side::Before}) {
     const CompilerInfo& compiler = comparison.runs[side]->info.compiler;
-    const std::string& name = compiler.gpu.empty() ? compiler.device : compiler.gpu;
-    if (!name.empty()) return name.starts_with("gfx") ? "GFX" + name.substr(3) : capitalised(name);
+    if (!compiler.gpu.empty()) return compiler_of_family(compiler.family).title_of(compiler.gpu);
+    if (!compiler.device.empty()) return capitalised(compiler.device);
   }
   return "";
 }

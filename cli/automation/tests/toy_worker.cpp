@@ -23,7 +23,7 @@ class ToyCompiler : public Compiler {
 
   CompilerInfo describe() override { return {.family = "radv", .version = "toy", .device = "toy", .gpu = gpu_}; }
 
-  Outcome compile(Pipeline& pipeline, bool /*keep_assembly*/) override {
+  Outcome compile(Pipeline& pipeline, Detail /*detail*/) override {
     const uint32_t number = synthetic_number(pipeline);
     if (reaches("TOY_CRASH", number)) std::_Exit(3);
     if (reaches("TOY_INTERRUPT", number)) {

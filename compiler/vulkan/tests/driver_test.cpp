@@ -1,6 +1,7 @@
 #include <elf.h>
 #include <spirv/unified1/spirv.h>
 
+#include "compiler/shim.h"
 #include "compiler/vulkan/empty_shader.h"
 #include "compiler/vulkan/tests/replay_fixture.h"
 #include "db/fossil/writer.h"
@@ -15,7 +16,7 @@ class CapabilityRecorder : public Compiler {
 
   CompilerInfo describe() override { return {}; }
 
-  Outcome compile(Pipeline& pipeline, bool) override {
+  Outcome compile(Pipeline& pipeline, Detail /*detail*/) override {
     auto info = pipeline.root().as<VkComputePipelineCreateInfo>();
     const auto& module = object_of(info.stage.module)->as<VkShaderModuleCreateInfo>();
     std::vector<uint32_t> words(module.pCode, module.pCode + module.codeSize / 4);
@@ -104,7 +105,7 @@ TEST_F(Driver, LavapipeHasNoStatisticsAndIsNotRadv) {
 }
 
 TEST_F(Driver, ARadvThatCannotActAsAnAbsentGpuLeadsToTheShim) {
-  if (find_shim("libamdgpu_noop_drm_shim.so", {}, current_environment()) || exists(Path("/dev/dri")))
+  if (with_absent_gpu({.compiler = "radv"}, {}, {}).back().contains("LD_PRELOAD") || exists(Path("/dev/dri")))
     GTEST_SKIP() << "there is a shim or a GPU";
   // With the variable's name spoilt it ignores it, as Mesa 26 does.
   std::string library = read_file(radv_library());

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "compiler/shim.h"
 #include "compiler/vulkan/identity.h"
 #include "compiler/vulkan/vulkan.h"
 #include "core/compiler_table.h"

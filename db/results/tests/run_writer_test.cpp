@@ -40,7 +40,7 @@ class WriterTest : public StoreTest {
     info.shard = {index, 3};
     RunWriter writer(store, info, archives_, std::span(pipelines_).subspan(index, 1), {});
     Outcome outcome = compiled_with(index);
-    outcome.shaders[0].listings["asm"] = "s_endpgm";
+    outcome.shaders[0].listings = {{"asm", "s_endpgm"}};
     writer.record(0, outcome);
     if (finished) writer.finish();
     return path;
@@ -68,15 +68,27 @@ TEST_F(WriterTest, ReusesUnderANewNameAndOutlivesTheSource) {
   store_.remove(std::vector<std::string>{"first"});
   complete(std::move(writer));
   EXPECT_EQ(store_.assembly("second", {"moved.foz", 1}), std::vector<std::string>{"s_endpgm"});
-  EXPECT_EQ(store_.pipeline("second", {"moved.foz", 1})->outcome.shaders.at(0).listings.at("nir"), "halt");
+  EXPECT_EQ(listing_named(store_.pipeline("second", {"moved.foz", 1})->outcome.shaders.at(0).listings, "nir"), "halt");
   EXPECT_EQ(query(store_, "SELECT DISTINCT archive FROM pipelines"), "moved.foz\n");
   store_.remove(std::vector<std::string>{"second"});
   EXPECT_EQ(query(store_, "SELECT count(*) FROM listing"), "0\n");
 }
 
-TEST_F(WriterTest, AResultWithoutAssemblyIsNoUseToARunThatKeepsIt) {
+TEST_F(WriterTest, ListingsJoinAResultInOneRunAlone) {
   complete(start("first", "A"));
-  EXPECT_EQ(held_by(start("second", "A", {.need_assembly = true})), "-y----");
+  RunWriter writer = start("second", "A", {.prefer_listings = true});
+  ASSERT_EQ(writer.lacking_listings().at(0), 0U);
+  Outcome listed = compiled_with(99);
+  listed.shaders[0].listings = {{"asm", "s_endpgm"}};
+  writer.add_listings(0, listed);
+  EXPECT_EQ(std::ranges::count(writer.lacking_listings(), 0), 0);
+  complete(std::move(writer));
+  const auto first_of = [&](const char* run) {
+    return store_.pipeline(run, {archives_[0], pipelines_[0].hash})->outcome.shaders.at(0);
+  };
+  EXPECT_EQ(first_of("second").assembly(), "s_endpgm");
+  EXPECT_EQ(first_of("second").statistics, first_of("first").statistics);
+  EXPECT_EQ(first_of("first").assembly(), "");
 }
 
 TEST_F(WriterTest, AnUnfinishedRunIsRefusedAndResumesEvenWithoutTheCache) {

@@ -39,7 +39,7 @@ TEST_F(Succession, AnUnfinishedRunNeverTakesTheNameOrTheVerdict) {
     EXPECT_EQ(store_.runs().size(), 1U);
     EXPECT_EQ(store_.load("n").info.outdated, outdated);
   };
-  abandon(begin("A", {}, {.need_assembly = true}), false);
+  abandon(begin("A", {}, {.prefer_listings = true}), false);
   abandon(begin("B", {}, {.replace = true}), true);
   abandon(begin("C", {"b", "main"}), true);
   EXPECT_TRUE(begin("C", {"b", "main"}).has(0));

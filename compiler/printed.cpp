@@ -1,0 +1,68 @@
+#include "compiler/printed.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "core/error.h"
+#include "core/file.h"
+#include "core/text.h"
+
+namespace fossilstat {
+namespace {
+
+class Diversion {
+ public:
+  Diversion(int descriptor, int to) : descriptor_(descriptor), saved_(dup(descriptor)) {
+    std::fflush(nullptr);
+    if (saved_.get() < 0 || dup2(to, descriptor) < 0) throw_system_error("cannot catch the driver's output");
+  }
+  Diversion(const Diversion&) = delete;
+  Diversion& operator=(const Diversion&) = delete;
+  ~Diversion() {
+    std::fflush(nullptr);
+    dup2(saved_.get(), descriptor_);
+  }
+
+ private:
+  int descriptor_;
+  FileDescriptor saved_;
+};
+
+// "  2e: 9a9d9c612800  fmul $r7, u14, $r3"
+bool begins_with_address(std::string_view line) {
+  const size_t colon = line.find(": ");
+  return colon != std::string_view::npos && parse_number<uint32_t>(trim(line.substr(0, colon)), 16);
+}
+
+}  // namespace
+
+std::string printed_by(const std::function<void()>& work) {
+  const FileDescriptor file(memfd_create("listings", MFD_CLOEXEC));
+  {
+    const Diversion output(STDOUT_FILENO, file.get());
+    const Diversion errors(STDERR_FILENO, file.get());
+    work();
+  }
+  std::string text(lseek(file.get(), 0, SEEK_END), '\0');
+  lseek(file.get(), 0, SEEK_SET);
+  text.resize(read_up_to(file.get(), text.data(), text.size(), "the driver's output"));
+  return text;
+}
+
+std::vector<PrintedShader> printed_shaders(std::string_view output) {
+  constexpr std::string_view heading = "shader: MESA_SHADER_";
+  std::vector<PrintedShader> shaders;
+  for (const std::string_view line : split(output, '\n')) {
+    if (line.starts_with(heading)) shaders.push_back({to_lower(line.substr(heading.size())), {{"nir"}}});
+    if (shaders.empty()) continue;
+    Listings& listings = shaders.back().listings;
+    if (listings.size() == 1 && line.starts_with("block")) listings.push_back({"ir"});
+    if (listings.size() == 2 && begins_with_address(line)) listings.push_back({assembly_listing});
+    listings.back().text.append(line).push_back('\n');
+  }
+  return shaders;
+}
+
+}  // namespace fossilstat

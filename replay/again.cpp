@@ -1,0 +1,90 @@
+#include "replay/again.h"
+
+#include <algorithm>
+
+#include "compiler/start.h"
+#include "core/error.h"
+#include "core/identity.h"
+#include "core/secrets.h"
+#include "core/text.h"
+#include "db/corpus/corpus.h"
+
+namespace fossilstat {
+
+void check_same_compiler(const RunInfo& run, const CompilerInfo& compiler) {
+  const std::string difference = compiler_difference(run, {.compiler = compiler, .identity = identity_of(compiler)});
+  if (!difference.empty()) throw Error("{}", difference);
+}
+
+StoredPipeline stored_pipeline(const Store& store, const RunInfo& run, const PipelineKey& key) {
+  std::optional<StoredPipeline> stored = store.pipeline(run.name, key);
+  if (!stored) throw Error("the run '{}' has no pipeline {:016x} in {}", run.name, key.hash, key.archive);
+  return std::move(*stored);
+}
+
+Plan plan_of(const RunInfo& run, std::span<const StoredPipeline> pipelines) {
+  const std::vector<Path> corpus(run.corpus.begin(), run.corpus.end());
+  const std::vector<ArchiveLocation> locations = find_sources(corpus).archives;
+  Plan plan;
+  for (const StoredPipeline& stored : pipelines) {
+    const std::string& name = stored.key.archive;
+    const auto location = std::ranges::find(locations, name, &ArchiveLocation::name);
+    if (location == locations.end()) throw Error("{} is no longer in {}", name, join(run.corpus, ", "));
+    const auto place = static_cast<uint32_t>(std::ranges::find(plan.archive_names, name) - plan.archive_names.begin());
+    if (place == plan.archives.size()) {
+      plan.archive_names.push_back(name);
+      plan.archives.push_back(open_source(*location));
+    }
+    Source& archive = *plan.archives[place];
+    const PipelineId id{stored.key.hash, stored.type};
+    const auto found = std::ranges::lower_bound(archive.pipelines(), id);
+    const auto index = static_cast<uint32_t>(found - archive.pipelines().begin());
+    const bool is_there = found != archive.pipelines().end() && *found == id;
+    const Resolution resolution = is_there ? archive.resolve(index) : Resolution();
+    if (!is_there || resolution.digest != stored.input) {
+      throw Error("{} has changed since", location->path.native());
+    }
+    plan.pipelines.push_back({stored.key.hash, stored.input, place, stored.type});
+    const auto anchor = static_cast<uint32_t>(resolution.libraries.empty() ? index : resolution.libraries.back());
+    plan.sources.push_back({.cost = resolution.size, .index = index, .anchor = anchor});
+  }
+  return plan;
+}
+
+// Variables whose values were not stored keep today's.
+Launcher launch_as_then(const RunInfo& run, protocol::Setup setup) {
+  Environment then;
+  for (const auto& [fact, value] : run.compiler.facts) {
+    const std::string name = fact.substr(fact.find(' ') + 1);
+    if (fact.starts_with(observed::variable) || is_location_variable(name)) then[name] = value;
+  }
+  CompilerSettings settings = run.settings;
+  settings.environment.insert(then.begin(), then.end());
+  const auto is_known = [](const std::string& value) {
+    return !is_hidden(value) && value != observed::unset && value != observed::unsteady;
+  };
+  std::erase_if(settings.environment, [&](const auto& entry) { return !is_known(entry.second); });
+  std::vector<Environment> environments = worker_environments(settings);
+  for (Environment& environment : environments) {
+    std::erase_if(environment, [&](const auto& entry) {
+      return then.contains(entry.first) ? then.at(entry.first) == observed::unset : is_location_variable(entry.first);
+    });
+    for (const auto& [name, value] : then) {
+      if (is_known(value)) environment[name] = value;
+    }
+  }
+  setup.settings = run.settings;
+  Launcher launcher(std::move(setup), environments, ReplayLimits().timeout_seconds);
+  launcher.recall(run.compiler.facts, true);
+  check_same_compiler(run, launcher.compiler());
+  return launcher;
+}
+
+std::string listing_mismatch(const Outcome& plain, const Outcome& listed, PipelineType type) {
+  if (listed.status != plain.status)
+    return fmt::format("asked for listings, it {}: {}", name_of(listed.status), listed.reason);
+  // The code of a ray-tracing shader holds identifiers too.
+  return same_result(plain, listed, type != PipelineType::RayTracing) ? "" : "compiling it again gave another result";
+}
+
+}  // namespace fossilstat
