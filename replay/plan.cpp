@@ -66,6 +66,7 @@ std::vector<ArchivePart> survey_all(const std::vector<ArchiveLocation>& location
     for (uint32_t i = next++; i < locations.size(); i = next++) {
       try {
         plan.archives[i] = open_source(locations[i]);
+        plan.archives[i]->read_ahead(threads);
         parts[i] = survey(*plan.archives[i], i);
       } catch (const Damaged& error) {
         parts[i].problems.emplace_back(error.what());

@@ -56,6 +56,8 @@ class Source {
   // Each once, sorted.
   virtual const std::vector<PipelineId>& pipelines() const = 0;
 
+  // For a caller that is about to resolve every pipeline. It changes no result.
+  virtual void read_ahead(unsigned /*threads*/) {}
   // For pipelines()[index]. Damage is reported in the result and not thrown.
   virtual Resolution resolve(size_t index) = 0;
   // Adds to problems() the damage that resolving has not met. Call it once, after the last resolve.

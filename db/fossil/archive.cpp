@@ -157,6 +157,15 @@ size_t Archive::count(Tag tag) const {
                                [&](const StoredEntry& entry) { return entry.header.tag == tag && !entry.is_borrowed; });
 }
 
+void Archive::read_ahead(unsigned threads) {
+  std::vector<uint32_t> roots;
+  for (uint32_t entry = 0; entry < parts_->container.entries().size(); ++entry) {
+    const StoredEntry& stored = parts_->container.entries()[entry];
+    if (pipeline_type_of(stored.header.tag) && !stored.is_borrowed) roots.push_back(entry);
+  }
+  parts_->graph.read_ahead(std::move(roots), threads);
+}
+
 Resolution Archive::resolve(size_t index) {
   Resolution resolution;
   const uint32_t root = parts_->root(index);

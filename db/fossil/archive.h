@@ -22,6 +22,7 @@ class Archive final : public Source {
   const Path& path() const override;
   const std::vector<std::string>& problems() const override;
   const std::vector<PipelineId>& pipelines() const override;
+  void read_ahead(unsigned threads) override;
   Resolution resolve(size_t index) override;
   void check_unused() override;
   void check_unchanged() const override;

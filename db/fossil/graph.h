@@ -23,7 +23,10 @@ class Graph {
   // Reads `entry` and all it refers to, where that has not been done. The other members need this first.
   void explore(uint32_t entry, Container::Reader& reader);
 
-  bool is_explored(uint32_t entry) const { return nodes_[entry].state != State::Unread; }
+  // Does the reading that exploring `entries` will need, in the order of the files and on several threads.
+  void read_ahead(std::vector<uint32_t> entries, unsigned threads);
+
+  bool is_explored(uint32_t entry) const { return nodes_[entry].state != State::Unvisited; }
 
   // Why the entry or something it needs is unusable; empty when all is well.
   const std::string& damage(uint32_t entry) const { return reasons_[nodes_[entry].damage]; }
@@ -37,7 +40,7 @@ class Graph {
   bool is_unchanged(uint32_t entry, std::string_view stored) const;
 
  private:
-  enum class State : uint8_t { Unread, Open, Done };
+  enum class State : uint8_t { Unvisited, Open, Done };
   static constexpr uint32_t none = UINT32_MAX;
 
   struct Node {
@@ -48,13 +51,26 @@ class Graph {
     uint32_t base = none;
     uint32_t damage = 0;        // in reasons_
     uint8_t library_depth = 0;  // 0 when it links none
-    State state = State::Unread;
+    State state = State::Unvisited;
+    bool is_read = false;
     bool in_cycle = false;  // or leads to one
     bool collected = false;
   };
 
+  // What an entry's own bytes say.
+  struct Reading {
+    Digest digest;
+    uint32_t stored_check = 0;
+    uint32_t base = none;
+    std::vector<uint32_t> targets;
+    std::vector<EntryKey> missing;
+    std::string damage;
+  };
+
   std::span<const uint32_t> edges(const Node& node) const { return {edges_.data() + node.first_edge, node.edge_count}; }
-  void read(uint32_t entry, Container::Reader& reader);
+  Reading read(uint32_t entry, Container::Reader& reader) const;
+  void read_in_parallel(std::span<const uint32_t> entries, unsigned threads);
+  void keep(uint32_t entry, const Reading& reading);
   void finish(uint32_t entry);
   void collect(uint32_t entry, std::vector<uint32_t>& closure);
 

@@ -28,7 +28,7 @@ fossil_sources = files(
   'writer.cpp',
   'zip.cpp',
 )
-fossil_deps = [core_dep, boost_dep, deflate_dep, minizip_dep, simdjson_dep]
+fossil_deps = [core_dep, boost_dep, deflate_dep, minizip_dep, simdjson_dep, threads_dep]
 fossil_dep = declare_dependency(
   link_with: static_library('fossil', fossil_sources, dependencies: fossil_deps),
   dependencies: core_dep,

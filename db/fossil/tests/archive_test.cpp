@@ -135,6 +135,32 @@ TEST_F(Archives, ALargeCompressedArchiveIsReadFromDisk) {
   EXPECT_EQ(synthetic_number(load_pipeline(archive.bundle(5))), 6u);
 }
 
+TEST_F(Archives, ReadingAheadChangesNoResult) {
+  std::vector<Entry> entries = basics({application(1, "game"),
+                                       ray_tracing(1, {2}),
+                                       ray_tracing(2, {}),
+                                       ray_tracing(3, {3}),
+                                       {Tag::ComputePipeline, 4, "{"},
+                                       {Tag::Sampler, 4, "unused"}});
+  for (uint64_t hash = 100; hash < 9000; ++hash) {
+    entries.push_back(compute(hash, hash));
+    if (hash % 100 != 0) entries.push_back(module(hash));
+  }
+  Archive plain = open(entries);
+  Archive ahead(plain.path());
+  ahead.read_ahead(4);
+  for (size_t index = 0; index < plain.pipelines().size(); ++index) {
+    const Resolution one = plain.resolve(index);
+    const Resolution other = ahead.resolve(index);
+    ASSERT_EQ(std::tie(one.digest, one.damage, one.size, one.libraries),
+              std::tie(other.digest, other.damage, other.size, other.libraries));
+  }
+  plain.check_unused();
+  ahead.check_unused();
+  EXPECT_EQ(plain.problems().size(), 2u);
+  EXPECT_EQ(ahead.problems(), plain.problems());
+}
+
 TEST_F(Archives, ManyArchivesHoldFewDescriptors) {
   const auto descriptors = [] { return std::distance(fs::directory_iterator("/proc/self/fd"), {}); };
   std::vector<Archive> archives;
