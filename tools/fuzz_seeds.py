@@ -4,6 +4,7 @@
 usage: fuzz_seeds.py BUILD_FOLDER TARGET CORPUS_FOLDER
 """
 import io
+import json
 import pathlib
 import re
 import struct
@@ -18,6 +19,12 @@ DEFLATED = 2
 MANIFEST = '\ufeff// text\r\n"AppState"\n{\n\tappid 1 [$X]\n\t"a" { "name" "" }\n\t"Name" "A \\"game\\"\\\\"\n}\n'
 CSV_ROWS = "a.foz,GRAPHICS,1f,Vertex Shader,{0},7,0.5\na.foz,GRAPHICS,1f,fragment,{0}2,8,text\n"
 LOG_LINES = "a.shader_test - FS shader: {0} inst, 0.5 fma, 1:{0} spills:fills\nb - VS SIMD8 shader: 9 inst, 1 loops\n"
+COMPUTE_TAG, GRAPHICS_TAG = 7, 6
+# By the number of a mapping's source, its member of the union. Those that end in "Offset" but the first are numbers.
+HEAP_SOURCES = ("constantOffset pushIndex indirectIndex indirectIndexArray heapData pushDataOffset pushAddressOffset "
+                "indirectAddress shaderRecordIndex shaderRecordDataOffset shaderRecordAddressOffset").split()
+HEAP_MEMBERS = ("heapOffset heapArrayStride heapIndexStride pushOffset addressOffset shaderRecordOffset "
+                "samplerHeapOffset samplerPushOffset samplerAddressOffset useCombinedImageSamplerIndex").split()
 
 
 def entries(build: pathlib.Path) -> Iterator[tuple[bytes, bytes, bytes]]:
@@ -63,10 +70,34 @@ def payloads(build: pathlib.Path) -> Iterator[bytes]:
         def renamed(found: re.Match[bytes]) -> bytes:
             return b'"%016x"' % (1 if found[1] == name else 0xb if int(found[1], 16) else 0)
         yield bytes([int(tag, 16)]) + re.sub(rb'"([0-9a-f]{16})"', renamed, body)
+    yield from newer_payloads()
+
+
+def newer_payloads() -> Iterator[bytes]:
+    """Descriptor heaps with each source, and other structures that the samples lack."""
+    def payload(tag: int, section: str, pipeline: object) -> bytes:
+        return bytes([tag]) + json.dumps({"version": 6, section: {f"{1:016x}": pipeline}}).encode()
+
+    members = dict.fromkeys(HEAP_MEMBERS, 8) | {"embeddedSampler": {"borderColor": 1, "pNext": [{"sType": 1000156000}]}}
+    for source, name in enumerate(HEAP_SOURCES):
+        mappings = [{"descriptorSet": 0, "firstBinding": binding, "bindingCount": 1, "resourceMask": 48,
+                     "source": source, "sourceData": {name: 8 if source and name.endswith("Offset") else members}}
+                    for binding in (0, 1)]
+        stage = {"stage": 32, "name": "main", "module": "b", "pNext": [{"sType": 1000135006, "mappings": mappings}]}
+        yield payload(COMPUTE_TAG, "computePipelines",
+                      {"stage": stage, "pNext": [{"sType": 1000470005, "flags": 1 << 36}]})
+    yield payload(GRAPHICS_TAG, "graphicsPipelines", {
+        "flags": 2048,
+        "rasterizationState": {"pNext": [{"sType": 1000283002, "depthBiasRepresentation": 1, "depthBiasExact": 1}]},
+        "viewportState": {"pNext": [{"sType": 1000582001, "depthClampMode": 1,
+                                     "depthClampRange": {"minDepthClamp": 0.5, "maxDepthClamp": 1.0}}]},
+        "pNext": [{"sType": 1000628002, "customResolve": 1, "colorAttachmentFormats": [37]},
+                  {"sType": 1000611002, "maxFragmentDensityMapLayers": 2},
+                  {"sType": 1000569007, "allowClusterAccelerationStructure": 1}]})
 
 
 def seeds(build: pathlib.Path, target: str) -> list[bytes]:
-    if target in ("fuzz-spirv", "fuzz-reflection"):
+    if target in ("fuzz-spirv", "fuzz-reflection", "fuzz-resources"):
         return [module.read_bytes() for module in sorted(build.glob("samples/*.spv"))]
     if target in ("fuzz-csv", "fuzz-log"):
         text = CSV_ROWS if target == "fuzz-csv" else LOG_LINES

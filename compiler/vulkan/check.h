@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "compiler/vulkan/shader_resources.h"
 #include "compiler/vulkan/support.h"
 #include "core/pipeline.h"
 
@@ -23,7 +24,8 @@ void check_render_pass(const Support& support, const VkRenderPassCreateInfo2& in
 void check_module(const Support& support, const VkShaderModuleCreateInfo& info);
 void check_stage(const Support& support, const VkPipelineShaderStageCreateInfo& stage, bool uses_heaps);
 void check_mappings(const Support& support, const VkPipelineShaderStageCreateInfo& stage);
-void check_mapped_resources(const Support& support, const VkPipelineShaderStageCreateInfo& stage, uint32_t entry_point);
+void check_mapped_resources(const Support& support, const VkPipelineShaderStageCreateInfo& stage,
+                            const ShaderResources& resources);
 
 // An array of a create-info structure. One that Vulkan ignores may be null whatever its count.
 template <class Element>

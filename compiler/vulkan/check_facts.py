@@ -92,7 +92,7 @@ def missing_rows(registry: Registry, facts: Facts, choices: Choices) -> list[str
     late = registry.late_extensions()
     by_minor = collections.defaultdict(list)
     for name in sorted([] if is_older else late.keys() | facts.late.keys()):
-        if late.get(name) != facts.late.get(name):
+        if late.get(name, 0) != facts.late.get(name, 0):
             by_minor[late.get(name, 0)].append(name)
     sections["Extensions"] = [row(["never" if minor == NEVER else f"1.{minor}"], names)
                               for minor, names in sorted(by_minor.items())]

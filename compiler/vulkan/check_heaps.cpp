@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "compiler/vulkan/check.h"
-#include "compiler/vulkan/shader_resources.h"
 #include "core/heap_mapping.h"
 
 // Drivers trust a stage's mappings. Mesa follows a null pointer for a resource that none covers, and looks in the
@@ -46,35 +45,30 @@ void require_within(const std::optional<MappingRoute::Read>& read, uint64_t leas
 }
 
 // `block_size` is that of a buffer that lies in the push data or the shader record itself.
-void check_route(const Limits& limits, const MappingRoute& route, const HeapRoom& room, uint64_t block_size = 0) {
+void check_route(const Limits& limits, const MappingRoute& route, uint32_t types, uint64_t block_size = 0) {
   require_within(route.push, block_size, limits.heaps.maxPushDataSize, "maxPushDataSize");
   // Without ray tracing there is no limit, and no stage that could use the mapping.
   if (const uint32_t stride = limits.ray_tracing.maxShaderGroupStride) {
     require_within(route.record, block_size, stride, "maxShaderGroupStride");
   }
-  if (!route.heap_offset) return;
-  if (*route.heap_offset > room.last_offset)
+  if (route.heap_offset > room_for(limits, types).last_offset) {
     throw Damaged("a mapping's heap offset lies past the device's largest heap");
-  // The application laid its heaps out for another device.
-  if (room.alignment > 1 && (*route.heap_offset | route.array_stride) % room.alignment != 0) {
-    throw Unsupported("a mapping's heap offset or stride lacks the device's alignment of {}", room.alignment);
   }
 }
 
 // For resources of any of `types`.
-void check_source(const Limits& limits, MappingSource source, uint32_t types, uint64_t block_size) {
+MappingSource source_for(const HeapMapping& mapping, uint32_t types) {
+  MappingSource source = source_of(mapping);
   if (source.embedded_sampler != nullptr && types == sampler_resources) source.resource.heap_offset.reset();
-  if (source.target == MappingSource::Target::Descriptor) {
-    check_route(limits, source.resource, room_for(limits, types));
-  } else if (source.resource.heap_offset) {
-    check_route(limits, source.resource,
-                {limits.heaps.maxResourceHeapSize - 1, limits.core.minUniformBufferOffsetAlignment});
-  } else {
-    check_route(limits, source.resource, {}, source.target == MappingSource::Target::Data ? block_size : 0);
-  }
-  if (types == VK_SPIRV_RESOURCE_TYPE_COMBINED_SAMPLED_IMAGE_BIT_EXT) {
-    if (!source.sampler.is_aligned()) throw Damaged("a mapping reads its sampler's index at a misaligned offset");
-    check_route(limits, source.sampler, room_for(limits, sampler_resources));
+  if ((types & VK_SPIRV_RESOURCE_TYPE_COMBINED_SAMPLED_IMAGE_BIT_EXT) == 0) source.sampler = {};
+  return source;
+}
+
+// One that fails was laid out for another device.
+void check_alignment(const Limits& limits, const MappingRoute& route, uint32_t types) {
+  const uint64_t alignment = room_for(limits, types).alignment;
+  if (route.heap_offset && alignment > 1 && (*route.heap_offset | route.array_stride) % alignment != 0) {
+    throw Unsupported("a mapping's heap offset or stride lacks the device's alignment of {}", alignment);
   }
 }
 
@@ -87,7 +81,7 @@ void check_resource(const Limits& limits, const VkPipelineShaderStageCreateInfo&
   });
   if (mapping == mappings.end()) throw Damaged("a shader uses a resource that no mapping covers");
 
-  const MappingSource source = source_of(*mapping);
+  const MappingSource source = source_for(*mapping, resource.type);
   const bool fits =
       source.target == MappingSource::Target::Data      ? resource.type == VK_SPIRV_RESOURCE_TYPE_UNIFORM_BUFFER_BIT_EXT
       : source.target == MappingSource::Target::Address ? (resource.type & buffer_resources) != 0
@@ -97,24 +91,33 @@ void check_resource(const Limits& limits, const VkPipelineShaderStageCreateInfo&
       (stage.stage < VK_SHADER_STAGE_RAYGEN_BIT_KHR || stage.stage > VK_SHADER_STAGE_CALLABLE_BIT_KHR)) {
     throw Damaged("a mapping reads a shader record outside ray tracing");
   }
-  check_source(limits, source, resource.type, resource.block_size);
+  if (!source.sampler.is_aligned()) throw Damaged("a mapping reads its sampler's index at a misaligned offset");
+  const bool is_inline = source.target == MappingSource::Target::Data && !source.resource.heap_offset;
+  check_route(limits, source.resource, resource.type, is_inline ? resource.block_size : 0);
+  check_route(limits, source.sampler, sampler_resources);
 }
 
 }  // namespace
 
 void check_mappings(const Support& support, const VkPipelineShaderStageCreateInfo& stage) {
   for (const HeapMapping& mapping : mappings_of(stage)) {
-    const MappingSource source = source_of(mapping);
+    const MappingSource source = source_for(mapping, mapping.resourceMask);
     check_chain(support, mapping.pNext);
-    check_source(support.limits, source, mapping.resourceMask, 0);
+    check_route(support.limits, source.resource, mapping.resourceMask);
     if (source.embedded_sampler != nullptr) check_sampler(support, *source.embedded_sampler);
+  }
+  // Alignment matters only to a shader that runs. The same pipelines are refused as in Fossilize, to give its rows.
+  if (stage.stage == VK_SHADER_STAGE_COMPUTE_BIT) return;
+  for (const HeapMapping& mapping : mappings_of(stage)) {
+    const MappingSource source = source_for(mapping, mapping.resourceMask);
+    if (source.target != MappingSource::Target::Descriptor) continue;
+    check_alignment(support.limits, source.resource, mapping.resourceMask);
+    check_alignment(support.limits, source.sampler, sampler_resources);
   }
 }
 
 void check_mapped_resources(const Support& support, const VkPipelineShaderStageCreateInfo& stage,
-                            uint32_t entry_point) {
-  const auto& module = object_of(stage.module)->as<VkShaderModuleCreateInfo>();
-  const ShaderResources resources = resources_of({module.pCode, module.codeSize / sizeof(uint32_t)}, entry_point);
+                            const ShaderResources& resources) {
   require_at_most(resources.push_constant_size, support.limits.heaps.maxPushDataSize, "maxPushDataSize");
   for (const ShaderResource& resource : resources.bound) check_resource(support.limits, stage, resource);
 }

@@ -58,8 +58,15 @@ class EntryPoint {
     if (!id_) throw Damaged("a shader module lacks the entry point that the pipeline names");
   }
 
-  uint32_t id() const { return *id_; }
   uint32_t model() const { return model_; }
+
+  bool declares_heaps() const { return declares_heaps_; }
+
+  // This one reads the whole module.
+  ShaderResources resources() const {
+    const auto& module = object_of(stage_.module)->as<VkShaderModuleCreateInfo>();
+    return resources_of({module.pCode, module.codeSize / sizeof(uint32_t)}, *id_);
+  }
 
   uint32_t mode_value(SpvExecutionMode mode) const {
     const auto found = modes_.find(mode);
@@ -93,6 +100,7 @@ class EntryPoint {
       case SpvOpDecorate:
         if (operands[1] == SpvDecorationSpecId) specialize(operands[0], operands[2]);
         if (operands[1] == SpvDecorationBuiltIn && operands[2] == SpvBuiltInWorkgroupSize) size_constant_ = operands[0];
+        declares_heaps_ |= operands[1] == SpvDecorationBuiltIn && is_heap_built_in(operands[2]);
         break;
       case SpvOpConstant:
       case SpvOpSpecConstant:
@@ -128,6 +136,7 @@ class EntryPoint {
   const VkPipelineShaderStageCreateInfo& stage_;
   std::optional<uint32_t> id_;
   uint32_t model_ = 0;
+  bool declares_heaps_ = false;
   std::map<uint32_t, Words> modes_;
   std::map<uint32_t, uint32_t> constants_;
   std::optional<uint32_t> size_constant_;
@@ -198,7 +207,11 @@ void check_stage(const Support& support, const VkPipelineShaderStageCreateInfo& 
   check_entry_point(support.limits, entry);
   check_subgroup_size(support.limits, stage, entry);
   check_mappings(support, stage);
-  if (uses_heaps) check_mapped_resources(support, stage, entry.id());
+  if (uses_heaps) {
+    check_mapped_resources(support, stage, entry.resources());
+  } else if (entry.declares_heaps() && entry.resources().indexes_heaps) {
+    throw Damaged("a shader indexes a descriptor heap, and its pipeline lacks the flag for that");
+  }
 }
 
 }  // namespace fossilstat::vulkan

@@ -84,8 +84,8 @@ def read_facts(text: str | None = None) -> Facts:
         else:
             for value, short_name in numbered(left):
                 name = facts.prefixes[section] + short_name
-                key = (section, name if section == "SpirvExtension" else value)
-                facts.items[key] = Item(name, [spelt_out(need) for need in right])
+                key: int | str = name if section == "SpirvExtension" else value
+                facts.items[section, key] = Item(name, [spelt_out(need) for need in right])
     return facts
 
 

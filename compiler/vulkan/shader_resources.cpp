@@ -43,6 +43,7 @@ class ResourceReader {
     for (const auto& [id, variable] : variables_) {
       if (!reached.contains(id)) continue;
       const Decorations& marks = decorations_[id];
+      resources.indexes_heaps |= marks.is_heap;
       if (variable.storage == SpvStorageClassPushConstant) {
         resources.push_constant_size = std::max(resources.push_constant_size, variable.type.size);
       } else if (const uint32_t type = resource_type(variable, marks.is_read_only); type != 0 && marks.binding) {
@@ -59,6 +60,7 @@ class ResourceReader {
     uint32_t array_stride = 0;
     bool is_read_only = false;
     bool is_buffer_block = false;
+    bool is_heap = false;
   };
   struct Type {
     uint32_t resource = 0;  // its bit, taking it as writable; of an array, its element's
@@ -113,6 +115,7 @@ class ResourceReader {
     if (decoration == SpvDecorationArrayStride) marks.array_stride = value;
     if (decoration == SpvDecorationNonWritable) marks.is_read_only = true;
     if (decoration == SpvDecorationBufferBlock) marks.is_buffer_block = true;
+    if (decoration == SpvDecorationBuiltIn) marks.is_heap = is_heap_built_in(value);
   }
 
   static void apply_group(const Decorations& group, Decorations& marks) {

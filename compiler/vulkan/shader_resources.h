@@ -6,6 +6,9 @@
 
 namespace fossilstat::vulkan {
 
+// Whether a value of the decoration BuiltIn is SamplerHeapEXT or ResourceHeapEXT.
+constexpr bool is_heap_built_in(uint32_t value) { return value == 5122 || value == 5123; }
+
 // A variable with a set and a binding.
 struct ShaderResource {
   uint32_t set = 0;
@@ -18,6 +21,7 @@ struct ShaderResource {
 struct ShaderResources {
   std::vector<ShaderResource> bound;
   uint64_t push_constant_size = 0;  // likewise
+  bool indexes_heaps = false;       // directly, with no set and binding
 };
 
 // Those that the function `entry_point` and its callees use. Throws Damaged for a module that is badly framed.

@@ -9,6 +9,7 @@
 #include "core/tests/support.h"
 #include "core/text.h"
 #include "core/vulkan_additions.h"
+#include "db/fossil/schema.h"
 
 namespace fossilstat::vulkan {
 namespace {
@@ -101,6 +102,10 @@ struct Scene {
   VkPipelineVertexInputStateCreateInfo input{.vertexAttributeDescriptionCount = 1,
                                              .pVertexAttributeDescriptions = &attribute};
   VkPipelineRasterizationStateCreateInfo raster{};
+  VkDepthBiasRepresentationInfoEXT bias{VK_STRUCTURE_TYPE_DEPTH_BIAS_REPRESENTATION_INFO_EXT};
+  VkCustomResolveCreateInfoEXT resolve{VK_STRUCTURE_TYPE_CUSTOM_RESOLVE_CREATE_INFO_EXT};
+  VkPipelineFragmentDensityMapLayeredCreateInfoVALVE layers{
+      VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_DENSITY_MAP_LAYERED_CREATE_INFO_VALVE, nullptr, 2};
   VkDynamicState dynamic = VK_DYNAMIC_STATE_VIEWPORT;
   VkPipelineDynamicStateCreateInfo dynamics{.dynamicStateCount = 1, .pDynamicStates = &dynamic};
   VkPipelineShaderStageCreateInfo vertex{
@@ -237,6 +242,26 @@ constexpr CheckCase check_cases[] = {
        s.robustness.vertexInputs = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT;
        s.compute.pNext = &s.robustness;
      }},
+    {"the device lacks VK_STRUCTURE_TYPE_DEPTH_BIAS_REPRESENTATION_INFO_EXT",
+     [](Scene& s) { s.raster.pNext = &s.bias; }, "VK_EXT_depth_bias_control"},
+    {"the device lacks floatRepresentation",
+     [](Scene& s) {
+       s.enable("VK_EXT_depth_bias_control");
+       s.bias.depthBiasRepresentation = VK_DEPTH_BIAS_REPRESENTATION_FLOAT_EXT;
+       s.raster.pNext = &s.bias;
+     },
+     "floatRepresentation"},
+    {"the device lacks depthBiasExact",
+     [](Scene& s) { s.enable("VK_EXT_depth_bias_control"), s.bias.depthBiasExact = VK_TRUE, s.raster.pNext = &s.bias; },
+     "depthBiasExact"},
+    {"the device lacks VK_STRUCTURE_TYPE_CUSTOM_RESOLVE_CREATE_INFO_EXT",
+     [](Scene& s) { s.graphics.pNext = &s.resolve; }, "customResolve"},
+    {"it exceeds the device's maxColorAttachments of 4",
+     [](Scene& s) { s.enable("customResolve"), s.resolve.colorAttachmentCount = 5, s.graphics.pNext = &s.resolve; }},
+    {"it exceeds the device's maxFragmentDensityMapLayers of 0",
+     [](Scene& s) { s.enable("fragmentDensityMapLayered"), s.graphics.pNext = &s.layers; }},
+    {"the device lacks SPIR-V capability DescriptorHeapEXT", [](Scene& s) { s.compute_words[6] = 5128; },
+     "descriptorHeap"},
     {"the capture's application record does not enable VK_SHADER_STAGE_MESH_BIT_EXT",
      [](Scene& s) { s.support.offered = {"meshShader"}, s.vertex.stage = VK_SHADER_STAGE_MESH_BIT_EXT; }},
 };
@@ -246,8 +271,7 @@ TEST(SupportCheck, NamesWhatIsMissingAndPassesOnceItIsThere) {
   for (const CheckCase& test : check_cases) {
     Scene scene;
     test.spoil(scene);
-    // Newer registries drop the suffix of a name that has become core.
-    EXPECT_EQ(scene.verdict().substr(0, test.reason.size()), test.reason);
+    EXPECT_EQ(scene.verdict(), test.reason);
     if (test.cure.empty()) continue;
     scene.enable(test.cure);
     EXPECT_EQ(scene.verdict(), "no error") << test.reason;
@@ -266,6 +290,17 @@ TEST(SupportCheck, AnExtensionsSuccessorWillDo) {
   EXPECT_EQ(scene.verdict(), "no error");
 }
 
+TEST(SupportCheck, KnowsAllThatAnArchiveCanHold) {
+  for (const fossil::Structure* structure : fossil::chained_structures()) {
+    EXPECT_NE(find_item(Kind::Structure, structure->type), nullptr) << structure->name;
+  }
+  for (const fossil::Structure* structure : fossil::feature_structures()) {
+    const auto known = std::ranges::find(feature_structures(), structure->type, &FeatureStructure::type);
+    ASSERT_NE(known, feature_structures().end()) << structure->name;
+    EXPECT_EQ(split(known->members, ' ').size(), structure->fields.size()) << structure->name;
+  }
+}
+
 TEST(PipelineInfo, FlagsAreAddedWhereTheyCount) {
   Scene scene;
   Object pipeline{.kind = ObjectKind::ComputePipeline, .create_info = &scene.compute};
@@ -282,7 +317,7 @@ Offer generous_offer() {
   return {VK_API_VERSION_1_3,
           {"VK_EXT_robustness2", "VK_KHR_fragment_shading_rate", "VK_KHR_maintenance8", "VK_KHR_spirv_1_4",
            "VK_KHR_swapchain", "VK_AMD_shader_info", "VK_KHR_shader_float16_int8", "VK_EXT_image_view_min_lod",
-           "VK_KHR_external_fence", "VK_KHR_present_id2"},
+           "VK_KHR_external_fence", "VK_KHR_present_id2", "VK_EXT_descriptor_heap"},
           [](VkPhysicalDeviceFeatures2& features) {
             features.features.robustBufferAccess = features.features.shaderFloat64 = VK_TRUE;
             for (auto* link = static_cast<VkBaseOutStructure*>(features.pNext); link != nullptr; link = link->pNext) {
@@ -312,7 +347,8 @@ TEST(FeatureChoice, FollowsTheApplicationRecord) {
        "VK_VERSION_1_4 robustBufferAccess2 robustImageAccess VK_KHR_fragment_shading_rate maintenance8"},
       {"DXVK", 2, VK_API_VERSION_1_3, VK_TRUE, nullptr, "robustBufferAccess2 robustImageAccess2 nullDescriptor",
        "pipelineFragmentShadingRate maintenance8"},
-      {"DXVK", 3, VK_API_VERSION_1_3, VK_FALSE, nullptr, "nullDescriptor maintenance8", "robustBufferAccess2"},
+      {"DXVK", 3, VK_API_VERSION_1_3, VK_FALSE, nullptr, "nullDescriptor maintenance8 descriptorHeap",
+       "robustBufferAccess2"},
       {"DXVK", 2, VK_API_VERSION_1_3, VK_TRUE, &recorded, "robustImageAccess2", "robustBufferAccess2 nullDescriptor"},
       {"vkd3d", 2, VK_API_VERSION_1_3, VK_TRUE, nullptr, "robustBufferAccess2 attachmentFragmentShadingRate",
        "maintenance8"},

@@ -5,8 +5,9 @@ test(
     'check_test.cpp',
     'driver_test.cpp',
     'environment_test.cpp',
+    'heap_test.cpp',
     'reference_test.cpp',
-    dependencies: [test_dep, fossil_dep, vulkan_compiler_dep],
+    dependencies: [test_dep, fossil_dep, handmade_dep, vulkan_compiler_dep],
     override_options: test_options,
   ),
   depends: [
@@ -15,3 +16,13 @@ test(
   ],
   timeout: 900,
 )
+
+test(
+  'vulkan-facts',
+  python,
+  args: [files('facts_test.py'), dependency('vulkan').get_variable('prefix')],
+  env: {'PYTHONPATH': meson.current_source_dir() / '..'},
+  timeout: 120,
+)
+
+executable('fuzz-resources', 'fuzz_resources.cpp', dependencies: [vulkan_compiler_dep, fuzz_dep])

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "compiler/vulkan/tests/replay_fixture.h"
 
@@ -35,17 +37,17 @@ class Reference : public WithRadv {
     for (const std::string_view line : lines) EXPECT_CONTAINS(line, part);
   }
 
-  bool has_mesa22() const {
+  bool has_mesa(const std::string& version) const {
     const CommandResult result = run("probe", {fossils + "/apps/vkcube.foz"});
     EXPECT_EQ(result.status, 0) << result.err;
-    return result.out.find("Mesa 22.3.6") != std::string::npos;
+    return result.out.find("Mesa " + version) != std::string::npos;
   }
 
   std::string fossils = reference_folder() / "fossils";
 };
 
 #define SKIP_WITHOUT_MESA22() \
-  if (!has_mesa22()) GTEST_SKIP() << "the installed RADV is not that of Mesa 22.3.6"
+  if (!has_mesa("22.3.6")) GTEST_SKIP() << "the installed RADV is not that of Mesa 22.3.6"
 #define SKIP_UNLESS_SET(variable) \
   if (std::getenv(variable) == nullptr) GTEST_SKIP() << "set " variable " to run this test"
 
@@ -105,6 +107,45 @@ TEST_F(Reference, Mesa25GivesFossilizesRows) {
       differences(replay("shimmed", {fossils, "--icd", manifest, "--preload", shim}), "mesa25-navi21.csv");
   expect_all_to_contain(shimmed, 16, "tessellation ");
   expect_all_to_contain(shimmed, 16, "different ");
+}
+
+struct Mesa26Corpus {
+  const char* folder;
+  const char* csv;
+  size_t rows;
+  const char* one_archive;
+};
+
+// Each row without its durations, and with its archive's name alone.
+std::multiset<std::string> timeless_rows(std::string_view csv) {
+  std::multiset<std::string> rows;
+  for (const std::string_view line : split(trim(csv), '\n')) {
+    const auto cells = split(line, ',');
+    if (cells.at(0) == "Database") continue;
+    rows.insert(fmt::format("{},{},{},{}", Path(cells[0]).filename().native(), cells.at(1), cells.at(2),
+                            fmt::join(cells.begin() + 6, cells.end(), ",")));
+  }
+  return rows;
+}
+
+TEST_F(Reference, Mesa26GivesFossilizesRowsAndShowsAssembly) {
+  if (!has_mesa("26.2.6")) GTEST_SKIP() << "the installed RADV is not that of Mesa 26.2.6";
+  for (const Mesa26Corpus& corpus : {Mesa26Corpus{"dxvk", "mesa26-navi21-dxvk.csv", 586, "dxvk-d3d11-heap.foz"},
+                                     Mesa26Corpus{"fossils", "mesa26-navi21.csv", 4845, "apps/libplacebo.foz"}}) {
+    const Path root = reference_folder() / corpus.folder;
+    replay("all", {root, "--gpu", "navi21"});
+    const auto ours = timeless_rows(fossilstat({"export", "all"}).out);
+    std::vector<std::string> unequal;
+    std::ranges::set_symmetric_difference(ours, timeless_rows(reference(corpus.csv)), std::back_inserter(unequal));
+    EXPECT_EQ(unequal, Words{});
+    EXPECT_EQ(ours.size(), corpus.rows);
+
+    replay("before", {root / corpus.one_archive, "--gpu", "navi21"});
+    replay("after", {root / corpus.one_archive, "--gpu", "navi21", "--env", "ACO_DEBUG=nosched"});
+    const CommandResult diff = fossilstat({"diff", "before", "after", "--worst", "Latency"});
+    EXPECT_EQ(diff.status, 0) << diff.err;
+    for (const char* part : {"\n+++ after\n", "\n-    s_", "\n+    s_"}) EXPECT_CONTAINS(diff.out, part);
+  }
 }
 
 #undef SKIP_WITHOUT_MESA22
