@@ -92,6 +92,8 @@ Path corpus_output(const Arguments& arguments);
 Subcommand run_command();
 Subcommand runs_command();
 Subcommand failures_command();
+Subcommand debug_command();
+Subcommand reduce_command();
 Subcommand rm_command();
 Subcommand merge_command();
 Subcommand worker_command();

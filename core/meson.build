@@ -10,6 +10,7 @@ core_lib = static_library(
   'interrupt.cpp',
   'outcome.cpp',
   'process.cpp',
+  'remarks.cpp',
   'run_table.cpp',
   'secrets.cpp',
   'terminal.cpp',

@@ -67,7 +67,7 @@ struct ShaderStats {
 struct Outcome {
   Status status = Status::Compiled;
   std::string reason;  // one line, alike for pipelines with one cause; empty when compiled
-  std::string detail;  // the end of the compiler's output
+  std::string detail;  // what the compiler printed, and after a crash or a hang its backtrace
   std::vector<ShaderStats> shaders;
   uint64_t wall_ns = 0;      // of the compiler's call, as its caller saw it
   uint64_t duration_ns = 0;  // as the compiler reports it

@@ -49,6 +49,14 @@ struct RunTags {
   int64_t date = 0;  // seconds since 1970; 0 means now
 };
 
+// A message that the compiler printed for pipelines that it compiled. See core/remarks.h.
+struct Remark {
+  std::string text;
+  uint64_t pipelines = 0;
+  std::string archive;  // of the first of them
+  uint64_t hash = 0;
+};
+
 enum class RunOrigin : uint8_t { Replay, Csv, Log };  // stored
 
 struct RunInfo {
@@ -73,6 +81,8 @@ struct RunInfo {
   uint64_t pipeline_count = 0;                         // planned
   std::array<uint64_t, all_statuses.size()> counts{};  // pipelines so far, by Status
   uint64_t shader_count = 0;
+  uint64_t printing_count = 0;  // compiled pipelines for which the compiler printed something; known once finished
+  std::vector<Remark> remarks;
   double cpu_seconds = 0;  // what a log says its threads took; for a replay, the sum of the compiler's calls
 
   std::string database;  // the store that holds it, as this command names that; not stored, and empty for a file

@@ -27,7 +27,10 @@ void print_result(std::string_view text) { write_all(STDOUT_FILENO, text, "stand
 
 void print_note(std::string_view message) {
   std::string text;
-  for (const std::string_view line : split(message, '\n')) text += printable(line) + '\n';
+  for (const std::string_view line : split(message, '\n')) {
+    for (const std::string_view cell : split(line, '\t')) text += printable(cell) + '\t';
+    text.back() = '\n';
+  }
   std::fputs(text.c_str(), stderr);
 }
 

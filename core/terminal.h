@@ -13,7 +13,7 @@ unsigned terminal_width(std::FILE* stream);
 
 // Writes a result to standard output. Throws Error when it cannot be written.
 void print_result(std::string_view text);
-// These write a message and a line end to standard error. Control characters other than line ends are escaped.
+// These write a message and a line end to standard error. Control characters other than tabs and line ends are escaped.
 void print_note(std::string_view message);
 void print_warning(std::string_view message);
 

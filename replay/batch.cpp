@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/catalogue/catalogue.h"
@@ -10,6 +11,7 @@
 #include "replay/pool.h"
 #include "replay/progress.h"
 #include "replay/schedule.h"
+#include "replay/triage/diagnosis.h"
 
 namespace fossilstat {
 namespace {
@@ -38,6 +40,7 @@ class BatchWork final : public PoolWork {
     ++compiled_;
     progress_.share += cost_of(batch_.pipelines[task]) / schedule_.total_cost();
     const size_t end = end_of(task);
+    keep_within_allowance(outcome, end - task);
     progress_.done += end - task;
     if (is_compiler_fault(outcome.status)) progress_.faults += end - task;
     for (size_t twin = task + 1; twin < end; ++twin) batch_.on_outcome(batch_.pipelines[twin], outcome);
@@ -97,8 +100,20 @@ class BatchWork final : public PoolWork {
     bar_.clear();
     const PipelineKey key = plan_.key(batch_.pipelines[task]);
     print_note(fmt::format("== {} {:016x}\n{}", key.archive, key.hash, outcome.detail));
-    const size_t kept = is_compiler_fault(outcome.status) ? std::min(outcome.detail.size(), protocol::kept_output) : 0;
-    outcome.detail.erase(0, outcome.detail.size() - kept);
+    if (outcome.status != Status::Compiled && !is_compiler_fault(outcome.status)) outcome.detail.clear();
+  }
+
+  // So that a run in which every pipeline floods does not fill the store. Chatter cannot use up what crashes may.
+  void keep_within_allowance(Outcome& outcome, size_t copies) {
+    constexpr size_t allowance = 64 << 20;
+    constexpr size_t beyond_allowance = 2 << 10;
+    if (outcome.detail.empty()) return;
+    size_t& spent = output_spent_[is_compiler_fault(outcome.status) ? 1 : 0];
+    const std::string_view output = evidence_in(outcome.detail).output;
+    const bool fits = spent + std::min(output.size(), kept_output) * copies <= allowance;
+    const std::string kept = fit_output(std::string(output), fits ? kept_output : beyond_allowance);
+    spent += kept.size() * copies;
+    outcome.detail = kept + outcome.detail.substr(output.size());
   }
 
   Plan& plan_;
@@ -109,6 +124,7 @@ class BatchWork final : public PoolWork {
   ProgressBar bar_;
   Progress progress_;
   uint64_t compiled_ = 0;
+  std::array<size_t, 2> output_spent_{};
 };
 
 bool has_direction(const std::string& statistic, Direction direction) {

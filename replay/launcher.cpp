@@ -53,7 +53,7 @@ std::string Launcher::without_secrets(std::string output) const {
 }
 
 std::string Launcher::with_output(const std::string& message, const WorkerProcess& worker) const {
-  const std::string output = without_secrets(worker.output());
+  const std::string output = fit_output(without_secrets(worker.output()), kept_output);
   return output.empty() ? message : fmt::format("{}\nIt printed:\n{}", message, output);
 }
 

@@ -47,6 +47,9 @@ class Launcher {
   [[noreturn]] void fail_to_start(WorkerProcess& worker, bool hung) const;
 
   double patience_seconds() const { return patience_seconds_; }
+  // What each worker is started with, once compiler() has returned.
+  const protocol::Setup& setup() const { return setup_; }
+  const Environment& environment() const { return environments_.front(); }
 
  private:
   void start_first(const Environment& environment);

@@ -1,7 +1,13 @@
-# Its definitions of the C library's functions must not share a unity file with calls of them.
-hooks_lib = static_library('hooks', 'hooks.cpp', dependencies: [core_dep, dl_dep])
+# Their definitions of the C library's functions must not share a unity file with calls of them.
+hooks_lib = static_library(
+  'hooks',
+  'hooks.cpp',
+  'triage/stack_trap.cpp',
+  dependencies: [core_dep, dl_dep],
+  override_options: ['unity=off'],
+)
 hook_exports = []
-foreach symbol : ['getenv', 'secure_getenv', 'open', 'open64', 'openat', 'openat64', 'fopen', 'fopen64', 'dlclose']
+foreach symbol : ['getenv', 'secure_getenv', 'open', 'open64', 'openat', 'openat64', 'fopen', 'fopen64', 'dlclose', 'pthread_create']
   hook_exports += '-Wl,--export-dynamic-symbol=' + symbol
 endforeach
 
@@ -12,12 +18,15 @@ worker_lib = static_library(
   'observer.cpp',
   'protocol.cpp',
   'serve.cpp',
+  'triage/output.cpp',
   link_with: hooks_lib,
   dependencies: corpus_dep,
 )
 worker_dep = declare_dependency(link_with: worker_lib, link_args: hook_exports, dependencies: corpus_dep)
 
-replay_deps = [worker_dep, catalogue_dep, results_dep, compilers_dep]
+subdir('triage')
+
+replay_deps = [worker_dep, catalogue_dep, results_dep, compilers_dep, diagnosis_dep]
 replay_lib = static_library(
   'replay',
   'again.cpp',
@@ -32,6 +41,9 @@ replay_lib = static_library(
   'schedule.cpp',
   'shards.cpp',
   'summary.cpp',
+  'triage/debugger.cpp',
+  'triage/groups.cpp',
+  'triage/pipeline_name.cpp',
   'worker_process.cpp',
   dependencies: replay_deps,
 )
@@ -54,3 +66,5 @@ unit_tests += [[
   [replay_dep, synthetic_dep, test_dep],
   {'depends': [faulty_worker, stand_in_drivers], 'timeout': 300, 'suite': 'threaded'},
 ]]
+
+subdir('triage/tests')

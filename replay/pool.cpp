@@ -7,13 +7,21 @@
 #include <deque>
 
 #include "core/interrupt.h"
+#include "replay/triage/diagnosis.h"
 
 namespace fossilstat {
-namespace {
+namespace pooling {
 
 constexpr int watch_interval_ms = 50;
 // Tasks wait at the worker, so that it never idles while the parent serves the others.
 constexpr size_t queue_depth = 8;
+
+// A worker that is to be killed for its time or its memory lives a moment longer, to show where it is stuck.
+struct Sentence {
+  Outcome outcome;
+  double seconds = 0;  // of the seat's, after which it is carried out
+  bool is_asleep = false;
+};
 
 struct Seat {
   std::unique_ptr<WorkerProcess> process;
@@ -23,12 +31,19 @@ struct Seat {
   size_t sent = 0;           // how many of them this process has
   double seconds = 0;        // spent on the first, or on starting
   uint64_t last_ns = 0;      // of the task before
+  Stack stack;
+  std::optional<Sentence> sentence;
 };
 
 class Pool {
  public:
-  Pool(Launcher& launcher, const ReplayLimits& limits, PoolWork& work)
-      : launcher_(launcher), limits_(limits), work_(work), seats_(limits.jobs), requests_(limits.jobs) {}
+  Pool(Launcher& launcher, const ReplayLimits& limits, PoolWork& work, bool keeps_workers = false)
+      : launcher_(launcher),
+        limits_(limits),
+        work_(work),
+        keeps_workers_(keeps_workers),
+        seats_(limits.jobs),
+        requests_(limits.jobs) {}
 
   void run() {
     for (size_t i = 0; i < seats_.size(); ++i) feed(i);
@@ -59,7 +74,7 @@ class Pool {
       send_next(seat);
     }
     if (!seat.process) return;
-    if (!seat.tasks.empty()) return seat.process->transmit();
+    if (!seat.tasks.empty() || keeps_workers_) return seat.process->transmit();
     launcher_.retire(std::move(seat.process));
     dismiss(seat);
   }
@@ -103,6 +118,13 @@ class Pool {
   bool take_messages(Seat& seat) {
     const bool connected = seat.process->receive();
     while (const std::optional<std::string_view> message = seat.process->next_message()) {
+      if (seat.greeted && seat.stack.take(*message)) continue;
+      if (seat.sentence) {
+        // It has finished after all, so it was only slow. A sleep, though, is cut short by the request for its stack.
+        if (!seat.sentence->is_asleep) seat.stack = {};
+        carry_out_sentence(seat);
+        return true;
+      }
       seat.seconds = 0;
       if (!std::exchange(seat.greeted, true)) {
         launcher_.check_greeting(*message, *seat.process);
@@ -112,6 +134,7 @@ class Pool {
       launcher_.learn(facts);
       const bool gave_up = outcome.status == Status::Crashed;
       seat.last_ns = outcome.wall_ns;
+      outcome.detail = presentable(std::move(outcome.detail));
       finish_first(seat, std::move(outcome));
       if (gave_up) {
         dismiss(seat);
@@ -130,36 +153,67 @@ class Pool {
     }
   }
 
+  std::string presentable(std::string output) const {
+    return fit_output(launcher_.without_secrets(std::move(output)), output_limit(launcher_.setup().send_output));
+  }
+
   void finish_first(Seat& seat, Outcome outcome) {
     if (seat.sent == 0) return;
     const size_t task = seat.tasks.front();
     seat.tasks.pop_front();
     --seat.sent;
-    outcome.detail = launcher_.without_secrets(std::move(outcome.detail));
     work_.done(task, std::move(outcome));
   }
 
   // Its remaining tasks go to the next worker in this seat.
   static void dismiss(Seat& seat) { seat = {.tasks = std::move(seat.tasks)}; }
 
-  void blame_first(Seat& seat, Status status, std::string reason) {
-    const auto nanoseconds = static_cast<uint64_t>(seat.seconds * 1e9);
-    finish_first(
-        seat,
-        {.status = status, .reason = std::move(reason), .detail = seat.process->output(), .wall_ns = nanoseconds});
+  Outcome fault_in(const Seat& seat, Status status, std::string reason) const {
+    return {.status = status,
+            .reason = std::move(reason),
+            .detail = presentable(seat.process->output()),
+            .wall_ns = static_cast<uint64_t>(seat.seconds * 1e9)};
+  }
+
+  void blame_first(Seat& seat, Outcome outcome) {
+    finish_first(seat, std::move(outcome));
     dismiss(seat);
   }
 
   void bury(Seat& seat) {
     if (!seat.greeted) launcher_.fail_to_start(*seat.process, false);
-    blame_first(seat, Status::Crashed, seat.process->end());
+    if (seat.sentence) return carry_out_sentence(seat);
+    Outcome outcome = fault_in(seat, Status::Crashed, seat.process->end());
+    diagnose_crash(outcome, seat.stack, symbols_);
+    blame_first(seat, std::move(outcome));
+  }
+
+  void pass_sentence(Seat& seat, Status status, std::string reason, double seconds_to_watch) {
+    seat.sentence = {fault_in(seat, status, std::move(reason)), seat.seconds + seconds_to_watch};
+    const WorkerProcess::Asked asked = seat.process->ask_for_stack();
+    seat.sentence->is_asleep = asked == WorkerProcess::Asked::SleepingThread;
+    if (asked == WorkerProcess::Asked::Nobody) carry_out_sentence(seat);
+  }
+
+  bool is_sentence_due(const Seat& seat) const {
+    constexpr double patience_for_stack = 2;
+    if (seat.stack.frames.empty()) return seat.seconds > seat.sentence->seconds + patience_for_stack;
+    return seat.sentence->is_asleep || seat.seconds > seat.sentence->seconds;
+  }
+
+  void carry_out_sentence(Seat& seat) {
+    seat.process->end();
+    if (seat.sentence->is_asleep) seat.stack.returned = 0;
+    diagnose_hang(seat.sentence->outcome, seat.stack, symbols_);
+    blame_first(seat, std::move(seat.sentence->outcome));
   }
 
   void watch(size_t index, double elapsed) {
     Seat& seat = seats_[index];
     if (seat.tasks.empty()) return;
     seat.seconds += elapsed;
-    if (!is_in_trouble(seat)) return;
+    seat.process->free_unread_output();
+    if (!(seat.sentence ? is_sentence_due(seat) : is_in_trouble(seat))) return;
     // It may have moved on to another task since we last listened.
     const size_t waiting = seat.tasks.size();
     if (!take_messages(seat)) {
@@ -185,28 +239,73 @@ class Pool {
     const WorkerProcess::State state = seat.process->state();
     if (state == WorkerProcess::State::Gone) return bury(seat);
     if (!seat.greeted) launcher_.fail_to_start(*seat.process, true);
+    if (seat.sentence) return carry_out_sentence(seat);
     if (state == WorkerProcess::State::Stopped)
-      return blame_first(seat, Status::Crashed, "the worker was stopped by a signal");
+      return blame_first(seat, fault_in(seat, Status::Crashed, "the worker was stopped by a signal"));
     if (is_late(seat)) {
-      return blame_first(seat, Status::TimedOut,
-                         fmt::format("no result within {} s (--timeout)", limits_.timeout_seconds));
+      return pass_sentence(seat, Status::TimedOut,
+                           fmt::format("no result within {} s (--timeout)", limits_.timeout_seconds),
+                           std::clamp(limits_.timeout_seconds / 10, 0.25, 2.0));
     }
     if (!is_too_large(seat)) return;
     // What earlier pipelines leaked is not this one's fault, so it gets a fresh worker before it gets the blame.
     if (seat.has_compiled) return dismiss(seat);
-    blame_first(seat, Status::Crashed,
-                fmt::format("killed for using more than {} MiB (--memory-limit)", limits_.memory_bytes >> 20));
+    // It goes on growing while it is watched.
+    pass_sentence(seat, Status::Crashed,
+                  fmt::format("killed for using more than {} MiB (--memory-limit)", limits_.memory_bytes >> 20), 0);
   }
 
   Launcher& launcher_;
   const ReplayLimits& limits_;
   PoolWork& work_;
+  bool keeps_workers_;
+  Symbols symbols_;
   std::vector<Seat> seats_;
   std::vector<pollfd> requests_;
 };
 
-}  // namespace
+}  // namespace pooling
 
-void run_pool(Launcher& launcher, const ReplayLimits& limits, PoolWork& work) { Pool(launcher, limits, work).run(); }
+void run_pool(Launcher& launcher, const ReplayLimits& limits, PoolWork& work) {
+  pooling::Pool(launcher, limits, work).run();
+}
+
+class KeptWorker::Work final : public PoolWork {
+ public:
+  Work(Launcher launcher, const ReplayLimits& limits)
+      : launcher_(std::move(launcher)),
+        limits_{1, limits.timeout_seconds, limits.memory_bytes},
+        pool_(launcher_, limits_, *this, true) {}
+
+  Outcome compile(std::string bundle) {
+    bundle_ = std::move(bundle);
+    is_waiting_ = true;
+    pool_.run();
+    // Where one has died, more will, and a successor can load the compiler meanwhile.
+    if (outcome_.status >= Status::Crashed) launcher_.start_spares(1);
+    return std::move(outcome_);
+  }
+
+  std::optional<size_t> next(size_t /*seat*/, bool /*ahead*/) override {
+    return std::exchange(is_waiting_, false) ? std::optional<size_t>(0) : std::nullopt;
+  }
+  std::string bundle(size_t /*task*/) override { return bundle_; }
+  void done(size_t /*task*/, Outcome outcome) override { outcome_ = std::move(outcome); }
+  void tick() override {}
+
+ private:
+  Launcher launcher_;
+  ReplayLimits limits_;
+  pooling::Pool pool_;
+  std::string bundle_;
+  bool is_waiting_ = false;
+  Outcome outcome_;
+};
+
+KeptWorker::KeptWorker(Launcher launcher, const ReplayLimits& limits)
+    : work_(std::make_unique<Work>(std::move(launcher), limits)) {}
+KeptWorker::~KeptWorker() = default;
+
+Outcome KeptWorker::compile(std::string bundle) { return work_->compile(std::move(bundle)); }
 
 }  // namespace fossilstat

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -26,5 +27,21 @@ class PoolWork {
 // Compiles every task in up to limits.jobs workers. A worker that crashes, hangs, stops or outgrows its memory costs
 // the one task that it was compiling. Throws Error when workers cannot be started, and Interrupted.
 void run_pool(Launcher& launcher, const ReplayLimits& limits, PoolWork& work);
+
+// One worker that stays alive between bundles, for a caller that chooses each by the outcome of the last. It is
+// replaced when it dies, and belongs to the thread that made this.
+class KeptWorker {
+ public:
+  // `limits` must be settled.
+  KeptWorker(Launcher launcher, const ReplayLimits& limits);
+  ~KeptWorker();
+
+  // Throws as run_pool does, and is of no use after that.
+  Outcome compile(std::string bundle);
+
+ private:
+  class Work;
+  std::unique_ptr<Work> work_;
+};
 
 }  // namespace fossilstat

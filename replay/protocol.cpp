@@ -1,13 +1,10 @@
 #include "replay/protocol.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <bit>
 
 #include "core/digest.h"
+#include "core/file.h"
 #include "core/identity.h"
-#include "core/text.h"
 #include "core/wire.h"
 
 namespace fossilstat::protocol {
@@ -199,15 +196,14 @@ Answer decode_answer(std::string_view message, uint64_t version) {
   return answer;
 }
 
-std::string output_tail(int descriptor, size_t limit) {
-  struct stat status {};
-  if (fstat(descriptor, &status) != 0) return "";
-  const auto size = static_cast<size_t>(status.st_size);
-  std::string text(std::min(size, limit), '\0');
-  const ssize_t count = pread(descriptor, text.data(), text.size(), static_cast<off_t>(size - text.size()));
-  text.resize(std::max<ssize_t>(count, 0));
-  if (size > limit && trim(text).find('\n') != std::string::npos) text.erase(0, text.find('\n') + 1);
-  return text.erase(text.find_last_not_of(" \t\r\n") + 1);
+bool receive_message(int socket, std::string& message) {
+  Length length = 0;
+  const auto fill = [&](void* buffer, size_t size) {
+    return read_up_to(socket, static_cast<char*>(buffer), size, "a worker's connection") == size;
+  };
+  if (!fill(&length, sizeof length)) return false;
+  message.resize(length);
+  return fill(message.data(), length);
 }
 
 }  // namespace fossilstat::protocol

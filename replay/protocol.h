@@ -10,7 +10,8 @@
 // What a parent and a worker say to each other. The worker may be another build of fossilstat, as in a bisection,
 // so a change here needs a new version. A parent speaks the version of an older worker.
 //
-// A worker of version 1 takes no Question, observes nothing while it compiles, and has no listing but assembly.
+// A worker of version 1 takes no Question, observes nothing while it compiles, and has no listing but assembly. It
+// sends no stack (replay/triage/stack.h), and no output for a pipeline that compiles.
 namespace fossilstat::protocol {
 
 inline constexpr uint64_t latest_version = 2;
@@ -23,7 +24,7 @@ using Length = uint32_t;
 struct Setup {
   CompilerSettings settings;
   Detail detail = Detail::Statistics;
-  bool send_output = false;  // put all that the compiler prints into each outcome's detail
+  bool send_output = false;  // far more of what the compiler prints, and for every outcome
   uint64_t version = latest_version;
 };
 
@@ -58,9 +59,7 @@ Greeting decode_greeting(std::string_view message);
 Question decode_question(std::string_view message);
 Answer decode_answer(std::string_view message, uint64_t version);
 
-// A worker's standard output and error are one file in memory, which it empties before each pipeline. This reads
-// its last lines, up to `limit` bytes.
-inline constexpr size_t kept_output = 4096;
-std::string output_tail(int descriptor, size_t limit = kept_output);
+// Waits for the next message. False when the other side has hung up.
+bool receive_message(int socket, std::string& message);
 
 }  // namespace fossilstat::protocol

@@ -15,21 +15,15 @@
 #include "db/corpus/corpus.h"
 #include "replay/observer.h"
 #include "replay/protocol.h"
+#include "replay/triage/output.h"
+#include "replay/triage/stack_trap.h"
 
 namespace fossilstat {
 namespace {
 
 constexpr std::string_view parent_name = "the connection to the parent";
 
-bool receive_message(std::string& message) {
-  protocol::Length length = 0;
-  const auto fill = [](void* buffer, size_t size) {
-    return read_up_to(protocol::socket_descriptor, static_cast<char*>(buffer), size, parent_name) == size;
-  };
-  if (!fill(&length, sizeof length)) return false;
-  message.resize(length);
-  return fill(message.data(), length);
-}
+bool receive_message(std::string& message) { return protocol::receive_message(protocol::socket_descriptor, message); }
 
 void send_message(const auto& message) {
   write_all(protocol::socket_descriptor, protocol::encode(message), parent_name);
@@ -47,6 +41,7 @@ void prepare_process() {
   std::ofstream("/proc/self/oom_score_adj") << 1000;
   // What a driver printed before a crash must not die in a buffer.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  install_stack_trap();
 }
 
 // The observer goes by the environment that the process began with, so this stays the compiler that gave the numbers.
@@ -58,6 +53,7 @@ void ask_for_printed_listings(const CompilerSettings& settings) {
 }
 
 void forget_output() {
+  std::fflush(stdout);
   if (lseek(STDERR_FILENO, 0, SEEK_CUR) > 0 && ftruncate(STDERR_FILENO, 0) == 0) lseek(STDERR_FILENO, 0, SEEK_SET);
 }
 
@@ -104,7 +100,7 @@ void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::s
   }
   send_message(greeting);
 
-  constexpr size_t most_sent_output = 64 << 20;
+  send_stacks_to(protocol::socket_descriptor);
   while (greeting.error.empty() && receive_message(message)) {
     if (protocol::is_question(message)) {
       send_message(protocol::Answer{.facts = observer.present_values(protocol::decode_question(message).facts)});
@@ -112,14 +108,14 @@ void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::s
     }
     forget_output();
     Outcome outcome = compile_bundle(*compiler, message, setup.detail);
-    if (setup.send_output || is_compiler_fault(outcome.status)) {
-      outcome.detail +=
-          protocol::output_tail(STDERR_FILENO, setup.send_output ? most_sent_output : protocol::kept_output);
-    }
+    std::fflush(stdout);
+    if (setup.send_output || outcome.status == Status::Compiled || is_compiler_fault(outcome.status))
+      outcome.detail += read_output(STDERR_FILENO, output_limit(setup.send_output));
     const protocol::Answer answer{std::move(outcome), observer.news()};
     send_message(answer);
     if (answer.outcome.status == Status::Crashed) break;
   }
+  send_stacks_to(-1);
 }
 
 }  // namespace fossilstat

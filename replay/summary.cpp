@@ -9,6 +9,7 @@
 #include "core/error.h"
 #include "core/secrets.h"
 #include "core/text.h"
+#include "replay/triage/pipeline_name.h"
 
 namespace fossilstat {
 namespace {
@@ -20,30 +21,30 @@ std::string describe_work(const ReplaySummary& summary) {
                      summary.reused);
 }
 
-std::string describe_reasons(const ReplaySummary& summary) {
-  const std::vector<FailureGroup> groups = group_failures(summary.failures);
+constexpr std::string_view group_indent = "        ";
+
+std::string describe_groups(const ReplaySummary& summary, std::span<const FailureGroup> groups) {
   std::string text;
-  for (size_t i = 0; i < std::min(groups.size(), most_listed); ++i) text += describe(groups[i]) + "\n";
+  for (const FailureGroup& group : groups.first(std::min(groups.size(), most_listed))) {
+    text += describe(group) + "\n" + describe_smallest(group);
+    if (group.status < Status::Crashed) continue;
+    const PipelineKey& key = group.smallest->key;
+    text += fmt::format("{}{}\n", group_indent,
+                        printable(extract_command_line(summary.archive_paths.at(key.archive), key.hash)));
+  }
   if (groups.size() > most_listed) {
     text += fmt::format("and {}: {}\n", counted(groups.size() - most_listed, "other reason"),
                         failures_command_line(summary.run));
   }
-  return text;
+  if (summary.run.faults() == 0) return text;
+  return text + fmt::format("For output and backtraces, and the commands to debug and reduce: {}\n",
+                            failures_command_line(summary.run));
 }
 
-std::string describe_crashes(const ReplaySummary& summary) {
-  std::string text;
-  size_t count = 0;
-  for (const StoredPipeline& pipeline : summary.failures) {
-    if (pipeline.outcome.status < Status::Crashed || ++count > most_listed) continue;
-    text += fmt::format(
-        "{}, {}; to get it alone:\n  {}\n", name_of(pipeline.outcome.status), printable(pipeline.outcome.reason),
-        printable(extract_command_line(summary.archive_paths.at(pipeline.key.archive), pipeline.key.hash)));
-  }
-  if (count == 0) return text;
-  return text + fmt::format("For {} with the compiler's last output: {}\n",
-                            count > most_listed ? fmt::format("all {}", count) : "each",
-                            failures_command_line(summary.run));
+std::string pipeline_command_line(std::string_view command, const RunInfo& run, const PipelineKey& key) {
+  const std::string name = pipeline_name(key);
+  return printable(fmt::format("fossilstat {} {} {}{}", command, shell_quote(run.name),
+                               shell_quote(name.starts_with('-') ? "./" + name : name), database_flag(run.database)));
 }
 
 std::string describe_verification(const ReplaySummary& summary) {
@@ -79,25 +80,48 @@ void refuse_if_nothing_compiled(const RunInfo& run) {
   throw Error("no pipeline compiled; '{}' says why", failures_command_line(run));
 }
 
-std::vector<FailureGroup> group_failures(std::span<const StoredPipeline> failures) {
-  std::map<std::pair<Status, std::string>, std::vector<const StoredPipeline*>> by_cause;
-  for (const StoredPipeline& pipeline : failures)
-    by_cause[{pipeline.outcome.status, pipeline.outcome.reason}].push_back(&pipeline);
-  std::vector<FailureGroup> groups;
-  groups.reserve(by_cause.size());
-  for (auto& [cause, pipelines] : by_cause) groups.push_back({cause.first, cause.second, std::move(pipelines)});
-  std::ranges::stable_sort(groups, std::greater(), [](const FailureGroup& group) {
-    return std::pair(is_compiler_fault(group.status), group.pipelines.size());
-  });
-  return groups;
-}
-
 std::string describe(const FailureGroup& group) {
   std::set<std::string_view> archives;
   for (const StoredPipeline* pipeline : group.pipelines) archives.insert(pipeline->key.archive);
   return printable(fmt::format("{:7} {}: {} (in {}{})", group.pipelines.size(), name_of(group.status), group.reason,
                                *archives.begin(),
                                archives.size() > 1 ? fmt::format(" and {} more", archives.size() - 1) : ""));
+}
+
+std::string describe_smallest(const FailureGroup& group) {
+  if (group.smallest == nullptr) return "";
+  const std::string source =
+      group.source.empty() ? "" : fmt::format("{}source: {}\n", group_indent, printable(group.source));
+  const std::string name = printable(pipeline_name(group.smallest->key));
+  if (!group.smallest_bytes) return fmt::format("{}{}first: {}\n", source, group_indent, name);
+  return fmt::format("{}{}smallest: {} ({} bytes)\n", source, group_indent, name, *group.smallest_bytes);
+}
+
+std::string describe_remarks(const RunInfo& run, size_t limit) {
+  if (run.printing_count == 0) return "";
+  std::string text =
+      fmt::format("{} compiled while the compiler printed something:\n", counted(run.printing_count, "pipeline"));
+  for (const Remark& remark : std::span(run.remarks).first(std::min(run.remarks.size(), limit))) {
+    text += printable(fmt::format("{:7} printed: {} (as in {})", remark.pipelines, remark.text,
+                                  pipeline_name({remark.archive, remark.hash}))) +
+            "\n";
+  }
+  if (run.remarks.size() <= limit) return text;
+  return text + fmt::format("and other messages: {}\n", failures_command_line(run));
+}
+
+std::string describe_faults(const ReplaySummary& summary) {
+  std::vector<FailureGroup> groups = group_failures(summary.run, summary.failures);
+  std::erase_if(groups, [](const FailureGroup& group) { return !is_compiler_fault(group.status); });
+  return describe_groups(summary, groups);
+}
+
+std::string debug_command_line(const RunInfo& run, const PipelineKey& key) {
+  return pipeline_command_line("debug", run, key);
+}
+
+std::string reduce_command_line(const RunInfo& run, const PipelineKey& key) {
+  return pipeline_command_line("reduce", run, key) + fmt::format(" -o {:016x}.foz", key.hash);
 }
 
 std::string extract_command_line(const Path& archive, uint64_t hash) {
@@ -140,7 +164,8 @@ std::string describe(const ReplaySummary& summary) {
   return fmt::format("Run '{}' ({}): {}\n{}, {}: {}\n", printable(run.name), describe_compiler(run),
                      describe_work(summary), counted(run.pipeline_count, "pipeline"),
                      counted(run.shader_count, "shader"), describe_counts(run)) +
-         describe_reasons(summary) + describe_crashes(summary) + describe_verification(summary);
+         describe_groups(summary, group_failures(run, summary.failures)) + describe_remarks(run, most_listed) +
+         describe_verification(summary);
 }
 
 }  // namespace fossilstat

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "replay/replay.h"
+#include "replay/triage/groups.h"
 
 // A run in words.
 namespace fossilstat {
@@ -15,19 +16,20 @@ std::string describe_counts(const RunInfo& run);
 // Throws Error when no pipeline compiled.
 void refuse_if_nothing_compiled(const RunInfo& run);
 
-// Pipelines with one outcome and reason.
-struct FailureGroup {
-  Status status = Status::Failed;
-  std::string reason;
-  std::vector<const StoredPipeline*> pipelines;
-};
-// The compiler's faults come first, and then the commonest.
-std::vector<FailureGroup> group_failures(std::span<const StoredPipeline> failures);
 // "    17 unsupported: the reason (in apps/ffmpeg.foz and 2 more)"
 std::string describe(const FailureGroup& group);
+// The lines below that for a compiler's fault: its source line and its smallest pipeline.
+std::string describe_smallest(const FailureGroup& group);
+// How many pipelines compiled while the compiler printed something, and its first `limit` messages. Empty for none.
+std::string describe_remarks(const RunInfo& run, size_t limit);
+// For a command that makes several runs: the groups of the compiler's faults in this one. Empty for none.
+std::string describe_faults(const ReplaySummary& summary);
 
 // The command that writes the pipeline as an archive of its own.
 std::string extract_command_line(const Path& archive, uint64_t hash);
+// The command that opens gdb on the pipeline, and the one that shrinks it.
+std::string debug_command_line(const RunInfo& run, const PipelineKey& key);
+std::string reduce_command_line(const RunInfo& run, const PipelineKey& key);
 // The command that says why pipelines did not compile.
 std::string failures_command_line(const RunInfo& run);
 // The command that would make this run again.

@@ -15,7 +15,10 @@
 #include <fstream>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "replay/hooks.h"
+#include "replay/triage/stack.h"
+#include "replay/triage/stack_trap.h"
 
 namespace fossilstat {
 namespace {
@@ -41,10 +44,20 @@ namespace {
   _exit(127);
 }
 
+std::string status_field(const Path& task, std::string_view name) {
+  std::ifstream status(task / "status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(name)) return std::string(trim(line.substr(name.size())));
+  }
+  return "";
+}
+
 }  // namespace
 
 WorkerProcess::WorkerProcess(const protocol::Setup& setup, const Environment& environment)
-    : output_(memfd_create("worker output", MFD_CLOEXEC)), outgoing_(protocol::encode(setup)) {
+    : output_(memfd_create("worker output", MFD_CLOEXEC)),
+      output_limit_(output_limit(setup.send_output)),
+      outgoing_(protocol::encode(setup)) {
   std::array<int, 2> ends{};
   if (output_.get() < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw_system_error("cannot start a worker");
@@ -111,7 +124,22 @@ uint64_t WorkerProcess::memory_bytes() const {
   std::ifstream(fmt::format("/proc/{}/statm", pid_)) >> mapped_pages >> resident_pages;
   struct stat output {};
   fstat(output_.get(), &output);
-  return resident_pages * sysconf(_SC_PAGESIZE) + output.st_size;
+  return resident_pages * sysconf(_SC_PAGESIZE) + output.st_blocks * S_BLKSIZE;
+}
+
+WorkerProcess::Asked WorkerProcess::ask_for_stack() const {
+  // An older worker, or a script that has not replaced itself with one, would die of the request.
+  const Path process = fmt::format("/proc/{}", pid_);
+  const uint64_t caught = parse_number<uint64_t>(status_field(process, "SigCgt:"), 16).value_or(0);
+  if ((caught >> (stack_request_signal - 1) & 1) == 0) return Asked::Nobody;
+  std::error_code gone;
+  // The main thread is listed first.
+  for (std::filesystem::directory_iterator thread(process / "task", gone), end; thread != end; thread.increment(gone)) {
+    const pid_t id = parse_number<pid_t>(thread->path().filename().native()).value_or(pid_);
+    if (status_field(*thread, "State:").starts_with('R') && tgkill(pid_, id, stack_request_signal) == 0)
+      return Asked::RunningThread;
+  }
+  return tgkill(pid_, pid_, stack_request_signal) == 0 ? Asked::SleepingThread : Asked::Nobody;
 }
 
 void WorkerProcess::kill() const {
@@ -133,8 +161,7 @@ std::string WorkerProcess::end() {
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
   if (WIFEXITED(status)) return fmt::format("exit status {}", WEXITSTATUS(status));
-  const char* name = sigabbrev_np(WTERMSIG(status));
-  return fmt::format("SIG{} ({})", name != nullptr ? name : "?", strsignal(WTERMSIG(status)));
+  return describe_signal(WTERMSIG(status));
 }
 
 }  // namespace fossilstat

@@ -8,6 +8,7 @@
 
 #include "core/process.h"
 #include "replay/protocol.h"
+#include "replay/triage/output.h"
 
 namespace fossilstat {
 
@@ -36,7 +37,13 @@ class WorkerProcess {
   State state() const;
   // Resident memory, and what it has printed.
   uint64_t memory_bytes() const;
-  std::string output() const { return protocol::output_tail(output_.get()); }
+  // As read_output gives it.
+  std::string output() const { return read_output(output_.get(), output_limit_); }
+  void free_unread_output() const { fossilstat::free_unread_output(output_.get(), output_limit_); }
+
+  // Asks the thread that is at work, or else the main one, to send its stack. It must not be given more work.
+  enum class Asked : uint8_t { Nobody, RunningThread, SleepingThread };
+  Asked ask_for_stack() const;
 
   // Kills it, with all that it started, and closes its descriptors.
   void abandon();
@@ -49,6 +56,7 @@ class WorkerProcess {
   pid_t pid_ = 0;
   FileDescriptor socket_;
   FileDescriptor output_;
+  size_t output_limit_;
   std::string outgoing_;
   size_t sent_ = 0;
   std::string incoming_;

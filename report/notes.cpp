@@ -82,6 +82,30 @@ void note_never_compiled(const Comparison& comparison, std::vector<Note>& notes)
         {false, fmt::format("{} compiled in neither run: {}", counted(total, "pipeline"), join(parts, ", "))});
 }
 
+// A compiler may complain of its own code and still return it, with the statistics unchanged.
+void note_new_remarks(const Comparison& comparison, size_t limit, std::vector<Note>& notes) {
+  const RunInfo& before = comparison.runs.before->info;
+  const RunInfo& after = comparison.runs.after->info;
+  const bool counts_compare = after.count(Status::Compiled) <= before.count(Status::Compiled);
+  ItemList list(limit);
+  for (const Remark& remark : after.remarks) {
+    const auto earlier = std::ranges::find(before.remarks, remark.text, &Remark::text);
+    const bool is_new = earlier == before.remarks.end();
+    if (!is_new && (!counts_compare || remark.pipelines <= earlier->pipelines)) continue;
+    list.add([&] {
+      return fmt::format("{} ({}{})", remark.text, counted(remark.pipelines, item_noun(after)),
+                         is_new ? "" : fmt::format(", was {}", earlier->pipelines));
+    });
+  }
+  if (list.count() == 0) return;
+  notes.push_back(
+      {true,
+       fmt::format("while succeeding, the compiler printed {} that {} lacks; see 'fossilstat failures {}{}'",
+                   counted(list.count(), "message"), before.name, shell_quote(after.name),
+                   database_flag(after.database)),
+       list.finish()});
+}
+
 // What could not be read has no pipelines to count.
 void note_unread_files(const Comparison& comparison, std::vector<Note>& notes) {
   for (const Side side : both_sides) {
@@ -102,6 +126,7 @@ std::vector<Note> notes_of(const Comparison& comparison, size_t limit) {
   for (const std::string& warning : comparison.warnings) notes.push_back({true, warning});
   note_fates(comparison, limit, notes);
   note_stray_shaders(comparison, limit, notes);
+  note_new_remarks(comparison, limit, notes);
   note_never_compiled(comparison, notes);
   note_unread_files(comparison, notes);
   const bool all_statistics = comparison.selection.statistics.empty();

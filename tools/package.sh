@@ -23,7 +23,7 @@ Maintainer: ${DEBFULLNAME:-$(id -un)} <${DEBEMAIL:-$(id -un)@localhost}>
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
 Depends: ${depends#shlibs:Depends=}
 Recommends: libvulkan1, mesa-vulkan-drivers
-Suggests: git, glslang-tools
+Suggests: gdb, git, glslang-tools, spirv-tools
 Section: devel
 Priority: optional
 Description: shader statistics regression harness

@@ -6,6 +6,7 @@
 #include "core/interrupt.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "replay/summary.h"
 #include "report/render.h"
 #include "report/side.h"
 
@@ -19,7 +20,9 @@ std::string progress_line(const ReplaySummary& summary) {
     const uint64_t count = summary.run.count(status);
     if (status != Status::Compiled && count > 0) line += fmt::format("; {} {}", count, name_of(status));
   }
-  return line;
+  if (summary.run.printing_count > 0) line += fmt::format("; {} printed something", summary.run.printing_count);
+  const std::string faults = describe_faults(summary);
+  return faults.empty() ? line : line + "\n" + faults.substr(0, faults.size() - 1);
 }
 
 }  // namespace

@@ -3,11 +3,13 @@
 #include <set>
 
 #include "cli/command.h"
+#include "cli/corpus/named_pipeline.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
 #include "db/fossil/archive.h"
 #include "db/fossil/find.h"
+#include "replay/triage/pipeline_name.h"
 
 namespace fossilstat::cli {
 namespace {
@@ -16,15 +18,6 @@ struct ExtractedPipeline {
   std::shared_ptr<Archive> archive;
   size_t index = 0;
 };
-
-void refuse_to_overwrite(const ArchiveLocation& location, const Path& output) {
-  std::error_code absent;
-  for (const std::vector<Path>& files : {std::vector{location.path}, location.files, location.neighbours}) {
-    for (const Path& file : files) {
-      if (equivalent(file, output, absent)) throw Error("-o would overwrite the input {}", file.string());
-    }
-  }
-}
 
 // By hash. Of the archives that hold a pipeline, the first in which it is sound.
 using ExtractMatches = std::map<uint64_t, ExtractedPipeline>;
@@ -62,7 +55,7 @@ ExtractedPipeline pipeline_to_extract(const Path& path, const std::string& typed
 
   FoundArchives found = find_archives(std::span(&path, 1));
   if (!found.all_readable || found.archives.empty()) throw Error("{}", join(found.problems, "\n"));
-  for (const ArchiveLocation& location : found.archives) refuse_to_overwrite(location, output);
+  refuse_overwriting_corpus(output, {path});
   std::set<std::string> problems;
   ExtractMatches matches = matches_in(found.archives, is_wanted, problems);
   // A run says game.foz for the pipelines of game.1.foz too.
@@ -81,6 +74,11 @@ ExtractedPipeline pipeline_to_extract(const Path& path, const std::string& typed
 
 int run_extract(const Arguments& arguments) {
   const Path output = corpus_output(arguments);
+  if (const std::optional<NamedPipeline> named = named_pipeline(arguments, output)) {
+    write_file(output, named->bundle);
+    print_note(fmt::format("Wrote {} to {}", pipeline_name(named->key), output.string()));
+    return exit_done;
+  }
   const auto [archive, index] = pipeline_to_extract(arguments.operands()[0], arguments.operands()[1], output);
   const PipelineId id = archive->pipelines()[index];
   try {
@@ -96,15 +94,17 @@ int run_extract(const Arguments& arguments) {
 
 Subcommand extract_command() {
   return {.name = "extract",
-          .operands = "ARCHIVE HASH",
+          .operands = "PATH|RUN SHADER",
           .least_operands = 2,
           .most_operands = 2,
           .summary = "Write one pipeline as a minimal archive, for a bug report",
           .description =
               "The new archive holds the pipeline, its libraries, modules, layouts and render pass, and the "
-              "application record. fossilize-replay reads it too. The first digits of HASH are enough.",
-          .options = {{"output,o", Takes::One, "FILE", "the archive to write"}},
-          .examples = {"fossilstat extract fossils/game.foz 4f2a9c0d1b7e3a55 -o crash.foz"},
+              "application record. fossilize-replay reads it too. SHADER is a name as reports print it, or the start "
+              "of a pipeline's hash.",
+          .options = std::vector<Option>{{"output,o", Takes::One, "FILE", "the archive to write"}} + database_options(),
+          .examples = {"fossilstat extract fossils/game.foz 4f2a9c0d1b7e3a55 -o crash.foz",
+                       "fossilstat extract after apps/blender/04abc4daaa217f04/fs -o worse.foz"},
           .run = run_extract};
 }
 

@@ -7,7 +7,6 @@
 
 #include "core/identity.h"
 #include "core/text.h"
-#include "db/corpus/corpus.h"
 #include "replay/summary.h"
 
 namespace fossilstat::cli {
@@ -52,32 +51,6 @@ std::string aligned_columns(const std::vector<std::vector<std::string>>& rows) {
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
   }
   return text;
-}
-
-// Where the run's archives are now. One that is gone goes by its name.
-class ArchivePaths {
- public:
-  explicit ArchivePaths(const RunInfo& run)
-      : locations_(find_sources(std::vector<Path>(run.corpus.begin(), run.corpus.end())).archives) {}
-
-  Path operator[](const std::string& name) const {
-    const auto found = std::ranges::find(locations_, name, &ArchiveLocation::name);
-    return found == locations_.end() ? Path(name) : found->path;
-  }
-
- private:
-  std::vector<ArchiveLocation> locations_;
-};
-
-std::string failure_in_full(const StoredPipeline& pipeline, const ArchivePaths& paths) {
-  std::string text = fmt::format("        {} {:016x} ({})\n", printable(pipeline.key.archive), pipeline.key.hash,
-                                 name_of(pipeline.type));
-  if (!is_compiler_fault(pipeline.outcome.status)) return text;
-  if (!pipeline.outcome.detail.empty()) {
-    for (const std::string_view line : split(pipeline.outcome.detail, '\n'))
-      text += "          | " + printable(line) + "\n";
-  }
-  return text + "          " + printable(extract_command_line(paths[pipeline.key.archive], pipeline.key.hash)) + "\n";
 }
 
 }  // namespace
@@ -139,34 +112,6 @@ std::string runs_as_json(std::span<const RunInfo> runs) {
     for (const Status status : all_statuses) item["outcomes"][std::string(name_of(status))] = run.count(status);
   }
   return listing_json_text(list);
-}
-
-std::string failures_as_text(const RunInfo& run, std::span<const StoredPipeline> failures, bool name_all) {
-  std::string text = fmt::format("{}: {}\n", counted(run.pipeline_count, "pipeline"), describe_counts(run));
-  const ArchivePaths paths(run);
-  for (const FailureGroup& group : group_failures(failures)) {
-    text += describe(group) + "\n";
-    if (!name_all && !is_compiler_fault(group.status)) continue;
-    for (const StoredPipeline* pipeline : group.pipelines) text += failure_in_full(*pipeline, paths);
-  }
-  for (const std::string& problem : run.problems) text += printable(problem) + "\n";
-  return text;
-}
-
-std::string failures_as_json(const RunInfo& run, std::span<const StoredPipeline> failures) {
-  ListingJson json;
-  json["problems"] = run.problems;
-  ListingJson& list = json["pipelines"] = ListingJson::array();
-  for (const StoredPipeline& pipeline : failures) {
-    ListingJson& item = list.emplace_back();
-    item["archive"] = pipeline.key.archive;
-    item["pipeline"] = fmt::format("{:016x}", pipeline.key.hash);
-    item["type"] = name_of(pipeline.type);
-    item["outcome"] = name_of(pipeline.outcome.status);
-    item["reason"] = pipeline.outcome.reason;
-    item["detail"] = pipeline.outcome.detail;
-  }
-  return listing_json_text(json);
 }
 
 }  // namespace fossilstat::cli

@@ -7,6 +7,7 @@
 
 #include "compiler/printed.h"
 #include "compiler/shim.h"
+#include "compiler/start_up_output.h"
 #include "compiler/vulkan/driver_files.h"
 #include "compiler/vulkan/empty_shader.h"
 #include "compiler/vulkan/identity.h"
@@ -166,6 +167,7 @@ class VulkanCompiler : public Compiler {
     const Digest key = digester.finish();
     auto device = devices_.find(key);
     if (device != nullptr) return device;
+    const StartUpOutput not_this_pipelines;
     device = create_device(application, evident);
     // Each device reads them anew.
     if (configuration_facts(configuration_paths_) != configuration_)

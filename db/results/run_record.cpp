@@ -14,6 +14,7 @@ namespace fossilstat {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompilerSettings, compiler, gpu, icd, preloads, environment, disabled_passes, worker)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompilerInfo, family, version, device, gpu, facts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, text, pipelines, archive, hash)
 
 namespace {
 
@@ -45,6 +46,7 @@ std::string dumped(const Json& json) { return json.dump(-1, ' ', false, Json::er
 std::string info_text(const RunInfo& info) {
   Json json = {{"origin", origin_names.at(static_cast<size_t>(info.origin))}};
   visit_info_fields(info, [&](const char* key, const auto& field) { json[key] = field; });
+  if (info.printing_count != 0) json["printed"] = {{"pipelines", info.printing_count}, {"messages", info.remarks}};
   return dumped(json);
 }
 
@@ -78,6 +80,10 @@ RunRecord record_from(Database& database, const Statement& row) {
     const auto* origin = std::ranges::find(origin_names, json.at("origin").get<std::string>());
     info.origin = static_cast<RunOrigin>((origin - origin_names.begin()) % origin_names.size());
     visit_info_fields(info, [&](const char* key, auto& field) { json.at(key).get_to(field); });
+    if (const auto printed = json.find("printed"); printed != json.end()) {
+      printed->at("pipelines").get_to(info.printing_count);
+      printed->at("messages").get_to(info.remarks);
+    }
     Json::parse(row.bytes(7)).get_to(record.statistics);
   } catch (const Json::exception& error) {
     database.damaged(fmt::format("the record of run '{}' is unreadable: {}", info.name, error.what()));

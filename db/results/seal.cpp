@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "core/digest.h"
+#include "core/remarks.h"
 #include "db/results/load.h"
 
 namespace fossilstat {
@@ -56,6 +57,18 @@ void store_totals(Database& database, int64_t run, const RunTable& table) {
   }
 }
 
+// From the stored output, so that a run that reuses or merges results has the same.
+void count_remarks(Database& database, RunRecord& record) {
+  Statement rows(database,
+                 "SELECT name, hash, detail FROM member CROSS JOIN result ON " + std::string(MemberRange::has_result) +
+                     " CROSS JOIN archive ON archive.id = archive WHERE run = ? AND status = 0 AND detail != ''");
+  RemarkTally tally;
+  record.info.printing_count = 0;
+  for (rows.with(record.id); rows.next(); ++record.info.printing_count)
+    tally.add(rows.text(0), static_cast<uint64_t>(rows.integer(1)), rows.bytes(2));
+  record.info.remarks = tally.remarks();
+}
+
 }  // namespace
 
 void seal_run(Database& database, RunRecord& record, std::vector<Member> members, const RunTable* table) {
@@ -69,6 +82,7 @@ void seal_run(Database& database, RunRecord& record, std::vector<Member> members
   info.shader_count = table->shaders.size();
   info.counts = {};
   for (const PipelineRow& pipeline : table->pipelines) ++info.counts.at(static_cast<size_t>(pipeline.status));
+  if (info.origin == RunOrigin::Replay) count_remarks(database, record);
   record.shader_set = shader_set_digest(*table);
   store_totals(database, record.id, *table);
 }

@@ -97,6 +97,17 @@ std::vector<StoredPipeline> Store::failures(const std::string& name) const {
   return failures;
 }
 
+std::vector<StoredPipeline> Store::printing(const std::string& name) const {
+  const Transaction snapshot(*database_, Transaction::Kind::Read);
+  ResultRows rows(*database_);
+  std::vector<StoredPipeline> found;
+  Statement ids(*database_, "SELECT id FROM member CROSS JOIN result ON " + std::string(MemberRange::has_result) +
+                                " WHERE run = ? AND status = 0 AND detail != ''");
+  for (ids.with(get_run_record(*database_, name).id); ids.next();) found.push_back(rows.get(ids.integer(0), false));
+  std::ranges::sort(found, {}, &StoredPipeline::key);
+  return found;
+}
+
 std::optional<StoredPipeline> Store::pipeline(const std::string& name, const PipelineKey& key) const {
   const Transaction snapshot(*database_, Transaction::Kind::Read);
   const int64_t run = get_run_record(*database_, name).id;

@@ -73,6 +73,8 @@ class Store {
   std::string shader_set_of(const std::string& name) const;
   // Those that did not compile, with their detail, by key.
   std::vector<StoredPipeline> failures(const std::string& name) const;
+  // Those of a finished run that compiled while the compiler printed something, likewise.
+  std::vector<StoredPipeline> printing(const std::string& name) const;
   // With the assembly that the run kept, and no durations.
   std::optional<StoredPipeline> pipeline(const std::string& name, const PipelineKey& key) const;
   // One text for each shader of the pipeline, or none when the run did not keep them.

@@ -11,6 +11,7 @@
 #include "replay/batch.h"
 #include "replay/progress.h"
 #include "replay/schedule.h"
+#include "replay/triage/diagnosis.h"
 
 namespace fossilstat {
 namespace {
@@ -70,7 +71,7 @@ TEST_F(ReplayTest, ACrashCostsOnePipelineAndKeepsItsOwnOutput) {
   const Outcome outcome = outcome_of_fault("crash");
   EXPECT_EQ(outcome.status, Status::Crashed);
   EXPECT_CONTAINS(outcome.reason, "SIGSEGV");
-  EXPECT_EQ(outcome.detail, "compiling 7\nlast words");
+  EXPECT_EQ(evidence_in(outcome.detail).output, "compiling 7\nlast words");
 
   const ReplaySummary again = run("crash");
   EXPECT_EQ(again.compiled_now, 1U);

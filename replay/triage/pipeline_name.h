@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "db/results/store.h"
+
+// Pipelines by the names that reports print. One that crashed has no shaders, so a stage in a name is passed over.
+namespace fossilstat {
+
+// "apps/blender/04abc4daaa217f04"
+std::string pipeline_name(const PipelineKey& key);
+
+// Which of `keys` is meant by "apps/blender/04abc4daaa217f04/fs", by its leading parts, or by the start of a hash. Of
+// one pipeline in several archives, it is the first. Throws Error when there is none, or lists the candidates. `where`
+// names what the keys are of.
+size_t find_pipeline(std::span<const PipelineKey> keys, std::string_view name, std::string_view where);
+
+// The same in a run, which may be unfinished if the pipeline did not compile.
+StoredPipeline find_pipeline(const Store& store, const RunInfo& run, std::string_view name);
+
+}  // namespace fossilstat
