@@ -62,6 +62,7 @@ void join_families(std::vector<Route>& routes) {
   Families families;
   std::map<Path, Route*> by_place;
   std::vector<Route*> longest_first;
+  longest_first.reserve(routes.size());
   for (Route& route : routes) longest_first.push_back(by_place[route.absolute()] = &route);
   std::ranges::stable_sort(longest_first, std::greater(),
                            [](const Route* route) { return route->parts.back().size(); });

@@ -15,6 +15,7 @@ class Zips : public OnDisk {
 
   static Members members_of(const std::vector<Entry>& entries) {
     Members members;
+    members.reserve(entries.size());
     for (const Entry& entry : entries) members.emplace_back(entry.bytes().substr(0, 40), entry.payload);
     return members;
   }
