@@ -66,6 +66,7 @@ endif
 
 subdir('core')
 subdir('db/fossil')
+subdir('db/shader_test')
 subdir('db/corpus')
 subdir('db/tables')
 subdir('db/results')
@@ -101,6 +102,7 @@ endforeach
 command_test_depends = [fossilstat, sample_archives]
 subdir('compiler/builtin/backend/tests')
 subdir('compiler/builtin/proof/tests')
+subdir('compiler/gl/tests')
 subdir('compiler/vulkan/tests')
 subdir('cli/runs/tests')
 subdir('cli/reports/tests')

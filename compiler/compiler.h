@@ -1,13 +1,14 @@
 #pragma once
 
+#include "core/error.h"
+#include "core/item.h"
 #include "core/outcome.h"
-#include "core/pipeline.h"
 #include "core/run_info.h"
 
 namespace fossilstat {
 
-// Turns pipelines into statistics. One lives in each worker process, across pipelines and archives, and what it
-// returns for a pipeline must not depend on what it compiled before.
+// Turns items into statistics. One lives in each worker process, across items and archives, and what it
+// returns for an item must not depend on what it compiled before.
 class Compiler {
  public:
   virtual ~Compiler() = default;
@@ -15,9 +16,16 @@ class Compiler {
   // The worker adds to it the libraries, variables and files that it sees the compiler use.
   virtual CompilerInfo describe() = 0;
 
-  // Throws Unsupported, Damaged or CompileError for a pipeline that it does not compile. Any other Error means that
+  // Throws Unsupported, Damaged or CompileError for an item that it does not compile. Any other Error means that
   // the compiler cannot go on.
-  virtual Outcome compile(Pipeline& pipeline, Detail detail) = 0;
+  Outcome compile(Item& item, Detail detail) {
+    auto* pipeline = std::get_if<Pipeline>(&item);
+    return pipeline != nullptr ? compile(*pipeline, detail) : link(std::get<GlProgram>(item), detail);
+  }
+
+  // A compiler has the one for its kind of item.
+  virtual Outcome compile(Pipeline& /*pipeline*/, Detail /*detail*/) { throw Unsupported("it is a Vulkan pipeline"); }
+  virtual Outcome link(const GlProgram& /*program*/, Detail /*detail*/) { throw Unsupported("it is a GL program"); }
 };
 
 }  // namespace fossilstat

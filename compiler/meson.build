@@ -6,10 +6,11 @@ driver_dep = declare_dependency(
 )
 
 subdir('vulkan')
+subdir('gl')
 subdir('rdna')
 subdir('builtin')
 
-compilers_deps = [builtin_dep, vulkan_compiler_dep]
+compilers_deps = [builtin_dep, gl_compiler_dep, vulkan_compiler_dep]
 compilers_dep = declare_dependency(
   link_with: static_library('compilers', 'start.cpp', dependencies: compilers_deps),
   dependencies: compilers_deps,

@@ -1,6 +1,7 @@
 #include "compiler/start.h"
 
 #include "compiler/builtin/builtin_compiler.h"
+#include "compiler/gl/gl.h"
 #include "compiler/vulkan/vulkan.h"
 #include "core/compiler_table.h"
 #include "core/error.h"
@@ -16,6 +17,7 @@ constexpr const char* allocator_settings =
     "dirty_decay_ms:60000,oversize_threshold:0,lg_extent_max_active_fit:64";
 
 bool is_builtin(const CompilerSettings& settings) { return compiler_for(settings).api == Api::Builtin; }
+bool is_gl(const CompilerSettings& settings) { return compiler_for(settings).api == Api::Gl; }
 
 Environment with_settings(const CompilerSettings& settings) {
   Environment environment = settings.environment;
@@ -34,17 +36,18 @@ std::vector<Environment> worker_environments(const CompilerSettings& settings) {
     throw Error(
         "--disable is for the builtin compiler; a driver has its own switches, such as --env ACO_DEBUG=nosched");
   }
-  return vulkan_environments(settings, environment);
+  return (is_gl(settings) ? gl_environments : vulkan_environments)(settings, environment);
 }
 
 std::string explain_failed_start(const CompilerSettings& settings, const std::vector<Environment>& tried,
                                  const std::vector<std::string>& failures) {
-  return is_builtin(settings) ? failures.back() : explain_vulkan_failure(settings, tried, failures);
+  if (is_builtin(settings)) return failures.back();
+  return (is_gl(settings) ? explain_gl_failure : explain_vulkan_failure)(settings, tried, failures);
 }
 
 std::unique_ptr<Compiler> make_compiler(const CompilerSettings& settings) {
   if (is_builtin(settings)) return make_builtin_compiler(settings);
-  return make_vulkan_compiler(settings);
+  return (is_gl(settings) ? make_gl_compiler : make_vulkan_compiler)(settings);
 }
 
 std::string driver_variable_in_use(const CompilerSettings& settings) {

@@ -18,7 +18,7 @@ std::string explain_failed_start(const CompilerSettings& settings, const std::ve
 // For a worker.
 std::unique_ptr<Compiler> make_compiler(const CompilerSettings& settings);
 
-// The name of a variable that is set and that only a Vulkan driver would read, or nothing.
+// The name of a variable that is set and that only a driver would read, or nothing.
 std::string driver_variable_in_use(const CompilerSettings& settings);
 
 }  // namespace fossilstat

@@ -39,6 +39,12 @@ constexpr GpuRow nvidia_gpus[] = {
 constexpr GpuRow adreno_gpus[] = {
     {"a610"}, {"a618"}, {"a630"}, {"a660"}, {"a702"}, {"a730"}, {"a740"}, {"a750"}, {"a810"}, {"a830"}};
 
+constexpr GpuRow terascale_gpus[] = {
+    {"r600"}, {"rv610", "RV610"}, {"rv620", "RV620"}, {"rv630", "RV630"}, {"rv635", "RV635"}, {"rv670", "RV670"},
+    {"rs780", "RS780"}, {"rs880", "RS880"}, {"rv710", "RV710"}, {"rv730", "RV730"}, {"rv740", "RV740"},
+    {"rv770", "RV770"}, {"cedar"}, {"redwood"}, {"juniper"}, {"cypress"}, {"hemlock"}, {"palm"}, {"sumo"}, {"sumo2"},
+    {"barts"}, {"turks"}, {"caicos"}, {"cayman"}, {"aruba"}};
+
 constexpr GpuRow apple_gpus[] = {{"g13g/m1", "M1"}};
 
 constexpr GpuRow mali_gpus[] = {
@@ -46,7 +52,7 @@ constexpr GpuRow mali_gpus[] = {
     {"g310", "Mali-G310", "ac74"}, {"g610", "Mali-G610", "a867"}};
 // clang-format on
 
-// The last takes any driver.
+// A row with no label takes any driver of its API. That of Vulkan is last.
 constexpr std::array compiler_table = {
     CompilerRow{.name = "builtin", .api = Api::Builtin, .statistics = "radv"},
     CompilerRow{.name = "radv",
@@ -115,8 +121,97 @@ constexpr std::array compiler_table = {
                 .gpu_variable = "PAN_GPU_ID",
                 .default_gpu = "g610",
                 .gpus = mali_gpus},
+    CompilerRow{.name = "radeonsi",
+                .api = Api::Gl,
+                .label = "radeonsi",
+                .variables = "MESA_LOADER_DRIVER_OVERRIDE=radeonsi",
+                .listing_variables = "radeonsi_debug_disassembly=true",
+                .gl = {.renderer = R"(\((?:radeonsi, )?(\w+), (?:LLVM [^,]+|ACO), DRM )",
+                       .assembly_start = "Shader Disassembly Begin",
+                       .assembly_end = "Shader Disassembly End",
+                       .assembly_line = "(.+)"},
+                .shim = "libamdgpu_noop_drm_shim.so",
+                .gpu_variable = "AMDGPU_GPU_ID",
+                .refusals = "Failed to find amdgpu GPU",
+                .default_gpu = "navi21",
+                .gpus = amd_gpus},
+    CompilerRow{.name = "iris",
+                .api = Api::Gl,
+                .label = "iris",
+                .variables = "MESA_LOADER_DRIVER_OVERRIDE=iris",
+                .listing_variables = "INTEL_DEBUG=vs,tcs,tes,gs,fs,cs",
+                .gl = {.renderer = R"(^Mesa Intel.* \(([A-Z0-9]+)[^(]*$)",
+                       .assembly_start = "Native code for .*",
+                       .assembly_end = "NIR .*",
+                       .assembly_line = R"((?!SIMD\d+ shader: )(.+))"},
+                .shim = "libintel_noop_drm_shim.so",
+                .gpu_variable = "INTEL_STUB_GPU_PLATFORM",
+                .default_gpu = "dg2",
+                .gpus = intel_gpus},
+    CompilerRow{.name = "asahi",
+                .api = Api::Gl,
+                .label = "asahi",
+                .listing_variables = "AGX_MESA_DEBUG=shaders",
+                .gl = {.renderer = R"(^Apple .*\((\w+))", .assembly_line = " *[0-9a-f]+: ([0-9a-f]+ .*)"},
+                .shim = "libasahi_noop_drm_shim.so",
+                .default_gpu = "g13g",
+                .gpus = apple_gpus},
+    CompilerRow{.name = "freedreno",
+                .api = Api::Gl,
+                .label = "freedreno",
+                .variables = "MESA_LOADER_DRIVER_OVERRIDE=msm",
+                .listing_variables = "IR3_SHADER_DEBUG=disasm",
+                .gl = {.renderer = R"(^(?:FD|Adreno \(TM\) |Adreno )(\w+))",
+                       .assembly_start = "MESA: info: Native code .*",
+                       .assembly_end = "MESA: info: ",
+                       .assembly_line = "MESA: info: ([^;].*)"},
+                .shim = "libfreedreno_noop_drm_shim.so",
+                .gpu_variable = "FD_GPU_ID",
+                .refusals = "unrecognized, shim supports",
+                .gpu_prefix = "a",
+                .default_gpu = "a630",
+                .gpus = adreno_gpus},
+    CompilerRow{.name = "nouveau",
+                .api = Api::Gl,
+                .label = "nouveau",
+                .variables = "MESA_LOADER_DRIVER_OVERRIDE=nouveau",
+                .gl = {.renderer = "^NV([0-9A-F]+)$"},
+                .shim = "libnouveau_noop_drm_shim.so",
+                .gpu_variable = "NOUVEAU_CHIPSET",
+                .default_gpu = "124",
+                .gpus = nvidia_gpus},
+    CompilerRow{.name = "r600",
+                .api = Api::Gl,
+                .label = "r600",
+                .variables = "MESA_LOADER_DRIVER_OVERRIDE=r600",
+                .gl = {.renderer = R"(^AMD (\w+) \(DRM )"},
+                .shim = "libradeon_noop_drm_shim.so",
+                .gpu_variable = "RADEON_GPU_ID",
+                .refusals = "Failed to find radeon GPU",
+                .default_gpu = "cayman",
+                .gpus = terascale_gpus},
+    CompilerRow{.name = "softpipe",
+                .api = Api::Gl,
+                .label = "softpipe",
+                .variables = "LIBGL_ALWAYS_SOFTWARE=true GALLIUM_DRIVER=softpipe",
+                .gl = {.renderer = "^softpipe$"}},
+    CompilerRow{.name = "zink",
+                .api = Api::Gl,
+                .label = "Zink on RADV",
+                .variables = "MESA_LOADER_DRIVER_OVERRIDE=zink VK_LOADER_DRIVERS_SELECT=*radeon* "
+                             "VK_LOADER_LAYERS_DISABLE=~implicit~",
+                .gl = {.renderer = R"(^zink (?:.*\(RADV (\w+))?)", .is_fallback = true},
+                .shim = "libamdgpu_noop_drm_shim.so",
+                .gpu_variable = "AMDGPU_GPU_ID",
+                .refusals = "Failed to find amdgpu GPU",
+                .default_gpu = "navi21",
+                .gpus = amd_gpus},
+    CompilerRow{.name = "gl", .api = Api::Gl},
     CompilerRow{.name = "vulkan"},
 };
+
+// Words for compilers that have no row.
+constexpr std::string_view unlisted_compilers[] = {"amdvlk", "crocus", "llvm", "opengl", "panfrost", "rusticl"};
 
 // "lunarlake" for "Lunar Lake" and "lunar-lake".
 std::string letters_of(std::string_view name) {
@@ -218,6 +313,22 @@ std::vector<std::string> compiler_names() {
   std::vector<std::string> names(compiler_table.size());
   std::ranges::transform(compiler_table, names.begin(), &CompilerRow::name);
   return names;
+}
+
+std::vector<std::string> compiler_names(Api api) {
+  std::vector<std::string> names;
+  for (const CompilerRow& row : compiler_table) {
+    if (row.api == api) names.emplace_back(row.name);
+  }
+  return names;
+}
+
+bool names_another_compiler(std::string_view word, std::string_view family) {
+  if (word == family) return false;
+  const bool is_gl = compiler_of_family(family).api == Api::Gl;
+  if (is_gl && word == "opengl") return false;
+  const CompilerRow& named = compiler_of_family(word);
+  return std::ranges::count(unlisted_compilers, word) != 0 || (!named.label.empty() && (is_gl || named.api == Api::Gl));
 }
 
 const CompilerRow& compiler_for(const CompilerSettings& settings) {

@@ -11,12 +11,22 @@
 // The compilers that --compiler names. It lies here, and not in compiler/, as reports need it too.
 namespace fossilstat {
 
-enum class Api : uint8_t { Builtin, Vulkan };
+enum class Api : uint8_t { Builtin, Vulkan, Gl };
 
 struct GpuRow {
   std::string_view spellings;  // in lower case, joined by '/', the usual one first
   std::string_view title;      // as its developers write it, if not the usual spelling with a capital
   std::string_view value;      // for the shim's variable, if not a spelling
+};
+
+// How to read a GL driver's words. The texts are regular expressions.
+struct GlRow {
+  std::string_view renderer;  // found in GL_RENDERER; its group is the GPU
+  bool is_fallback = false;   // Mesa turns to it when a GPU's own driver does not start
+  // Whole lines of what it prints under its listing_variables. With no start, a shader's whole output is one block.
+  std::string_view assembly_start;
+  std::string_view assembly_end;
+  std::string_view assembly_line;  // within a block; its group is kept
 };
 
 struct CompilerRow {
@@ -30,6 +40,7 @@ struct CompilerRow {
   std::string_view manifest;                // how the names of its ICD files begin
   std::string_view variables;               // NAME=VALUE, between spaces: set unless the user has set them
   std::string_view listing_variables;       // likewise, for a driver that only prints its listings: flags to add
+  GlRow gl;
 
   // The rest is for a driver that can act as a GPU which is not there.
   std::string_view device_mark;     // what stands before the GPU in a device's name
@@ -63,14 +74,21 @@ std::map<std::string, std::string> variables_in(std::string_view field);
 std::map<std::string, std::string> listing_variables(const CompilerRow& row);
 
 std::vector<std::string> compiler_names();  // the default one first
+std::vector<std::string> compiler_names(Api api);
 
 // The compiler that is named, or else the one that the other settings imply. Throws Error for an unknown name.
 const CompilerRow& compiler_for(const CompilerSettings& settings);
 // The row of a run's driver, or else the one for any Vulkan driver.
 const CompilerRow& compiler_of_family(std::string_view family);
 
+// Whether the word, in lower case, names another compiler than `family` whose GPUs may have the same names.
+bool names_another_compiler(std::string_view word, std::string_view family);
+
+inline Api api_of(const RunInfo& run) {
+  return run.origin == RunOrigin::Log ? Api::Gl : compiler_of_family(run.settings.compiler).api;
+}
 // Whether its items are GL programs, which go by their file, rather than pipelines, which go by their hash.
-inline bool holds_programs(const RunInfo& run) { return run.origin == RunOrigin::Log; }
+inline bool holds_programs(const RunInfo& run) { return api_of(run) == Api::Gl; }
 inline const char* item_noun(const RunInfo& run) { return holds_programs(run) ? "program" : "pipeline"; }
 
 }  // namespace fossilstat

@@ -6,6 +6,7 @@ core_lib = static_library(
   'digest.cpp',
   'file.cpp',
   'heap_mapping.cpp',
+  'gl_program.cpp',
   'identity.cpp',
   'interrupt.cpp',
   'outcome.cpp',

@@ -10,13 +10,16 @@ namespace fossilstat {
 namespace {
 
 constexpr std::string_view driver_prefixes =
-    "ACO_ AGX_ AMD_ AMDGPU_ AMDVLK_ ANV_ ASAHI_ BIFROST_ DRI_ DRIRC_ FD_ GALLIUM_ HK_ INTEL_ IR3_ LLVM_ LP_ LVP_ MESA_ "
-    "MIDGARD_ NAK_ NIR_ NOUVEAU_ NVK_ PAN_ PANVK_ PCO_ PVR_ RADV_ TU_ V3D_ V3DV_ VK_ __GL_ __NV __VK_";
+    "ACO_ AGX_ AMD_ AMDGPU_ AMDVLK_ ANV_ ASAHI_ BIFROST_ DRI_ DRIRC_ ETNA_ FD_ GALLIUM_ HK_ INTEL_ IR3_ LIBGL_ LIMA_ "
+    "LLVM_ LP_ LVP_ MESA_ "
+    "MIDGARD_ NAK_ NIR_ NOUVEAU_ NV50_ NVK_ PAN_ PANVK_ PCO_ PVR_ R600_ RADEON_ RADV_ SOFTPIPE_ ST_ TU_ V3D_ V3DV_ VK_ "
+    "ZINK_ __GL_ __NV __VK_";
 constexpr std::string_view setting_endings =
     "_DEBUG _PERFTEST _FORCE_FAMILY _GPU_ID _CHIPSET _GPU_PLATFORM _GPU_DEVICE_ID _OVERRIDE _SKIP _LAYERS "
     "_LAYERS_DISABLE _LAYERS_ENABLE";
 constexpr std::string_view location_variables =
-    "LD_LIBRARY_PATH LD_PRELOAD VK_ADD_DRIVER_FILES VK_DRIVER_FILES VK_ICD_FILENAMES";
+    "LD_LIBRARY_PATH LD_PRELOAD VK_ADD_DRIVER_FILES VK_DRIVER_FILES VK_ICD_FILENAMES LIBGL_DRIVERS_PATH "
+    "__EGL_VENDOR_LIBRARY_FILENAMES";
 constexpr std::string_view session_variables = "DISPLAY HOME PATH TMPDIR WAYLAND_DISPLAY";
 constexpr std::string_view runtime_variables = "ASAN_OPTIONS LSAN_OPTIONS MALLOC_CONF TSAN_OPTIONS UBSAN_OPTIONS";
 constexpr std::string_view switch_values = "true false on off yes no y n";

@@ -99,7 +99,7 @@ class BatchWork final : public PoolWork {
     if (outcome.detail.empty()) return;
     bar_.clear();
     const PipelineKey key = plan_.key(batch_.pipelines[task]);
-    print_note(fmt::format("== {} {:016x}\n{}", key.archive, key.hash, outcome.detail));
+    print_note(fmt::format("== {}\n{}", key.text(), outcome.detail));
     if (outcome.status != Status::Compiled && !is_compiler_fault(outcome.status)) outcome.detail.clear();
   }
 

@@ -5,6 +5,7 @@
 #include <future>
 #include <numeric>
 
+#include "core/compiler_table.h"
 #include "core/interrupt.h"
 #include "core/text.h"
 #include "db/corpus/corpus.h"
@@ -106,9 +107,25 @@ void keep_only(Plan& plan, const std::function<bool(size_t)>& wanted) {
   plan.sources.resize(kept);
 }
 
-[[noreturn]] void refuse_empty_corpus(const ReplayRequest& request, std::vector<std::string> lines) {
+// Leaves in `found` what the compiler takes, and returns a sentence on the rest.
+std::string keep_own_kind(FoundArchives& found, const CompilerRow& compiler) {
+  std::vector<ArchiveLocation> others = take_programs(found);
+  const bool is_gl = compiler.api == Api::Gl;
+  if (is_gl) others.swap(found.archives);
+  if (others.empty()) return "";
+  const std::vector<std::string> takers = compiler_names(is_gl ? Api::Vulkan : Api::Gl);
+  return fmt::format("Left out {}, which {} does not take; use --compiler with one of {}",
+                     counted(others.size(), is_gl ? "Vulkan archive" : "GL program"), compiler.name,
+                     join(takers, ", "));
+}
+
+[[noreturn]] void refuse_empty_corpus(const ReplayRequest& request, const Plan& plan) {
   const std::vector<std::string> paths(request.corpus.begin(), request.corpus.end());
-  lines.insert(lines.begin(), fmt::format("found no pipeline in {}", join(paths, ", ")));
+  std::vector<std::string> lines = plan.problems;
+  const bool is_gl = compiler_for(request.settings).api == Api::Gl;
+  lines.insert(lines.begin(),
+               fmt::format("found no {} in {}", is_gl ? ".shader_test file" : "pipeline", join(paths, ", ")));
+  if (!plan.passed_over.empty()) lines.push_back(plan.passed_over);
   throw Error("{}", join(lines, "\n"));
 }
 
@@ -119,6 +136,7 @@ Plan make_plan(const ReplayRequest& request, unsigned threads) {
   if (!found.all_readable) throw Error("{}", join(found.problems, "\n"));
 
   Plan plan{.problems = std::move(found.problems)};
+  plan.passed_over = keep_own_kind(found, compiler_for(request.settings));
   plan.damage.intern("");
   for (const ArchiveLocation& location : found.archives) plan.archive_names.push_back(location.name);
   for (ArchivePart& part : survey_all(found.archives, plan, threads)) {
@@ -128,7 +146,7 @@ Plan make_plan(const ReplayRequest& request, unsigned threads) {
     plan.problems.insert(plan.problems.end(), part.problems.begin(), part.problems.end());
     part = {};
   }
-  if (plan.pipelines.empty()) refuse_empty_corpus(request, plan.problems);
+  if (plan.pipelines.empty()) refuse_empty_corpus(request, plan);
   plan.corpus_digest = corpus_digest_of(plan);
 
   if (request.select) {

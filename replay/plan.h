@@ -27,6 +27,7 @@ struct Plan {
   std::vector<std::string> problems;
   std::string corpus_digest;  // before any shard or selection was taken
   bool partial = false;
+  std::string passed_over;  // a sentence on the files that are for another kind of compiler, if there are any
 
   PipelineKey key(size_t pipeline) const {
     return {archive_names[pipelines[pipeline].archive], pipelines[pipeline].hash};
@@ -35,7 +36,7 @@ struct Plan {
 };
 
 // Reads the corpus on `threads` threads, and keeps the request's shard and selection. Throws Error for a path that
-// is not there or that this machine cannot read, and for a corpus with no pipeline.
+// is not there or that this machine cannot read, and for a corpus with nothing that its compiler takes.
 Plan make_plan(const ReplayRequest& request, unsigned threads);
 
 }  // namespace fossilstat

@@ -184,7 +184,7 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
 
   // Until now there was nothing to lose, and a signal could end even a read that blocks.
   const InterruptGuard guard;
-  ReplaySummary summary;
+  ReplaySummary summary{.passed_over = plan.passed_over};
   RunWriter writer(
       store, info, plan.archive_names, plan.pipelines,
       {.use_cache = request.use_cache, .prefer_listings = request.keep_assembly, .replace = request.replace});

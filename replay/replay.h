@@ -50,6 +50,7 @@ struct ReplaySummary {
   std::vector<PipelineKey> unstable;          // verified, with another result
   std::vector<StoredPipeline> failures;       // every pipeline that did not compile
   std::map<std::string, Path> archive_paths;  // by name
+  std::string passed_over;                    // see Plan
   double seconds = 0;
 };
 

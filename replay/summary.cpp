@@ -37,8 +37,8 @@ std::string describe_groups(const ReplaySummary& summary, std::span<const Failur
                         failures_command_line(summary.run));
   }
   if (summary.run.faults() == 0) return text;
-  return text + fmt::format("For output and backtraces, and the commands to debug and reduce: {}\n",
-                            failures_command_line(summary.run));
+  return text + fmt::format("For output and backtraces, and the commands to debug{}: {}\n",
+                            holds_programs(summary.run) ? "" : " and reduce", failures_command_line(summary.run));
 }
 
 std::string pipeline_command_line(std::string_view command, const RunInfo& run, const PipelineKey& key) {
@@ -49,10 +49,10 @@ std::string pipeline_command_line(std::string_view command, const RunInfo& run, 
 
 std::string describe_verification(const ReplaySummary& summary) {
   if (summary.verified == 0) return "";
-  std::string text = fmt::format("Compiled {} again: {} gave another result\n", counted(summary.verified, "pipeline"),
-                                 summary.unstable.empty() ? "none" : std::to_string(summary.unstable.size()));
-  for (const PipelineKey& key : summary.unstable)
-    text += fmt::format("  {} {:016x}\n", printable(key.archive), key.hash);
+  std::string text =
+      fmt::format("Compiled {} again: {} gave another result\n", counted(summary.verified, item_noun(summary.run)),
+                  summary.unstable.empty() ? "none" : std::to_string(summary.unstable.size()));
+  for (const PipelineKey& key : summary.unstable) text += fmt::format("  {}\n", printable(key.text()));
   return text;
 }
 
@@ -77,7 +77,7 @@ std::string describe_counts(const RunInfo& run) {
 
 void refuse_if_nothing_compiled(const RunInfo& run) {
   if (run.count(Status::Compiled) != 0) return;
-  throw Error("no pipeline compiled; '{}' says why", failures_command_line(run));
+  throw Error("no {} compiled; '{}' says why", item_noun(run), failures_command_line(run));
 }
 
 std::string describe(const FailureGroup& group) {
@@ -100,7 +100,7 @@ std::string describe_smallest(const FailureGroup& group) {
 std::string describe_remarks(const RunInfo& run, size_t limit) {
   if (run.printing_count == 0) return "";
   std::string text =
-      fmt::format("{} compiled while the compiler printed something:\n", counted(run.printing_count, "pipeline"));
+      fmt::format("{} compiled while the compiler printed something:\n", counted(run.printing_count, item_noun(run)));
   for (const Remark& remark : std::span(run.remarks).first(std::min(run.remarks.size(), limit))) {
     text += printable(fmt::format("{:7} printed: {} (as in {})", remark.pipelines, remark.text,
                                   pipeline_name({remark.archive, remark.hash}))) +
@@ -126,6 +126,7 @@ std::string reduce_command_line(const RunInfo& run, const PipelineKey& key) {
 
 std::string extract_command_line(const Path& archive, uint64_t hash) {
   const Path safe = archive.native().starts_with('-') ? "." / archive : archive;
+  if (hash == 0) return fmt::format("fossilstat extract {} -o alone.shader_test", shell_quote(safe.native()));
   return fmt::format("fossilstat extract {0} {1:016x} -o {1:016x}.foz", shell_quote(safe.native()), hash);
 }
 
@@ -162,8 +163,9 @@ std::string run_command_line(const RunInfo& run) {
 std::string describe(const ReplaySummary& summary) {
   const RunInfo& run = summary.run;
   return fmt::format("Run '{}' ({}): {}\n{}, {}: {}\n", printable(run.name), describe_compiler(run),
-                     describe_work(summary), counted(run.pipeline_count, "pipeline"),
+                     describe_work(summary), counted(run.pipeline_count, item_noun(run)),
                      counted(run.shader_count, "shader"), describe_counts(run)) +
+         (summary.passed_over.empty() ? "" : summary.passed_over + "\n") +
          describe_groups(summary, group_failures(run, summary.failures)) + describe_remarks(run, most_listed) +
          describe_verification(summary);
 }

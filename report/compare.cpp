@@ -23,7 +23,7 @@ std::string why_nothing_in_common(const Comparison& comparison, uint64_t common_
   }
   const bool is_log = holds_programs(before.info);
   if (is_log != holds_programs(after.info)) {
-    return "one is a shader-db log, which names shaders by file, and the other names them by pipeline hash";
+    return "one has GL programs, which go by their file, and the other has pipelines, which go by their hash";
   }
   if (std::ranges::none_of(comparison.archives, in_both_runs)) {
     return fmt::format("they are of different {}, such as {} and {}", is_log ? "programs" : "archives",
@@ -86,7 +86,8 @@ std::string way_without_gpu(const RunInfo& run) {
 // A log does not name its driver, so its statistics have to.
 void warn_of_different_logs(Comparison& comparison) {
   const Both<SharedRun>& runs = comparison.runs;
-  if (runs.before->info.origin != RunOrigin::Log || runs.after->info.origin != RunOrigin::Log) return;
+  if (!holds_programs(runs.before->info) || !holds_programs(runs.after->info)) return;
+  if (!comparison.family.before.empty() && !comparison.family.after.empty()) return;
   if (comparison.driver.before.empty() || comparison.driver.after.empty()) {
     const size_t shared = comparison.paired.size();
     if (2 * shared >= std::max(runs.before->columns.size(), runs.after->columns.size())) return;

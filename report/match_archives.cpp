@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -114,6 +115,19 @@ Prefixes leading_folders(const Both<RunArchives>& archives, bool are_logs) {
     }
   }
   return best;
+}
+
+// A folder of programs that was moved under another name still has every one of its files.
+bool is_one_renamed_folder(const Both<RunArchives>& archives) {
+  Both<std::set<std::string_view>> folders;
+  Both<std::set<std::string_view>> files;
+  for (const Side side : both_sides) {
+    for (const RunArchive& archive : archives[side]) {
+      folders[side].insert(std::string_view(archive.path).substr(0, folder_length(archive.path)));
+      if (archive.has_shaders) files[side].insert(file_name_of(archive.path));
+    }
+  }
+  return folders.before.size() == 1 && folders.after.size() == 1 && files.before == files.after;
 }
 
 // Respells the run with the shorter leading folders as the other does.
@@ -250,7 +264,9 @@ ArchivePlaces match_archives(Comparison& comparison) {
       std::ranges::all_of(both_sides, [&](Side side) { return holds_programs(comparison.runs[side]->info); });
   Both<RunArchives> archives{archives_of(*comparison.runs.before), archives_of(*comparison.runs.after)};
   if (are_logs) {
-    unify_spelling(archives, are_logs);
+    const bool has_replay = std::ranges::any_of(
+        both_sides, [&](Side side) { return comparison.runs[side]->info.origin == RunOrigin::Replay; });
+    unify_spelling(archives, !has_replay || !is_one_renamed_folder(archives));
   } else {
     const Both<RunArchives> as_given = archives;
     unify_spelling(archives, are_logs);

@@ -32,11 +32,11 @@ Both<std::vector<RunStatistic>> describe_runs(Comparison& comparison, const Cata
     const RunTable& run = *comparison.runs[side];
     const RunStatistics names{run.info, column_names(run)};
     std::string& family = comparison.family[side] = run.info.compiler.family;
-    if (family.empty() && run.info.origin != RunOrigin::Log) family = catalogue.guess_family(names.reported);
+    if (family.empty() && !holds_programs(run.info)) family = catalogue.guess_family(names.reported);
     const std::string& driver = comparison.driver[side] = catalogue.driver_of(names);
     for (const Column& column : run.columns)
-      statistics[side].push_back({catalogue.describe(driver, column.name(), run.info.origin), &column});
-    subgroup[side] = catalogue.describe(driver, subgroup_heading, run.info.origin);
+      statistics[side].push_back({catalogue.describe(driver, column.name(), api_of(run.info)), &column});
+    subgroup[side] = catalogue.describe(driver, subgroup_heading, api_of(run.info));
   }
   if (subgroup.before.direction != Direction::Identifier && subgroup.after.direction != Direction::Identifier) {
     for (const Side side : both_sides) {

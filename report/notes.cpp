@@ -63,8 +63,8 @@ void note_stray_shaders(const Comparison& comparison, size_t limit, std::vector<
     if (list.count() == 0) continue;
     const bool lost = side == Side::Before;
     notes.push_back({lost,
-                     fmt::format("{} {} in pipelines that both runs have, not in the totals",
-                                 counted(list.count(), "shader"), lost ? "lost" : "gained"),
+                     fmt::format("{} {} in {}s that both runs have, not in the totals", counted(list.count(), "shader"),
+                                 lost ? "lost" : "gained", item_noun(comparison.runs.before->info)),
                      list.finish()});
   }
 }
@@ -78,8 +78,8 @@ void note_never_compiled(const Comparison& comparison, std::vector<Note>& notes)
     if (count > 0) parts.push_back(fmt::format("{} {}", count, name_of(status)));
   }
   if (total > 0)
-    notes.push_back(
-        {false, fmt::format("{} compiled in neither run: {}", counted(total, "pipeline"), join(parts, ", "))});
+    notes.push_back({false, fmt::format("{} compiled in neither run: {}",
+                                        counted(total, item_noun(comparison.runs.before->info)), join(parts, ", "))});
 }
 
 // A compiler may complain of its own code and still return it, with the statistics unchanged.

@@ -92,7 +92,8 @@ ProgramSummary summarize_programs(const Comparison& comparison, const Compared& 
     summary.affected += *change;
     (statistic.is_better(*change) ? summary.helped : summary.hurt).changes.push_back({&shader, *change});
   }
-  const bool is_log = holds_programs(comparison.runs.before->info);
+  // The rows of a replay lie as its workers happened to finish.
+  const bool is_log = comparison.runs.before->info.origin == RunOrigin::Log;
   finish_group(summary.helped, -1, is_log);
   finish_group(summary.hurt, 1, is_log);
   if (summary.has_distribution && summary.helped.changes.size() + summary.hurt.changes.size() > 3) {

@@ -86,3 +86,5 @@ foreach theme, shaders : sample_themes
   )
 endforeach
 alias_target('sample-archives', sample_archives)
+
+install_subdir('gl', install_dir: data_folder / 'samples')

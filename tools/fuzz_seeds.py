@@ -13,6 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 
+SAMPLES = pathlib.Path(__file__).parent.parent / "samples"
 ARCHIVE_HEADER = 16
 ENTRY = struct.Struct("<24s16s4I")  # tag, hash, stored size, flags, CRC, size
 DEFLATED = 2
@@ -99,6 +100,8 @@ def newer_payloads() -> Iterator[bytes]:
 def seeds(build: pathlib.Path, target: str) -> list[bytes]:
     if target in ("fuzz-spirv", "fuzz-reflection", "fuzz-resources"):
         return [module.read_bytes() for module in sorted(build.glob("samples/*.spv"))]
+    if target == "fuzz-shader-test":
+        return [file.read_bytes() for file in sorted(SAMPLES.glob("gl/*/*.shader_test"))]
     if target in ("fuzz-csv", "fuzz-log"):
         text = CSV_ROWS if target == "fuzz-csv" else LOG_LINES
         return [f"{text.format(3)}\f{text.format(4)}".encode()]

@@ -107,7 +107,8 @@ class Judge {
       lost.push_back({fmt::format("{}: {}{}{}", name, fate, pipeline.reason.empty() ? "" : ": ", pipeline.reason),
                       accept(Acceptance::Kind::LostPipelines, name)});
     }
-    const std::string message = counted(lost.size(), "pipeline") + " stopped compiling or went missing";
+    const std::string message =
+        counted(lost.size(), item_noun(comparison_.runs.before->info)) + " stopped compiling or went missing";
     add(count_offenders({.group = "pipelines", .name = "lost", .message = message}, lost, *policy_.lost_pipelines));
   }
 

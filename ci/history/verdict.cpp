@@ -29,7 +29,7 @@ std::vector<Check> check_first_run(const GateRequest& request, const RunInfo& ru
                                 "there is none yet, so this run starts it if it passes"}};
   const uint64_t faults = run.faults();
   Check& check = checks.emplace_back(Check{"pipelines", "broken", Check::Result::Passed,
-                                           counted(faults, "pipeline") + " crashed, failed or timed out"});
+                                           counted(faults, item_noun(run)) + " crashed, failed or timed out"});
   if (faults > request.policy.lost_pipelines.value_or(faults)) {
     check.result = Check::Result::Failed;
     check.details = {fmt::format("see 'fossilstat failures {}{}'; if they are known, add --accept REASON",

@@ -8,6 +8,7 @@
 #include <regex>
 #include <set>
 
+#include "core/compiler_table.h"
 #include "core/text.h"
 #include "report/render.h"
 
@@ -15,10 +16,6 @@ namespace fossilstat::ci {
 namespace {
 
 using Words = std::vector<std::string>;
-
-// These share their GPUs' names with a Vulkan driver.
-constexpr std::string_view other_compilers[] = {"amdvlk",  "asahi",  "crocus",   "freedreno", "iris",    "llvm",
-                                                "nouveau", "opengl", "panfrost", "radeonsi",  "rusticl", "zink"};
 
 // A form of line. `match` gives its first group, which is empty if it has none.
 class LineForm {
@@ -176,9 +173,8 @@ class BlockFinder {
     const size_t above = title - (title > free && text(title - 1).empty() ? 2 : 1);
     if (above < free) return false;
     if (indent(title) >= 4 && text(above).ends_with(':')) return true;
-    return std::ranges::any_of(words_in(text(above)), [&](const std::string& word) {
-      return word != measured_.driver && std::ranges::count(other_compilers, word) > 0;
-    });
+    return std::ranges::any_of(words_in(text(above)),
+                               [&](const std::string& word) { return names_another_compiler(word, measured_.driver); });
   }
 
   size_t end_of_omissions(size_t at) const {

@@ -14,8 +14,9 @@ namespace fossilstat::ci {
 namespace {
 
 std::string progress_line(const ReplaySummary& summary) {
-  std::string line = fmt::format("{}: {}, {} replayed and {} reused", summary.run.name,
-                                 counted(summary.run.pipeline_count, "pipeline"), summary.compiled_now, summary.reused);
+  std::string line =
+      fmt::format("{}: {}, {} replayed and {} reused", summary.run.name,
+                  counted(summary.run.pipeline_count, item_noun(summary.run)), summary.compiled_now, summary.reused);
   for (const Status status : all_statuses) {
     const uint64_t count = summary.run.count(status);
     if (status != Status::Compiled && count > 0) line += fmt::format("; {} {}", count, name_of(status));

@@ -19,7 +19,7 @@ class BrokenPipelines : public Symptom {
       if (pipeline.fate != (unsupported ? Fate::NewlyUnsupported : Fate::NewlyCrashing)) continue;
       pipelines_.insert({ends.archive_path(pipeline.archive, Side::After), pipeline.hash});
     }
-    description_ = counted(pipelines_.size(), "pipeline") +
+    description_ = counted(pipelines_.size(), item_noun(ends.runs.after->info)) +
                    (unsupported ? " became unsupported" : " began to crash, hang or fail");
   }
 
@@ -29,8 +29,8 @@ class BrokenPipelines : public Symptom {
     for (const PipelineRow& row : run->pipelines) {
       const bool is_broken = unsupported_ ? row.status == Status::Unsupported : is_compiler_fault(row.status);
       if (!is_broken || !pipelines_.contains({run->archives[row.archive], row.hash}) || broken++ > 0) continue;
-      first =
-          fmt::format(", such as {:016x} in {}: {}", row.hash, run->archives[row.archive], run->reasons[row.reason]);
+      first = fmt::format(", such as {}{}: {}", row.hash == 0 ? "" : fmt::format("{:016x} in ", row.hash),
+                          run->archives[row.archive], run->reasons[row.reason]);
     }
     return {broken > 0 ? Mark::Bad : Mark::Good,
             printable(fmt::format("{} of {} broken{}", broken, pipelines_.size(), first))};

@@ -47,7 +47,7 @@ ci::Workload read_revision_workload(const Arguments& arguments, const ci::Config
 }
 
 std::vector<Option> block_options() {
-  return {{"format", Takes::One, "NAME", "commit (default) or shader-db-commit"},
+  return {{"format", Takes::One, "NAME", "commit (default) or shader-db-commit, which a GL driver always gets"},
           {"title", Takes::Repeated, "TEXT", "the block's title; give one for each GPU"}};
 }
 
@@ -62,7 +62,8 @@ BlockStyle read_block_style(const Arguments& arguments, const ci::Workload& work
   if (std::ranges::count(formats, format) == 0) {
     throw Error("--format takes commit or shader-db-commit, not '{}'{}", format, suggestion(format, formats));
   }
-  BlockStyle style{.shader_db = format == formats[1], .titles = arguments.texts("title")};
+  BlockStyle style{.shader_db = format == formats[1] || compiler_for(workload.request.settings).api == Api::Gl,
+                   .titles = arguments.texts("title")};
   if (!style.titles.empty() && style.titles.size() != workload.gpus.size()) {
     throw Error("give --title once for each GPU: that is {}", counted(workload.gpus.size(), "time"));
   }

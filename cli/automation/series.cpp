@@ -26,7 +26,9 @@ ci::Measured what_was_measured(const std::vector<Comparison>& comparisons, const
         compiler_of_family(compiler.family).spellings_of(compiler.gpu.empty() ? compiler.device : compiler.gpu),
         std::back_inserter(measured.gpus));
     measured.gpus.push_back(compiler_of_family(compiler.family).title_of(compiler.gpu));
-    for (const Compared& statistic : comparison.statistics) measured.statistics.push_back(statistic.info.name);
+    const bool as_reported = holds_programs(comparison.runs.before->info);
+    for (const Compared& statistic : comparison.statistics)
+      measured.statistics.push_back(as_reported ? statistic.column.before->name() : statistic.info.name);
   }
   return measured;
 }

@@ -4,9 +4,11 @@
 
 #include "cli/command.h"
 #include "cli/corpus/named_pipeline.h"
+#include "cli/corpus/programs.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "db/corpus/corpus.h"
 #include "db/fossil/archive.h"
 #include "db/fossil/find.h"
 #include "replay/triage/pipeline_name.h"
@@ -74,6 +76,17 @@ ExtractedPipeline pipeline_to_extract(const Path& path, const std::string& typed
 
 int run_extract(const Arguments& arguments) {
   const Path output = corpus_output(arguments);
+  const std::vector<std::string>& operands = arguments.operands();
+  FoundArchives found = find_sources(std::vector<Path>{operands[0]});
+  const std::string name = operands.size() > 1 ? operands[1] : "";
+  const std::vector<ArchiveLocation> programs = take_programs(found);
+  // Beside archives, a hash could be meant.
+  if (!programs.empty() && (found.archives.empty() || to_lower(name).find(".shader_test") != std::string::npos)) {
+    refuse_overwriting_corpus(output, {operands[0]});
+    extract_program(programs, name, output);
+    return exit_done;
+  }
+  if (operands.size() == 1) throw Error("give SHADER too; only a .shader_test file needs none");
   if (const std::optional<NamedPipeline> named = named_pipeline(arguments, output)) {
     write_file(output, named->bundle);
     print_note(fmt::format("Wrote {} to {}", pipeline_name(named->key), output.string()));
@@ -94,14 +107,14 @@ int run_extract(const Arguments& arguments) {
 
 Subcommand extract_command() {
   return {.name = "extract",
-          .operands = "PATH|RUN SHADER",
-          .least_operands = 2,
+          .operands = "PATH|RUN [SHADER]",
+          .least_operands = 1,
           .most_operands = 2,
           .summary = "Write one pipeline as a minimal archive, for a bug report",
           .description =
               "The new archive holds the pipeline, its libraries, modules, layouts and render pass, and the "
               "application record. fossilize-replay reads it too. SHADER is a name as reports print it, or the start "
-              "of a pipeline's hash.",
+              "of a pipeline's hash. A GL program is written as a clean .shader_test file.",
           .options = std::vector<Option>{{"output,o", Takes::One, "FILE", "the archive to write"}} + database_options(),
           .examples = {"fossilstat extract fossils/game.foz 4f2a9c0d1b7e3a55 -o crash.foz",
                        "fossilstat extract after apps/blender/04abc4daaa217f04/fs -o worse.foz"},

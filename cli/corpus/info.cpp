@@ -3,10 +3,11 @@
 #include <map>
 
 #include "cli/command.h"
+#include "cli/corpus/programs.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
-#include "db/fossil/find.h"
+#include "db/corpus/corpus.h"
 #include "db/fossil/listing.h"
 
 namespace fossilstat::cli {
@@ -88,8 +89,8 @@ std::string listing_text(const ArchiveLocation& location, const ArchiveListing& 
 }
 
 int run_info(const Arguments& arguments) {
-  const FoundArchives found =
-      find_archives(std::vector<Path>(arguments.operands().begin(), arguments.operands().end()));
+  FoundArchives found = find_sources(std::vector<Path>(arguments.operands().begin(), arguments.operands().end()));
+  const std::vector<ArchiveLocation> programs = take_programs(found);
   std::vector<std::string> problems;
   const auto complain = [&](const std::string& problem) {
     print_warning(problem);
@@ -117,10 +118,14 @@ int run_info(const Arguments& arguments) {
     ++listed;
   }
   if (arguments.has("json")) {
-    const nlohmann::ordered_json json = {{"archives", std::move(archives)}, {"problems", problems}};
+    const nlohmann::ordered_json json = {
+        {"archives", std::move(archives)}, {"programs", programs_as_json(programs)}, {"problems", problems}};
     print_result(json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+  } else if (!programs.empty()) {
+    print_result((listed > 0 ? "\n" : "") + programs_as_text(programs, !arguments.has("summary")));
   }
-  return listed > 0 && listed == found.archives.size() && found.all_readable ? exit_done : exit_could_not;
+  return listed + programs.size() > 0 && listed == found.archives.size() && found.all_readable ? exit_done
+                                                                                               : exit_could_not;
 }
 
 }  // namespace
@@ -130,8 +135,8 @@ Subcommand info_command() {
           .operands = "PATH...",
           .least_operands = 1,
           .most_operands = any_number,
-          .summary = "List the pipelines of archives, and check that they can be read",
-          .options = {{"summary,s", Takes::Nothing, "", "leave out the line for each pipeline"},
+          .summary = "List pipelines and GL programs, and check that they can be read",
+          .options = {{"summary,s", Takes::Nothing, "", "leave out the line for each pipeline or program"},
                       {"json", Takes::Nothing, "", "print everything as JSON"}},
           .examples = {"fossilstat info game.foz", "fossilstat info fossils/ --summary"},
           .run = run_info};

@@ -1,1 +1,1 @@
-cli_sources += files('extract.cpp', 'info.cpp', 'named_pipeline.cpp', 'pack.cpp')
+cli_sources += files('extract.cpp', 'info.cpp', 'named_pipeline.cpp', 'pack.cpp', 'programs.cpp')

@@ -64,26 +64,39 @@ std::optional<std::string> first_flag_of(Script script, const Arguments& argumen
   return std::nullopt;
 }
 
-std::string default_format(const Arguments& arguments) {
+std::string default_format(const Arguments& arguments, bool of_gl_runs) {
   const std::string extension = to_lower(Path(arguments.text("output").value_or("")).extension().native());
   if (extension == ".html" || extension == ".json") return extension.substr(1);
   if (extension == ".md") return "markdown";
-  return first_flag_of(Script::ReportPy, arguments) ? "shader-db" : "fossil";
+  if (first_flag_of(Script::ReportPy, arguments)) return "shader-db";
+  return of_gl_runs && !first_flag_of(Script::ReportFossil, arguments) ? "shader-db" : "fossil";
 }
 
-const ReportFormat& read_format(const Arguments& arguments) {
-  const std::string name = arguments.text("format").value_or(default_format(arguments));
+const ReportFormat& read_format(const Arguments& arguments, bool of_gl_runs) {
+  std::string name = arguments.text("format").value_or(default_format(arguments, of_gl_runs));
+  if (of_gl_runs && name == "commit") name = "shader-db-commit";
   const auto* format = std::ranges::find(report_formats, name, &ReportFormat::name);
   if (format == report_formats.end()) {
     const std::vector<std::string> names = format_names();
     throw Error("there is no format '{}' (there are {}){}", name, join(names, ", "), suggestion(name, names));
   }
+  return *format;
+}
+
+void warn_of_idle_flags(const Arguments& arguments, const ReportFormat& format) {
   for (const Script script : {Script::ReportFossil, Script::ReportPy}) {
     const std::optional<std::string> flag = first_flag_of(script, arguments);
-    if (flag && script != format->script)
-      print_warning(fmt::format("--{} has no effect on the format {}", *flag, name));
+    if (flag && script != format.script)
+      print_warning(fmt::format("--{} has no effect on the format {}", *flag, format.name));
   }
-  return *format;
+}
+
+// Two logs keep the format that scripts expect of them.
+bool has_gl_replay(const Comparison& comparison) {
+  return std::ranges::any_of(both_sides, [&](Side side) {
+    const RunInfo& run = comparison.runs[side]->info;
+    return run.origin == RunOrigin::Replay && holds_programs(run);
+  });
 }
 
 RenderOptions read_render_options(const Arguments& arguments) {
@@ -155,10 +168,11 @@ void refuse_if_nothing_compared(const Comparison& comparison) {
 
 int run_report(const Arguments& arguments) {
   const std::vector<std::string>& sides = arguments.operands();
-  const ReportFormat& format = read_format(arguments);
   const RenderOptions options = read_render_options(arguments);
-  check_sides(sides.size(), format, options);
+  check_sides(sides.size(), read_format(arguments, false), options);
   const std::vector<Comparison> comparisons = compare_sides(arguments, sides, read_selection(arguments));
+  const ReportFormat& format = read_format(arguments, std::ranges::all_of(comparisons, has_gl_replay));
+  warn_of_idle_flags(arguments, format);
   if (sides.size() == 1) {
     write_output(arguments, render_single_run(comparisons[0], options));
     return exit_done;
@@ -166,8 +180,8 @@ int run_report(const Arguments& arguments) {
   const auto empty = std::ranges::find_if(comparisons, [](const Comparison& each) { return each.shaders.empty(); });
   if (empty != comparisons.end()) {
     print_report_notes(*empty, format, options, false);
-    throw Error("{} and {} have no shader in common: no pipeline compiled in both", empty->runs.before->info.name,
-                empty->runs.after->info.name);
+    throw Error("{} and {} have no shader in common: no {} compiled in both", empty->runs.before->info.name,
+                empty->runs.after->info.name, item_noun(empty->runs.before->info));
   }
   std::ranges::for_each(comparisons, refuse_if_nothing_compared);
   write_output(arguments, format.render_one != nullptr ? format.render_one(comparisons[0], options)
@@ -181,7 +195,8 @@ int run_report(const Arguments& arguments) {
 
 Subcommand report_command() {
   const std::vector<Option> own = {
-      {"format", Takes::One, "FORMAT", "fossil (default), commit, shader-db, shader-db-commit, markdown, json or html",
+      {"format", Takes::One, "FORMAT",
+       "fossil (default), commit, shader-db (default for a GL run), shader-db-commit, markdown, json or html",
        format_names()},
       {"title", Takes::Repeated, "TEXT", "the title, rather than the GPU's name; once, or once for each pair"},
       {"limit", Takes::One, "N", "at most N shaders in each list"}};

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
+#include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
@@ -35,8 +36,7 @@ struct Troubles {
 };
 
 std::string name_line(const StoredPipeline& pipeline) {
-  return fmt::format("        {} {:016x} ({})\n", printable(pipeline.key.archive), pipeline.key.hash,
-                     name_of(pipeline.type));
+  return fmt::format("        {} ({})\n", printable(pipeline.key.text()), name_of(pipeline.type));
 }
 
 std::string evidence_lines(const StoredPipeline& pipeline) {
@@ -55,9 +55,9 @@ std::string command_lines(const RunInfo& run, const PipelineKey& key, std::span<
   // An archive that is gone goes by its name.
   const auto found = std::ranges::find(archives, key.archive, &ArchiveLocation::name);
   return fmt::format(
-      "          {}\n          {}\n          {}\n",
+      "          {}\n          {}\n{}",
       printable(extract_command_line(found == archives.end() ? Path(key.archive) : found->path, key.hash)),
-      debug_command_line(run, key), reduce_command_line(run, key));
+      debug_command_line(run, key), holds_programs(run) ? "" : "          " + reduce_command_line(run, key) + "\n");
 }
 
 // The compiler's faults are always named one by one, and the others with `name_all`.
@@ -65,7 +65,7 @@ std::string troubles_as_text(const Troubles& troubles, bool name_all, bool all_e
   const RunInfo& run = troubles.run;
   const std::vector<ArchiveLocation> archives =
       find_sources(std::vector<Path>(run.corpus.begin(), run.corpus.end())).archives;
-  std::string text = fmt::format("{}: {}\n", counted(run.pipeline_count, "pipeline"), describe_counts(run));
+  std::string text = fmt::format("{}: {}\n", counted(run.pipeline_count, item_noun(run)), describe_counts(run));
   for (const FailureGroup& group : group_failures(run, troubles.failures)) {
     text += describe(group) + "\n" + describe_smallest(group);
     if (group.smallest != nullptr)

@@ -47,10 +47,10 @@ int64_t parse_run_date(const std::string& text) {
 
 std::vector<Option> compiler_options(Takes gpu) {
   return {
-      {"compiler", Takes::One, "NAME", "builtin (default), radv (needs no GPU), or vulkan (the loader's driver)",
-       compiler_names()},
+      {"compiler", Takes::One, "NAME",
+       "builtin (default), a Mesa driver such as radv or radeonsi (needs no GPU), vulkan or gl", compiler_names()},
       {"gpu", gpu, "FAMILY", "the GPU to compile for (default: navi21)"},
-      {"icd", Takes::One, "FILE", "the driver's ICD file"},
+      {"icd", Takes::One, "FILE", "the driver's ICD file; for a GL driver, the folder of Mesa's libraries"},
       {"preload", Takes::Repeated, "LIB", "preload a library, such as a drm shim, into the workers"},
       {"env", Takes::Repeated, "KEY=VALUE", "set a variable for the workers"},
       {"disable", Takes::Repeated, "PASS", "switch off a pass of the builtin compiler"},

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <span>
 
@@ -50,7 +51,9 @@ std::vector<LoadedLibrary> loaded_libraries() {
 bool is_driver(const LoadedLibrary& library) {
   void* handle = dlopen(library.name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   if (handle == nullptr) return false;
-  const bool found = dlsym(handle, "vk_icdGetInstanceProcAddr") != nullptr;
+  // Mesa's EGL reads the same files as its GL drivers. It has the second behind libglvnd, and else the third.
+  const bool found = std::ranges::any_of(std::array{"vk_icdGetInstanceProcAddr", "__egl_Main", "eglInitialize"},
+                                         [&](const char* symbol) { return dlsym(handle, symbol) != nullptr; });
   dlclose(handle);
   return found;
 }

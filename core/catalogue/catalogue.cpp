@@ -8,7 +8,6 @@
 
 #include "core/catalogue/cells.h"
 #include "core/catalogue/log_formats.h"
-#include "core/compiler_table.h"
 #include "core/text.h"
 
 namespace fossilstat {
@@ -75,7 +74,7 @@ std::string Catalogue::guess_family(std::span<const std::string> reported) const
 }
 
 std::string Catalogue::driver_of(const RunStatistics& run) const {
-  if (run.info.origin != RunOrigin::Log) {
+  if (!holds_programs(run.info)) {
     const std::string& family = run.info.compiler.family;
     return driver_for(family.empty() ? guess_family(run.reported) : family, run.reported);
   }
@@ -91,11 +90,11 @@ std::string Catalogue::driver_of(const RunStatistics& run) const {
 }
 
 std::vector<const Catalogue::Row*> Catalogue::rows_for(std::string_view driver, std::string_view reported,
-                                                       RunOrigin origin) const {
+                                                       Api api) const {
   const Row* of_logs = find(log_driver, reported);
   const Row* of_all = find(any_driver, reported);
   std::vector<const Row*> rows = {find(driver, reported), find(family_of(driver), reported)};
-  if (origin == RunOrigin::Log) {
+  if (api == Api::Gl) {
     rows.insert(rows.end(), {of_logs, of_all});
     std::erase(rows, nullptr);
     std::ranges::stable_partition(rows, [&](const Row* row) { return !row->place.empty() && row != of_all; });
@@ -107,8 +106,8 @@ std::vector<const Catalogue::Row*> Catalogue::rows_for(std::string_view driver, 
   return rows;
 }
 
-StatisticInfo Catalogue::describe(std::string_view driver, std::string_view reported, RunOrigin origin) const {
-  std::vector<const Row*> rows = rows_for(driver, reported, origin);
+StatisticInfo Catalogue::describe(std::string_view driver, std::string_view reported, Api api) const {
+  std::vector<const Row*> rows = rows_for(driver, reported, api);
   const bool identifies = to_lower(reported).find(" hash") != std::string::npos;
   StatisticInfo info = !rows.empty() ? rows.front()->info
                                      : StatisticInfo{.driver = std::string(driver),
@@ -138,7 +137,7 @@ std::vector<StatisticInfo> Catalogue::describe(const RunStatistics& run) const {
   const std::string driver = driver_of(run);
   std::vector<StatisticInfo> described;
   described.reserve(run.reported.size());
-  for (const std::string& name : run.reported) described.push_back(describe(driver, name, run.info.origin));
+  for (const std::string& name : run.reported) described.push_back(describe(driver, name, api_of(run.info)));
   return described;
 }
 
@@ -159,13 +158,13 @@ std::vector<std::string> Catalogue::idle_rows(std::span<const RunStatistics> run
   std::map<std::string, std::pair<std::string, std::string>> meant;  // by key: the driver and name that a row needs
   for (const RunStatistics& run : runs) {
     const std::string driver = driver_of(run);
-    const std::string usual(run.info.origin == RunOrigin::Log ? log_driver : driver.empty() ? any_driver : driver);
+    const std::string usual(holds_programs(run.info) ? log_driver : driver.empty() ? any_driver : driver);
     drivers.insert({usual, driver, std::string(family_of(driver))});
     for (const std::string& name : run.reported) {
-      const std::vector<const Row*> rows = rows_for(driver, name, run.info.origin);
+      const std::vector<const Row*> rows = rows_for(driver, name, api_of(run.info));
       if (!rows.empty()) used.insert(rows.front());
       names.push_back(name);
-      meant[statistic_key(name)] = meant[describe(driver, name, run.info.origin).key] = {usual, name};
+      meant[statistic_key(name)] = meant[describe(driver, name, api_of(run.info)).key] = {usual, name};
     }
   }
   std::vector<std::string> messages;

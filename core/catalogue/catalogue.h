@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/compiler_table.h"
 #include "core/file.h"
 #include "core/outcome.h"
 #include "core/run_info.h"
@@ -75,8 +76,7 @@ class Catalogue {
   std::string driver_of(const RunStatistics& run) const;
 
   // A statistic that the catalogue lacks keeps its name. Unless another driver has it, less of it is better.
-  StatisticInfo describe(std::string_view driver, std::string_view reported,
-                         RunOrigin origin = RunOrigin::Replay) const;
+  StatisticInfo describe(std::string_view driver, std::string_view reported, Api api = Api::Vulkan) const;
   std::vector<StatisticInfo> describe(const RunStatistics& run) const;
   std::vector<StatisticInfo> entries() const;
   // Whether any driver has a statistic that goes by this name.
@@ -98,7 +98,7 @@ class Catalogue {
   void put(Row row, std::string_view after);
   const Row* find(std::string_view driver, std::string_view reported) const;
   // The rows that describe a statistic, the one that takes precedence first.
-  std::vector<const Row*> rows_for(std::string_view driver, std::string_view reported, RunOrigin origin) const;
+  std::vector<const Row*> rows_for(std::string_view driver, std::string_view reported, Api api) const;
   std::vector<std::string> best_drivers(std::string_view family, std::span<const std::string> reported) const;
   ptrdiff_t count_known(std::string_view driver, std::span<const std::string> reported) const;
 

@@ -12,6 +12,7 @@ namespace {
 struct LogFormat {
   std::string_view driver;
   std::string_view statistics;  // as the log reader names them
+  LogStyle style = LogStyle::Counts;
 };
 
 // A driver has a row for each line that it has printed over the years.
@@ -25,8 +26,12 @@ constexpr auto log_formats = std::to_array<LogFormat>({
      "cat5,cat6,cat7,stp,ldp,sstall,(ss),systall,(sy),waves,loops,preamble-inst,early-preamble"},
     {"i915", "instructions,tex,tex_indirect,temps,const"},
     {"intel", "instructions,loops,cycles,spills,fills,sends,scheduled,promoted constants,bytes"},
+    {"intel",
+     "instrs,code size,sends,loops,cycles,spills,fills,scratch memory size,grf registers,push constant ranges,"
+     "push constant registers,max dispatch width,max live registers,workgroup memory size,non ssa regs after nir,"
+     "scheduler mode"},
     {"lima", "instructions,loops,spills,fills"},
-    {"nouveau", "local,shared,gpr,instructions,loops,bytes,cached"},
+    {"nouveau", "local,shared,gpr,instructions,loops,bytes,cached", LogStyle::Numbered},
     {"panfrost-bifrost",
      "instrs,tuples,clauses,cycles,arith,t,ldst,v,preloads,threads,code size,loops,spills,fills,spill cost,"
      "registers used,uniforms used"},
@@ -41,7 +46,8 @@ constexpr auto log_formats = std::to_array<LogFormat>({
     {"r600", "dw,gprs,alu_groups,loops,cf,stack"},
     {"radeonsi",
      "SGPRS,VGPRS,Code Size,LDS,Scratch,Max Waves,Spilled SGPRs,Spilled VGPRs,PrivMem VGPRs,LSOutputs,HSOutputs,"
-     "HSPatchOuts,ESOutputs,GSOutputs,VSOutputs,PSOutputs,InlineUniforms,DivergentLoop,ParamExports"},
+     "HSPatchOuts,ESOutputs,GSOutputs,VSOutputs,PSOutputs,InlineUniforms,DivergentLoop,ParamExports",
+     LogStyle::Labelled},
     {"softpipe", "instructions,loops,temps,const,imm"},
     {"v3d", "instructions,threads,loops,uniforms,max-temps,spills,fills,sfu-stalls,inst-and-stalls,nops"},
     {"vc4", "instructions,threads,uniforms,max-temps,estimated-cycles"},
@@ -62,7 +68,8 @@ LogFormatMatch match_log_format(std::span<const std::string> reported) {
     if (fit == best) drivers.insert(format.driver);
   }
   const bool tells = drivers.size() == 1 && 2 * best.first > std::ssize(names);
-  return {tells ? *drivers.begin() : "", best.first};
+  if (!tells) return {.known = best.first};
+  return {*drivers.begin(), best.first, std::ranges::find(log_formats, *drivers.begin(), &LogFormat::driver)->style};
 }
 
 bool has_log_format(std::string_view driver) { return std::ranges::count(log_formats, driver, &LogFormat::driver) > 0; }

@@ -5,11 +5,14 @@
 #include <string>
 #include <string_view>
 
+#include "core/catalogue/log_line.h"
+
 namespace fossilstat {
 
 struct LogFormatMatch {
   std::string_view driver;  // empty when the names do not tell
   ptrdiff_t known = 0;      // the most of the names that any one driver prints
+  LogStyle style = LogStyle::Counts;
 };
 
 // The GL driver whose log has these statistics.

@@ -5,6 +5,7 @@ catalogue_dep = declare_dependency(
     'catalogue_file.cpp',
     'cells.cpp',
     'log_formats.cpp',
+    'log_line.cpp',
     'stage.cpp',
     custom_target(input: 'statistics.tsv', output: 'statistics.inc', command: embed),
     dependencies: core_dep,

@@ -17,6 +17,21 @@ struct ArchiveLocation {
   // Where an application is split over several files: those whose pipelines it has. Empty when `path` is the only one.
   std::vector<Path> files;
   std::vector<Path> neighbours;  // files that only supply what its pipelines refer to
+  bool is_program = false;       // a GL program's file, and no archive of pipelines
+};
+
+// A file that a search met.
+struct FoundFile {
+  Path path;
+  std::string root;  // the folder that was searched, or that holds a file named outright: absolute, and ending in '/'
+  std::string below_root;
+  bool through_link = false;
+};
+
+// Files of another kind of corpus, which a search gathers on its way.
+struct OtherFiles {
+  bool (*has_name)(const Path&) = [](const Path&) { return false; };
+  std::vector<FoundFile>* found = nullptr;
 };
 
 struct FoundArchives {

@@ -48,7 +48,13 @@ Path located(const Path& path, bool is_folder) {
 
 class ArchiveSearch {
  public:
+  explicit ArchiveSearch(OtherFiles others) : others_(others) {}
+
   void add_argument(const Path& path) {
+    if (std::error_code absent; others_.has_name(path) && exists(path, absent) && !is_directory(path, absent)) {
+      const Path folder = located(path, false).parent_path() / "";
+      return others_.found->push_back({path, folder, path.filename(), is_symlink(path, absent)});
+    }
     std::error_code error;
     const bool is_folder = fs::is_directory(fs::status(path, error));
     if (error) {
@@ -124,6 +130,18 @@ class ArchiveSearch {
     return entries;
   }
 
+  bool take_other(const fs::directory_entry& entry, const Path& root, const Folder& folder) {
+    if (!others_.has_name(entry.path())) return false;
+    std::error_code error;
+    if (!entry.is_regular_file(error)) {
+      if (error) complain(entry.path(), error);
+      return false;
+    }
+    others_.found->push_back({entry.path(), root / "", folder.below_root / entry.path().filename(),
+                              folder.through_link || entry.is_symlink(error)});
+    return true;
+  }
+
   // Linked folders wait until the real ones are done, so that a folder is known by its own name if it has one.
   bool search_folder(const Path& root) {
     const Path absolute_root = located(root, true);
@@ -144,6 +162,10 @@ class ArchiveSearch {
 
       bool holds_entries = false;
       for (const fs::directory_entry& entry : list(path)) {
+        if (take_other(entry, absolute_root, folder)) {
+          any = true;
+          continue;
+        }
         const Path below = folder.below_root / entry.path().filename();
         std::error_code error;
         const bool is_link = entry.is_symlink(error);
@@ -199,6 +221,7 @@ class ArchiveSearch {
     return changed;
   }
 
+  OtherFiles others_;
   std::map<Path, Choice> routes_;  // by real path
   std::set<std::string> problems_;
   std::set<std::string> passed_over_;
@@ -207,8 +230,8 @@ class ArchiveSearch {
 
 }  // namespace
 
-FoundArchives find_archives(std::span<const Path> paths) {
-  ArchiveSearch search;
+FoundArchives find_archives(std::span<const Path> paths, OtherFiles others) {
+  ArchiveSearch search(others);
   for (const Path& path : paths) search.add_argument(path);
   return search.finish();
 }

@@ -17,6 +17,6 @@ namespace fossilstat {
 // A folder is the root of the names below it, and a file is named by its file name, less any ".zst". Where archives
 // would share a name, parent folders are added until they differ. Neither the working folder nor the order of
 // `paths` changes a name.
-FoundArchives find_archives(std::span<const Path> paths);
+FoundArchives find_archives(std::span<const Path> paths, OtherFiles others = {});
 
 }  // namespace fossilstat

@@ -9,7 +9,9 @@
 #include <mutex>
 #include <thread>
 
+#include "core/compiler_table.h"
 #include "core/error.h"
+#include "db/results/code_hashes.h"
 #include "db/results/members.h"
 #include "db/results/table_filler.h"
 
@@ -230,11 +232,17 @@ std::vector<RunTable> load_runs(Database& database, std::span<const RunRecord> r
       run.ranges.push_back(*range);
     }
   }
-  std::vector<FilledTable> filled = read_tables(database, runs, with_durations);
+  // An export has durations, and only what the driver reported.
+  const auto needs_code_hashes = [&](const RunRecord& record) {
+    return !with_durations && record.info.origin == RunOrigin::Replay && holds_programs(record.info);
+  };
+  std::vector<FilledTable> filled =
+      read_tables(database, runs, with_durations || std::ranges::any_of(records, needs_code_hashes));
   std::vector<RunTable> tables;
   for (size_t run = 0; run < runs.size(); ++run) {
     filled[run].table.info = records[run].info;
     filled[run].order_columns(records[run].statistics);
+    if (needs_code_hashes(records[run])) add_code_hashes(database, filled[run]);
     if (with_durations) add_durations(filled[run], read_members(database, records[run].id));
     tables.push_back(std::move(filled[run].table));
   }

@@ -4,6 +4,7 @@ results_lib = static_library(
   custom_target(input: 'schema_2.sql', output: 'schema_2.inc', command: embed),
   custom_target(input: 'views.sql', output: 'views.inc', command: embed),
   'baseline.cpp',
+  'code_hashes.cpp',
   'import.cpp',
   'interned.cpp',
   'load.cpp',

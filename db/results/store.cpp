@@ -15,6 +15,8 @@
 
 namespace fossilstat {
 
+std::string PipelineKey::text() const { return hash == 0 ? archive : fmt::format("{} {:016x}", archive, hash); }
+
 std::string database_flag(const Path& database) {
   return database.empty() || database == default_database ? "" : " --db " + shell_quote(database.native());
 }

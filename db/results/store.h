@@ -29,6 +29,8 @@ struct PipelineKey {
   uint64_t hash = 0;
 
   auto operator<=>(const PipelineKey&) const = default;
+  // "apps/game.foz 04abc4daaa217f04". A GL program has no hash, and is its file alone.
+  std::string text() const;
 };
 
 struct StoredPipeline {

@@ -5,6 +5,7 @@ tables_sources = files(
   'csv_writer.cpp',
   'lines.cpp',
   'log_reader.cpp',
+  'log_writer.cpp',
   'tables.cpp',
 )
 tables_dep = declare_dependency(

@@ -33,4 +33,7 @@ std::vector<std::string> column_names(const RunTable& table);
 // A line above the header marks a run that is not whole, and read_tables reads that back.
 void write_csv(const RunTable& table, const std::function<void(std::string_view)>& write);
 
+// The same for a run of GL programs, as the log of shader-db's `run`: the driver's lines, by file.
+void write_log(const RunTable& table, const std::function<void(std::string_view)>& write);
+
 }  // namespace fossilstat

@@ -36,6 +36,8 @@ std::vector<size_t> likest_keys(std::span<const PipelineKey> keys, const std::st
 
 // For "[APP/]HASH", or the name of a file that is one program.
 std::vector<size_t> keys_named(std::span<const PipelineKey> keys, const std::string& name) {
+  const auto is_program = [](uint64_t hash) { return hash == 0; };
+  if (std::ranges::all_of(keys, is_program, &PipelineKey::hash)) return likest_keys(keys, name, is_program);
   const size_t slash = name.rfind('/');
   const std::string app = slash == std::string::npos ? "" : name.substr(0, slash);
   std::string digits = to_lower(name.substr(slash + 1));
@@ -50,6 +52,7 @@ std::vector<size_t> keys_named(std::span<const PipelineKey> keys, const std::str
 }  // namespace
 
 std::string pipeline_name(const PipelineKey& key) {
+  if (key.hash == 0) return key.archive;
   Path app = key.archive;
   for (const char* extension : {".zst", ".foz"}) {
     if (app.extension() == extension) app.replace_extension();
@@ -70,10 +73,14 @@ size_t find_pipeline(std::span<const PipelineKey> keys, std::string_view name, s
                 keys.empty() ? "APP/HASH" : pipeline_name(keys.front()));
   }
   std::ranges::sort(found, {}, [&](size_t i) { return keys[i]; });
-  if (std::ranges::all_of(found, [&](size_t i) { return keys[i].hash == keys[found[0]].hash; })) return found[0];
+  // One hash is one pipeline in whichever archive, but programs have none.
+  const uint64_t hash = keys[found[0]].hash;
+  if (found.size() == 1 || (hash != 0 && std::ranges::all_of(found, [&](size_t i) { return keys[i].hash == hash; })))
+    return found[0];
   constexpr size_t most_named = 10;
   std::string list;
   for (size_t i = 0; i < std::min(found.size(), most_named); ++i) list += "\n  " + pipeline_name(keys[found[i]]);
+  if (hash == 0) throw Error("{}: '{}' fits {} programs; name one, such as:{}", where, typed, found.size(), list);
   throw Error("{}: {} start with {}; give more digits, as in:{}", where, counted(found.size(), "pipeline"), typed,
               list);
 }

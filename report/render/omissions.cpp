@@ -83,7 +83,7 @@ bool is_omission_line(std::string_view line) {
   if (line == nothing_compiled) return true;
   if (line.starts_with(rendering::left_out_start)) {
     return line.ends_with(" of the corpus") || line.ends_with(", which one run lacks") ||
-           line.ends_with(" whose loop count changed");
+           line.ends_with(" whose loop count changed") || line.ends_with(" whose code changed while no statistic did");
   }
   return line.ends_with(')') && line.find(rendering::fate_middle) != std::string_view::npos &&
          std::ranges::any_of(all_fates, [&](Fate fate) { return line.starts_with(rendering::fate_start(fate)); });

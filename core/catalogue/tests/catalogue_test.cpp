@@ -87,8 +87,8 @@ TEST(Catalogue, AUsersRowGivesARoleOrKeepsTheKnownOne) {
       "*,Warps,,,occupancy\n"
       "shader-db,Latency,Delay,less,\n",
       "mine.csv");
-  const auto meaning = [&](const std::string& name, RunOrigin origin = RunOrigin::Csv) {
-    const StatisticInfo info = catalogue.describe("radv", name, origin);
+  const auto meaning = [&](const std::string& name, Api api = Api::Vulkan) {
+    const StatisticInfo info = catalogue.describe("radv", name, api);
     return info.name + " " + std::string(name_of(info.role)) + (info.direction == Direction::More ? " more" : "");
   };
   EXPECT_EQ(meaning("Instructions"), "Ops size");
@@ -97,7 +97,7 @@ TEST(Catalogue, AUsersRowGivesARoleOrKeepsTheKnownOne) {
   EXPECT_EQ(meaning("Inverse Throughput"), "InvThroughput none");
   EXPECT_EQ(meaning("Warps"), "Warps occupancy more");
   EXPECT_EQ(meaning("Latency"), "Latency time");
-  EXPECT_EQ(meaning("Latency", RunOrigin::Log), "Delay time");
+  EXPECT_EQ(meaning("Latency", Api::Gl), "Delay time");
 }
 
 TEST(Catalogue, AStatisticMeansWhatItsNamesakeOfAnotherDriverDoes) {
