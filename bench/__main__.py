@@ -5,6 +5,7 @@ import pathlib
 import platform
 import tempfile
 
+import programs
 import replaying
 import reporting
 import shader_length
@@ -14,6 +15,7 @@ from harness import Bench, Unavailable, row
 BENCHMARKS = {
     "corpus": replaying.corpus,
     "archive": replaying.archive,
+    "programs": programs.programs,
     "report": reporting.report,
     "nightly": reporting.nightly,
     "tenfold": reporting.tenfold,
@@ -28,6 +30,7 @@ SLOW = ("huge", "steam", "year")
 PATHS = {
     "fossilize-replay": "that program",
     "shader-db": "a checkout of it",
+    "shader-db-run": "its program `run`, built",
     "corpus": "a folder of archives",
     "archive": "one large archive",
     "before": "a CSV file of results",
@@ -49,6 +52,8 @@ def main() -> None:
         parser.add_argument(f"--{option}", type=absolute, metavar="PATH", help=meaning)
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=[b for b in BENCHMARKS if b not in SLOW],
                         help=f"the benchmarks to run (default: all but {', '.join(SLOW)})")
+    parser.add_argument("--gl-driver", choices=programs.DRIVERS, default="softpipe",
+                        help="for shader-db's programs (default: softpipe)")
     parser.add_argument("--repeats", type=int, default=5, help="of each side (default: 5)")
     parser.add_argument("--jobs", type=int, default=2, help="threads or workers on each side (default: 2)")
     parser.set_defaults(icd=pathlib.Path(f"/usr/share/vulkan/icd.d/radeon_icd.{platform.machine()}.json"))
@@ -61,7 +66,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["XDG_CACHE_HOME"] = scratch
             try:
-                BENCHMARKS[name](Bench(args.build, pathlib.Path(scratch), args.repeats, args.jobs, vars(args)))
+                BENCHMARKS[name](Bench(args.build, pathlib.Path(scratch), args.repeats, args.jobs, args.gl_driver,
+                                       vars(args)))
             except Unavailable as missing:
                 row(name, "", "", f"not run: {missing}")
 

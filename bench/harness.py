@@ -29,6 +29,7 @@ class Bench:
     scratch: pathlib.Path
     repeats: int
     jobs: int
+    gl_driver: str
     paths: Mapping[str, pathlib.Path | None]  # by option
 
     def path(self, option: str) -> pathlib.Path:
