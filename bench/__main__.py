@@ -5,6 +5,7 @@ import pathlib
 import platform
 import tempfile
 
+import explaining
 import programs
 import replaying
 import reporting
@@ -19,6 +20,7 @@ BENCHMARKS = {
     "report": reporting.report,
     "nightly": reporting.nightly,
     "tenfold": reporting.tenfold,
+    "explain": explaining.explain,
     "workers": replaying.many_workers,
     "builtin": replaying.builtin,
     "shader-length": shader_length.shader_length,

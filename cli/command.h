@@ -100,6 +100,7 @@ Subcommand worker_command();
 Subcommand report_command();
 Subcommand show_command();
 Subcommand diff_command();
+Subcommand explain_command();
 Subcommand export_command();
 Subcommand import_command();
 Subcommand ab_command();

@@ -5,6 +5,12 @@ driver_dep = declare_dependency(
   dependencies: driver_deps,
 )
 
+spirv_listing_deps = [core_dep, dependency('SPIRV-Tools')]
+spirv_listing_dep = declare_dependency(
+  link_with: static_library('spirv-listing', 'spirv_listing.cpp', dependencies: spirv_listing_deps),
+  dependencies: spirv_listing_deps,
+)
+
 subdir('vulkan')
 subdir('gl')
 subdir('rdna')

@@ -3,20 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <dtl/dtl.hpp>
 
 #include "core/text.h"
+#include "report/explain/syntax.h"
 
 namespace fossilstat {
 namespace {
 
-constexpr std::string_view decimal_digits = "0123456789";
 constexpr std::string_view hexadecimal_digits = "0123456789abcdefABCDEF";
-
-// What precedes the number of a register or label, in AMD's, Intel's, Qualcomm's, Arm's and NVIDIA's assembly.
-constexpr auto numbered_names = std::to_array<std::string_view>(
-    {"v", "s", "a", "r", "g", "p", "hr", "ur", "up", "ttmp", "BB", "bb", "L", "l", "LABEL", "block", "LBB"});
 
 bool consists_of(std::string_view text, std::string_view letters) {
   return !text.empty() && text.find_first_not_of(letters) == std::string_view::npos;
@@ -30,10 +25,7 @@ std::string without_encoding(std::string_view line) {
     if (comment.size() >= shortest_encoding && consists_of(comment, std::string(hexadecimal_digits) + " :"))
       line = line.substr(0, start);
   }
-  std::string text;
-  for (const char letter : line.substr(0, line.find_last_not_of(" \t\r") + 1))
-    text += letter == '\t' ? "    " : std::string_view(&letter, 1);
-  return text;
+  return with_spaces_for_tabs(line.substr(0, line.find_last_not_of(" \t\r") + 1));
 }
 
 std::vector<std::string> assembly_lines(std::string_view text) {
@@ -43,57 +35,18 @@ std::vector<std::string> assembly_lines(std::string_view text) {
   return lines;
 }
 
-// "[4:7]" becomes "[#4]": how many registers an operand takes is no matter of numbering.
-std::string take_range(std::string_view& rest) {
-  const size_t end = rest.find(']');
-  if (!rest.starts_with('[') || end == std::string_view::npos) return "";
-  const std::vector<std::string_view> bounds = split(rest.substr(1, end - 1), rest.find(':') < end ? ':' : '-');
-  const auto first = parse_number<uint32_t>(bounds.front());
-  const auto last = parse_number<uint32_t>(bounds.back());
-  if (!first || !last) return "";
-  rest.remove_prefix(end + 1);
-  return fmt::format("[#{}]", *last - *first + 1);
-}
-
 }  // namespace
 
-std::string without_numbering(std::string_view line) {
-  std::string_view rest = trim(line);
-  std::string result;
-  const bool jumps = rest.find("branch") != std::string_view::npos;
-  while (!rest.empty()) {
-    const auto in_word = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-    const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, in_word));
-    if (word.empty()) {
-      result += rest.front();
-      rest.remove_prefix(1);
-      continue;
-    }
-    rest.remove_prefix(word.size());
-    const std::string_view name = word.substr(0, word.find_first_of(decimal_digits));
-    const bool is_numbered = std::ranges::find(numbered_names, name) != numbered_names.end();
-    const bool is_number = consists_of(word.substr(word.starts_with("0x") ? 2 : 0), hexadecimal_digits);
-    if (is_number && (result.empty() ? rest.starts_with(':') : jumps)) {
-      if (result.ends_with('-')) result.pop_back();
-      result += '#';
-    } else if (is_numbered && consists_of(word.substr(name.size()), "0123456789_")) {
-      result.append(name) += '#';
-    } else {
-      result.append(word).append(is_numbered ? take_range(rest) : "");
-    }
-  }
-  return result;
+std::string without_numbering(std::string_view line) { return explaining::read_verbatim(line).shape; }
+
+std::string with_spaces_for_tabs(std::string_view line) {
+  std::string text;
+  for (const char letter : line) text += letter == '\t' ? "    " : std::string_view(&letter, 1);
+  return text;
 }
 
-std::vector<DiffLine> diff_assembly(std::string_view before, std::string_view after, bool ignore_numbering) {
-  const Both<std::vector<std::string>> texts{assembly_lines(before), assembly_lines(after)};
-  StringPool distinct;
-  Both<std::vector<uint32_t>> keys;
-  for (const Side side : both_sides) {
-    for (const std::string& line : texts[side])
-      keys[side].push_back(distinct.intern(ignore_numbering ? without_numbering(line) : line));
-  }
-  dtl::Diff<uint32_t> diff(keys.before, keys.after);
+std::vector<Edit> edits_between(const Both<std::vector<uint64_t>>& keys) {
+  dtl::Diff<uint64_t> diff(keys.before, keys.after);
   diff.compose();
 
   std::vector<Edit> edits;
@@ -107,9 +60,20 @@ std::vector<DiffLine> diff_assembly(std::string_view before, std::string_view af
     std::sort(start, end);
     start = end;
   }
+  return edits;
+}
+
+std::vector<DiffLine> diff_assembly(std::string_view before, std::string_view after, bool ignore_numbering) {
+  const Both<std::vector<std::string>> texts{assembly_lines(before), assembly_lines(after)};
+  StringPool distinct;
+  Both<std::vector<uint64_t>> keys;
+  for (const Side side : both_sides) {
+    for (const std::string& line : texts[side])
+      keys[side].push_back(distinct.intern(ignore_numbering ? without_numbering(line) : line));
+  }
   std::vector<DiffLine> lines;
   Both<size_t> next{1, 1};
-  for (const Edit edit : edits) {
+  for (const Edit edit : edits_between(keys)) {
     DiffLine& line = lines.emplace_back(DiffLine{.edit = edit, .number = next});
     if (edit != Edit::Added) line.text.before = texts.before[next.before++ - 1];
     if (edit != Edit::Removed) line.text.after = texts.after[next.after++ - 1];

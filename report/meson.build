@@ -1,6 +1,8 @@
 report_deps = [catalogue_dep, results_dep, tables_dep]
+subdir('explain')
 report_lib = static_library(
   'report',
+  explain_sources,
   'add_up.cpp',
   'assembly_diff.cpp',
   'compare.cpp',
@@ -21,6 +23,7 @@ report_lib = static_library(
   'html/shader_data.cpp',
   'html/template.cpp',
   'render/commit.cpp',
+  'render/explanation.cpp',
   'render/fossil.cpp',
   'render/json.cpp',
   'render/markdown.cpp',
@@ -41,6 +44,8 @@ unit_tests += [[
   [report_dep, test_dep],
   {'suite': 'threaded'},
 ]]
+
+unit_tests += [['explain', explain_test_sources, [report_dep, test_dep], {}]]
 
 fuzz_first_lines = {'csv': 'Database,Pipeline type,Pipeline hash,Executable name,Instructions,Hash,Other', 'log': ''}
 foreach name, line : fuzz_first_lines

@@ -79,7 +79,7 @@ struct DiffStyle {
 
 // A unified diff, or two columns; or one line when there is no difference.
 std::string render_assembly_diff(const Both<std::string>& names, const Both<std::string>& assembly,
-                                 const DiffStyle& style);
+                                 const DiffStyle& style, std::string_view listing = assembly_listing);
 
 // What the totals do not show.
 struct Note {

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/reports/listings.h"
 #include "cli/reports/sides.h"
 #include "core/error.h"
 #include "core/terminal.h"
@@ -6,20 +7,6 @@
 
 namespace fossilstat::cli {
 namespace {
-
-DiffStyle read_diff_style(const Arguments& arguments) {
-  constexpr uint64_t narrowest = 40;
-  constexpr uint64_t widest = 10'000;
-  if (arguments.has("unified") && arguments.has("side-by-side"))
-    throw Error("give --unified or --side-by-side, not both");
-  DiffStyle style{.side_by_side = arguments.has("side-by-side"),
-                  .ignore_numbering = arguments.has("ignore-registers"),
-                  .colour = wants_colour(stdout)};
-  style.context = arguments.integer("context").value_or(style.context);
-  const uint64_t terminal = terminal_width(stdout);
-  style.width = arguments.integer("width", narrowest, widest).value_or(terminal >= narrowest ? terminal : style.width);
-  return style;
-}
 
 std::vector<const Shader*> shaders_to_diff(const Arguments& arguments, const Comparison& comparison) {
   if (arguments.operands().size() == 3) return named_shaders(comparison, arguments.operands()[2]);
@@ -39,6 +26,7 @@ int run_diff(const Arguments& arguments) {
     throw Error("give one of SHADER, --worst STAT and --best STAT");
   }
   const DiffStyle style = read_diff_style(arguments);
+  const std::string listing = read_listing(arguments);
   Selection selection = read_selection(arguments);
   if (operands.size() == 2 && !selection.statistics.empty())
     selection.statistics.push_back(*arguments.text(arguments.has("worst") ? "worst" : "best"));
@@ -52,9 +40,10 @@ int run_diff(const Arguments& arguments) {
     if (arguments.has("no-asm")) continue;
     // Only now, so that the statistics are there even when the assembly is not.
     for (const Side side : both_sides) {
-      if (i == 0) texts[side] = assembly_source(database_path(arguments))(comparison, shaders, side);
+      if (i == 0)
+        texts[side] = listing_texts(comparison, shaders, side, listing_source(database_path(arguments)), listing);
     }
-    print_result('\n' + render_assembly_diff(names, {texts.before[i], texts.after[i]}, style));
+    print_result('\n' + render_assembly_diff(names, {texts.before[i], texts.after[i]}, style, listing));
   }
   return exit_done;
 }
@@ -66,11 +55,8 @@ Subcommand diff_command() {
       {"worst", Takes::One, "STAT", "the shader most hurt in STAT, relative to its old value"},
       {"best", Takes::One, "STAT", "the shader most helped in STAT"},
       {"absolute", Takes::Nothing, "", "choose that shader by absolute change"},
-      {"unified,u", Takes::Nothing, "", "one column (default)"},
-      {"side-by-side,y", Takes::Nothing, "", "two columns"},
-      {"ignore-registers,i", Takes::Nothing, "", "ignore register numbers, labels and addresses"},
-      {"context,U", Takes::One, "N", "lines around each change (default 3)"},
-      {"width,W", Takes::One, "N", "of two columns (default: the terminal's, or 160)"},
+      {"ignore-registers,i", Takes::Nothing, "", "ignore the numbers of registers, values and labels, and addresses"},
+      listing_option("asm (default), spirv, nir, a pass of builtin, or whatever the compiler offers"),
       {"no-asm", Takes::Nothing, "", "only the statistics"}};
   return {.name = "diff",
           .operands = "BEFORE AFTER [SHADER]",
@@ -80,9 +66,10 @@ Subcommand diff_command() {
           .description =
               "SHADER is a name as reports print it, or the start of a pipeline's hash for all its shaders.\n"
               "Assembly comes from 'run --keep-asm', or is compiled again if that compiler is still there.",
-          .options = own + selection_options() + side_options(),
+          .options = own + diff_style_options() + selection_options() + side_options(),
           .examples = {"fossilstat diff before after --worst Instrs",
-                       "fossilstat diff before after 04abc4/fs --side-by-side --ignore-registers"},
+                       "fossilstat diff before after 04abc4/fs --side-by-side --ignore-registers",
+                       "fossilstat diff before after 04abc4/fs --listing nir"},
           .run = run_diff};
 }
 

@@ -1,1 +1,1 @@
-cli_sources += files('diff.cpp', 'export.cpp', 'import.cpp', 'report.cpp', 'show.cpp', 'sides.cpp')
+cli_sources += files('diff.cpp', 'explain.cpp', 'export.cpp', 'import.cpp', 'listings.cpp', 'report.cpp', 'show.cpp', 'sides.cpp')

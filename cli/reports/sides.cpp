@@ -12,44 +12,10 @@
 #include "core/terminal.h"
 #include "core/text.h"
 #include "db/results/baseline.h"
-#include "replay/replay.h"
 #include "report/ranking.h"
 #include "report/side.h"
 
 namespace fossilstat::cli {
-namespace {
-
-std::vector<std::string> fetch_assembly(const Path& database, const Comparison& comparison,
-                                        std::span<const Shader* const> shaders, Side side) {
-  const RunTable& run = *comparison.runs[side];
-  if (run.info.origin != RunOrigin::Replay) {
-    throw Error("{} holds statistics only; for assembly, use 'fossilstat run NAME PATH... --keep-asm'", run.info.name);
-  }
-  const auto key_of = [&](const Shader* shader) {
-    return PipelineKey{comparison.archive_path(shader->archive, side), shader->hash};
-  };
-  std::vector<PipelineKey> keys;
-  for (const Shader* shader : shaders) {
-    if (shader->row[side] != absent_row && std::ranges::count(keys, key_of(shader)) == 0)
-      keys.push_back(key_of(shader));
-  }
-  const std::vector<PipelineAssembly> pipelines = assembly_of(Store(database, Store::Access::Read), run.info, keys);
-
-  std::vector<std::string> texts;
-  for (const Shader* shader : shaders) {
-    std::string& text = texts.emplace_back();
-    const uint32_t row = shader->row[side];
-    if (row == absent_row) continue;
-    const PipelineAssembly& pipeline = pipelines[std::ranges::find(keys, key_of(shader)) - keys.begin()];
-    const size_t index = row - run.pipelines[run.shaders[row].pipeline].first_shader;
-    if (index < pipeline.size()) text = pipeline[index];
-    if (text.empty())
-      throw Error("the compiler of {} gives no assembly for {}", run.info.name, comparison.name(*shader));
-  }
-  return texts;
-}
-
-}  // namespace
 
 std::vector<Option> side_options() {
   return database_options() +
@@ -101,12 +67,6 @@ std::vector<Comparison> compare_sides(const Arguments& arguments, std::span<cons
   for (size_t i = 0; i < runs.size(); i += 2)
     comparisons.push_back(compare(runs[i], runs[i + 1], catalogue, selection));
   return comparisons;
-}
-
-AssemblySource assembly_source(const Path& database) {
-  return [database](const Comparison& comparison, std::span<const Shader* const> shaders, Side side) {
-    return fetch_assembly(database, comparison, shaders, side);
-  };
 }
 
 std::vector<const Shader*> named_shaders(const Comparison& comparison, std::string_view name) {

@@ -16,7 +16,7 @@ builtin_lib = static_library(
   'passes.cpp',
   'pipeline_input.cpp',
   'program.cpp',
-  dependencies: builtin_deps,
+  dependencies: [builtin_deps, spirv_listing_dep],
 )
 builtin_dep = declare_dependency(link_with: builtin_lib, dependencies: builtin_deps)
 

@@ -1,6 +1,7 @@
 #include "compiler/builtin/passes.h"
 
 #include <algorithm>
+#include <map>
 
 #include "compiler/builtin/backend/backend.h"
 #include "compiler/builtin/combine/combine.h"
@@ -98,6 +99,16 @@ std::vector<std::string> pass_names(bool only_optional) {
   std::vector<std::string> names;
   for (const Pass& pass : all_passes())
     if ((pass.optional || !only_optional) && std::ranges::count(names, pass.name) == 0) names.emplace_back(pass.name);
+  return names;
+}
+
+std::vector<std::string> pass_listing_names() {
+  std::vector<std::string> names;
+  std::map<std::string_view, int> runs;
+  for (const Pass& pass : all_passes()) {
+    const int run = ++runs[pass.name];
+    names.push_back(run == 1 ? std::string(pass.name) : fmt::format("{}-{}", pass.name, run));
+  }
   return names;
 }
 

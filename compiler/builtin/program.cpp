@@ -10,6 +10,7 @@
 #include "compiler/builtin/passes.h"
 #include "compiler/builtin/unit.h"
 #include "compiler/rdna/isa/encoding.h"
+#include "compiler/spirv_listing.h"
 #include "core/error.h"
 
 namespace fossilstat::builtin {
@@ -49,9 +50,17 @@ void run_pass(const Pass& pass, Unit& unit, const CompileOptions& options) {
   if (options.validate) validate_after(pass, unit);
 }
 
-CompiledShader take_result(Unit& unit, bool keep_assembly) {
+// Called when every stage is through the pass, since linking changes the vertex stage in the fragment stage's turn.
+// A disabled pass has a listing too, so that it is the first to differ from a run in which it did something.
+void keep_listing(const Unit& unit, const std::string& name, Listings& listings) {
+  if (listings.empty()) listings.push_back({spirv_listing, disassemble_spirv(unit.input.spirv)});
+  if (unit.form != Unit::Form::Binary) listings.push_back({name, text_of(unit)});
+}
+
+CompiledShader take_result(Unit& unit, Listings listings, bool keep_assembly) {
   backend::Binary& binary = unit.binary;
-  ShaderStats stats{std::string(name_of(unit.input.stage)), wave_size, std::move(binary.statistics)};
+  ShaderStats stats{std::string(name_of(unit.input.stage)), wave_size, std::move(binary.statistics),
+                    std::move(listings)};
   if (keep_assembly) stats.listings.push_back({assembly_listing, isa::disassemble(binary.code)});
   return {std::move(unit.machine.info), std::move(binary.code), binary.vgpr_count, binary.scratch_bytes_per_lane,
           std::move(stats)};
@@ -74,17 +83,21 @@ std::vector<CompiledShader> compile_program(const ProgramInput& input, const Com
   if (input.link_stages && units.size() == 2) units[1].linked_vertex = &units.front();
 
   std::vector<uint64_t> durations(units.size());
+  std::vector<Listings> listings(units.size());
+  const std::vector<std::string> names = options.keep_passes ? pass_listing_names() : std::vector<std::string>();
   for (const Pass& pass : all_passes()) {
-    if (is_listed(options.disabled_passes, pass.name)) continue;
-    for (size_t i = 0; i < units.size(); ++i) {
+    const bool is_enabled = !is_listed(options.disabled_passes, pass.name);
+    for (size_t i = 0; is_enabled && i < units.size(); ++i) {
       const uint64_t start = now_ns(CLOCK_MONOTONIC);
       run_pass(pass, units[i], options);
       durations[i] += now_ns(CLOCK_MONOTONIC) - start;
     }
+    for (size_t i = 0; options.keep_passes && i < units.size(); ++i)
+      keep_listing(units[i], names[&pass - all_passes().data()], listings[i]);
   }
   std::vector<CompiledShader> shaders;
   for (size_t i = 0; i < units.size(); ++i) {
-    shaders.push_back(take_result(units[i], options.keep_assembly));
+    shaders.push_back(take_result(units[i], std::move(listings[i]), options.keep_assembly));
     shaders.back().stats.duration_ns = durations[i];
   }
   return shaders;

@@ -15,6 +15,7 @@ struct CompileOptions {
   std::vector<std::string> disabled_passes;
   bool validate = false;  // check the IR after every pass
   bool keep_assembly = false;
+  bool keep_passes = false;  // the SPIR-V, and a listing after each pass
   // Smaller register files than the hardware's, to force spills. 0 for no limit.
   uint16_t sgpr_limit = 0;
   uint16_t vgpr_limit = 0;

@@ -29,7 +29,7 @@ vulkan_compiler_lib = static_library(
   'support.cpp',
   'vulkan.cpp',
   vulkan_registry,
-  dependencies: [driver_dep, simdjson_dep, dependency('SPIRV-Headers')],
+  dependencies: [driver_dep, simdjson_dep, spirv_listing_dep, dependency('SPIRV-Headers')],
 )
 vulkan_compiler_dep = declare_dependency(link_with: vulkan_compiler_lib, dependencies: driver_dep)
 

@@ -1,7 +1,10 @@
 #include "compiler/vulkan/statistics.h"
 
+#include <algorithm>
 #include <cstring>
 
+#include "compiler/spirv_listing.h"
+#include "compiler/vulkan/pipeline_info.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -73,9 +76,32 @@ Listings read_listings(const Device& device, const VkPipelineExecutableInfoKHR& 
   return listings;
 }
 
+// An executable may hold several stages.
+void prepend_spirv(std::span<const StageSource> sources, VkShaderStageFlags stages, Listings& listings) {
+  std::string text;
+  for (const StageSource& source : sources) {
+    if ((source.stage & stages) != 0) text += source.spirv;
+  }
+  if (!text.empty()) listings.insert(listings.begin(), {spirv_listing, std::move(text)});
+}
+
 }  // namespace
 
-Outcome collect_statistics(const DriverObject& pipeline, Detail detail) {
+std::vector<StageSource> stage_sources(const Pipeline& pipeline) {
+  std::vector<StageSource> sources;
+  for (const Object* object : pipeline.objects) {
+    if (!is_pipeline(object->kind)) continue;
+    for (const VkPipelineShaderStageCreateInfo& stage : stages_of(*object)) {
+      if (stage.module == VK_NULL_HANDLE) continue;
+      const auto& module = object_of(stage.module)->as<VkShaderModuleCreateInfo>();
+      sources.push_back({stage.stage, disassemble_spirv({module.pCode, module.codeSize / sizeof(uint32_t)})});
+    }
+  }
+  std::ranges::stable_sort(sources, {}, &StageSource::stage);
+  return sources;
+}
+
+Outcome collect_statistics(const DriverObject& pipeline, Detail detail, std::span<const StageSource> sources) {
   const Device& device = pipeline.device();
   const CompileTimes& times = pipeline.times();
   Outcome outcome{.wall_ns = times.wall_ns, .duration_ns = times.duration_ns};
@@ -97,6 +123,7 @@ Outcome collect_statistics(const DriverObject& pipeline, Detail detail) {
       if ((stage.stage & properties.stages) != 0) shader.duration_ns += stage.duration_ns;
     }
     if (detail != Detail::Statistics) shader.listings = read_listings(device, executable, detail);
+    prepend_spirv(sources, properties.stages, shader.listings);
   }
   return outcome;
 }

@@ -40,7 +40,9 @@ class Compilation {
   // The pipeline itself is always compiled, even when it is a library that is still alive.
   Outcome run() {
     check(pipeline_.root());
-    return collect_statistics(*create(pipeline_.root()), detail_);
+    const std::vector<StageSource> sources =
+        detail_ == Detail::Everything ? stage_sources(pipeline_) : std::vector<StageSource>();
+    return collect_statistics(*create(pipeline_.root()), detail_, sources);
   }
 
   // What it refers to, which run() otherwise does.

@@ -1,8 +1,7 @@
 #include <algorithm>
 
 #include "core/text.h"
-#include "report/assembly_diff.h"
-#include "report/render/text.h"
+#include "report/render/diff.h"
 #include "report/steps.h"
 
 namespace fossilstat {
@@ -40,13 +39,10 @@ std::string statistic_table(const Comparison& comparison, const Shader& shader, 
   return out;
 }
 
-Tint edit_tint(Edit edit) { return edit == Edit::Kept ? Tint::Plain : edit == Edit::Added ? Tint::Good : Tint::Bad; }
-
 void append_unified(std::string& out, std::span<const DiffLine> hunk, bool colour) {
   for (const DiffLine& line : hunk) {
-    const char mark = " -+"[static_cast<size_t>(line.edit)];
-    out += tinted(mark + printable(line.edit == Edit::Added ? line.text.after : line.text.before), edit_tint(line.edit),
-                  colour) +
+    out += tinted(edit_mark(line.edit) + printable(line.edit == Edit::Added ? line.text.after : line.text.before),
+                  edit_tint(line.edit), colour) +
            '\n';
   }
 }
@@ -67,13 +63,13 @@ void append_columns(std::string& out, std::span<const DiffLine> hunk, size_t wid
   }
 }
 
-std::string assembly_diff_text(const Both<std::string>& names, const Both<std::string>& assembly,
-                               const DiffStyle& style) {
-  const std::vector<DiffLine> lines = diff_assembly(assembly.before, assembly.after, style.ignore_numbering);
+}  // namespace
+
+Tint edit_tint(Edit edit) { return edit == Edit::Kept ? Tint::Plain : edit == Edit::Added ? Tint::Good : Tint::Bad; }
+
+std::string diff_text(const Both<std::string>& names, std::span<const DiffLine> lines, const DiffStyle& style) {
   const std::vector<std::span<const DiffLine>> hunks = hunks_of(lines, style.context);
-  if (hunks.empty())
-    return style.ignore_numbering ? "The assembly is the same, but for register numbers and addresses.\n"
-                                  : "The assembly is the same.\n";
+  if (hunks.empty()) return "";
   const size_t width = (style.width - 3) / 2;
   std::string out = style.side_by_side
                         ? fmt::format("{:<{}}   {}\n", printable(names.before), width, printable(names.after))
@@ -89,7 +85,6 @@ std::string assembly_diff_text(const Both<std::string>& names, const Both<std::s
   return out;
 }
 
-}  // namespace
 }  // namespace rendering
 
 std::string render_shader(const Comparison& comparison, const Shader& shader, bool colour) {
@@ -97,8 +92,13 @@ std::string render_shader(const Comparison& comparison, const Shader& shader, bo
 }
 
 std::string render_assembly_diff(const Both<std::string>& names, const Both<std::string>& assembly,
-                                 const DiffStyle& style) {
-  return rendering::assembly_diff_text(names, assembly, style);
+                                 const DiffStyle& style, std::string_view listing) {
+  const std::string text =
+      rendering::diff_text(names, diff_assembly(assembly.before, assembly.after, style.ignore_numbering), style);
+  if (!text.empty()) return text;
+  return fmt::format("The {} is the same{}.\n",
+                     listing == assembly_listing ? "assembly" : "listing " + printable(listing),
+                     style.ignore_numbering ? ", but for register numbers and addresses" : "");
 }
 
 }  // namespace fossilstat
