@@ -94,6 +94,7 @@ install_symlink('templates', pointing_to: '../../../fossilstat/templates', insta
 
 subdir('samples')
 
+add_test_setup('cached', env: {'FOSSILSTAT_CACHE': meson.current_build_dir() / 'test-cache'}, is_default: true)
 foreach each : unit_tests
   test(each[0], executable(each[0] + '-tests', each[1], dependencies: each[2], override_options: test_options), kwargs: each[3])
 endforeach

@@ -7,14 +7,14 @@
 namespace fossilstat::cli {
 
 std::vector<CommandGroup> command_groups() {
-  return {
-      {"Runs", {run_command(), runs_command(), rm_command(), merge_command(), worker_command()}},
-      {"Crashes", {failures_command(), debug_command(), reduce_command()}},
-      {"Reports",
-       {report_command(), explain_command(), show_command(), diff_command(), export_command(), import_command()}},
-      {"Patches and nightlies", {ab_command(), series_command(), bisect_command(), gate_command(), history_command()}},
-      {"Archives", {info_command(), pack_command(), extract_command()}},
-      {"The builtin compiler", {passes_command(), compile_command()}}};
+  return {{"Runs", {run_command(), runs_command(), rm_command(), merge_command(), worker_command()}},
+          {"Crashes", {failures_command(), debug_command(), reduce_command()}},
+          {"Reports",
+           {report_command(), explain_command(), show_command(), diff_command(), export_command(), import_command()}},
+          {"Patches and nightlies",
+           {ab_command(), series_command(), bisect_command(), time_command(), gate_command(), history_command()}},
+          {"Archives", {info_command(), pack_command(), extract_command()}},
+          {"The builtin compiler", {passes_command(), compile_command()}}};
 }
 
 std::string program_help() {

@@ -15,9 +15,10 @@ inline const std::string variable = "variable ";          // its value, as core/
 inline const std::string file = "file ";                  // a digest of the files that the variable names
 inline const std::string late_library = "late library ";  // a digest of a library that is not loaded from the start
 // These tell more of the above, and two compilers are never told apart by them.
-inline const std::string read = "read ";        // the compiler opened the variable's files for reading
-inline const std::string written = "written ";  // or for writing; what it only writes does not count
-inline const std::string where = "where ";      // the place of libraries, which count by their content
+inline const std::string read = "read ";                    // the compiler opened the variable's files for reading
+inline const std::string written = "written ";              // or for writing; what it only writes does not count
+inline const std::string where = "where ";                  // the place of libraries, which count by their content
+inline const std::string own_library = where + "library ";  // of one that is not the system's
 
 inline const std::string unset = "(unset)";
 inline const std::string unsteady = "(changed during the run)";

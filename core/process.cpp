@@ -12,6 +12,7 @@
 
 #include "core/error.h"
 #include "core/interrupt.h"
+#include "core/text.h"
 
 namespace fossilstat {
 namespace {
@@ -32,9 +33,18 @@ std::string content_of(const FileDescriptor& file) {
   return bytes;
 }
 
+std::string last_line_of(const FileDescriptor& file) {
+  constexpr off_t longest = 500;
+  const off_t size = lseek(file.get(), 0, SEEK_CUR);
+  std::string text(longest, '\0');
+  text.resize(std::max<ssize_t>(pread(file.get(), text.data(), longest, std::max<off_t>(size - longest, 0)), 0));
+  const std::string_view lines = trim(text);
+  return std::string(lines.substr(lines.find_last_of("\r\n") + 1));
+}
+
 // Ctrl-C reaches the child from the terminal, but a signal that was sent to us alone must be passed on. A child that
 // starts after the signal is there to clean up, and is left to finish.
-int await_child(pid_t child) {
+int await_child(pid_t child, const std::function<void()>& on_wait) {
   bool told = pending_interrupt() != 0;
   const FileDescriptor handle(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
   constexpr int step_ms = 20;
@@ -45,7 +55,7 @@ int await_child(pid_t child) {
     if (ended == child) return status;
     if (pending_interrupt() != 0 && !std::exchange(told, true)) kill(child, pending_interrupt());
     pollfd request{.fd = handle.get(), .events = POLLIN};
-    poll(&request, 1, step_ms);
+    if (poll(&request, 1, step_ms) == 0) on_wait();
   }
 }
 
@@ -93,7 +103,9 @@ CommandResult run_command(const Command& command) {
     throw_system_error("cannot run " + command.arguments.front());
   }
 
-  const int status = await_child(child);
+  const int status = await_child(child, [&] {
+    if (command.on_wait) command.on_wait(last_line_of(out));
+  });
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), content_of(out), content_of(err)};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -14,11 +15,12 @@ Environment current_environment();
 
 // A program to run. No shell is involved, so arguments stay text.
 struct Command {
-  std::vector<std::string> arguments;  // the first is the program, looked up in $PATH
-  Path folder;                         // empty for the current one
-  Environment environment;             // set on top of ours
-  std::string input;                   // its standard input
-  bool merge_output = false;           // send its standard error to `out` too
+  std::vector<std::string> arguments;             // the first is the program, looked up in $PATH
+  Path folder;                                    // empty for the current one
+  Environment environment;                        // set on top of ours
+  std::string input;                              // its standard input
+  bool merge_output = false;                      // send its standard error to `out` too
+  std::function<void(std::string_view)> on_wait;  // called while it runs, with the last line of `out` so far
 };
 
 struct CommandResult {

@@ -8,11 +8,16 @@
 #include "core/secrets.h"
 #include "core/text.h"
 #include "db/corpus/corpus.h"
+#include "replay/kept.h"
+#include "replay/libraries.h"
 
 namespace fossilstat {
 
 void check_same_compiler(const RunInfo& run, const CompilerInfo& compiler) {
-  const std::string difference = compiler_difference(run, {.compiler = compiler, .identity = identity_of(compiler)});
+  // One source need not give the same bytes twice. The results are still checked against the stored ones.
+  const bool same_build = was_built_again(run.compiler.facts);
+  const std::string difference =
+      compiler_difference(run, {.compiler = compiler, .identity = same_build ? run.identity : identity_of(compiler)});
   if (!difference.empty()) throw Error("{}", difference);
 }
 
@@ -64,16 +69,29 @@ Launcher launch_as_then(const RunInfo& run, protocol::Setup setup) {
     return !is_hidden(value) && value != observed::unset && value != observed::unsteady;
   };
   std::erase_if(settings.environment, [&](const auto& entry) { return !is_known(entry.second); });
+  const Facts& facts = run.compiler.facts;
+  const bool from_copies = is_kept(facts);
+  if (from_copies) {
+    // An earlier build of this program is the run's worker.
+    if (settings.worker.empty() && facts.contains(observed::own_library + "program") &&
+        facts.at("library program") != fingerprint(loaded_libraries().front()))
+      settings.worker = "program";
+    for (const char* name : {"LD_LIBRARY_PATH", "LD_PRELOAD"}) settings.environment.try_emplace(name);
+    settings = aimed_at_copies(std::move(settings), facts);
+    std::erase_if(then, [](const auto& entry) { return is_location_variable(entry.first); });
+  }
   std::vector<Environment> environments = worker_environments(settings);
   for (Environment& environment : environments) {
     std::erase_if(environment, [&](const auto& entry) {
-      return then.contains(entry.first) ? then.at(entry.first) == observed::unset : is_location_variable(entry.first);
+      if (then.contains(entry.first)) return then.at(entry.first) == observed::unset;
+      return !from_copies && is_location_variable(entry.first);
     });
     for (const auto& [name, value] : then) {
       if (is_known(value)) environment[name] = value;
     }
   }
-  setup.settings = run.settings;
+  setup.settings = settings;
+  setup.settings.environment = run.settings.environment;
   Launcher launcher(std::move(setup), environments, ReplayLimits().timeout_seconds);
   launcher.recall(run.compiler.facts, true);
   check_same_compiler(run, launcher.compiler());

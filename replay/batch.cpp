@@ -22,6 +22,7 @@ class BatchWork final : public PoolWork {
   BatchWork(Plan& plan, const ReplayRequest& request, Batch batch)
       : plan_(plan),
         batch_(by_content(plan, std::move(batch))),
+        watcher_(request.watcher),
         verbose_(request.verbose),
         nanoseconds_per_byte_(observed_rate()),
         schedule_(distinct_tasks(), request.limits.jobs),
@@ -49,7 +50,7 @@ class BatchWork final : public PoolWork {
 
   void tick() override {
     batch_.on_tick();
-    bar_.show(progress_);
+    bar_.show(progress_, [&] { return watcher_ != nullptr ? watcher_->status() : ""; });
   }
 
   uint64_t compiled() const { return compiled_; }
@@ -90,7 +91,8 @@ class BatchWork final : public PoolWork {
     std::vector<ScheduledTask> tasks;
     for (size_t task = 0; task < batch_.pipelines.size(); task = end_of(task)) {
       const size_t pipeline = batch_.pipelines[task];
-      tasks.push_back({task, cost_of(pipeline), plan_.pipelines[pipeline].archive, plan_.sources[pipeline].anchor});
+      tasks.push_back({task, cost_of(pipeline), plan_.pipelines[pipeline].archive, plan_.sources[pipeline].anchor,
+                       watcher_ != nullptr && watcher_->goes_first(plan_.key(pipeline))});
     }
     return tasks;
   }
@@ -118,6 +120,7 @@ class BatchWork final : public PoolWork {
 
   Plan& plan_;
   Batch batch_;
+  const Watcher* watcher_;
   bool verbose_;
   double nanoseconds_per_byte_;
   Schedule schedule_;

@@ -38,6 +38,21 @@ Launcher Launcher::with_detail(Detail detail) {
   return other;
 }
 
+Launcher Launcher::with_settings(const CompilerSettings& settings) const {
+  protocol::Setup setup = setup_;
+  setup.settings = settings;
+  return {std::move(setup), worker_environments(settings), patience_seconds_};
+}
+
+void Launcher::take_places(const Facts& facts) {
+  compiler();
+  for (const auto& [fact, value] : facts) {
+    // A late library is looked for where this launcher's workers find it.
+    if (fact.starts_with(observed::where) && !fact.starts_with(observed::where + observed::late_library))
+      compiler_->facts[fact] = value;
+  }
+}
+
 void Launcher::start_spares(size_t count) {
   while (spares_.size() < count) spares_.push_back(std::make_unique<WorkerProcess>(setup_, environments_.front()));
 }

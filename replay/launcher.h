@@ -16,6 +16,11 @@ class Launcher {
   // For other workers of the very same compiler.
   Launcher with_detail(Detail detail);
 
+  // For workers that start by other settings.
+  Launcher with_settings(const CompilerSettings& settings) const;
+  // Has compiler() say that its files lie where `facts` say.
+  void take_places(const Facts& facts);
+
   // Starts more workers before it is known that they are needed, so that they load the compiler beside the first.
   void start_spares(size_t count);
 

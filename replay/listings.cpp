@@ -60,21 +60,13 @@ void for_listings(const Store& store, const RunInfo& run, const ListingRequest& 
   } catch (const Interrupted&) {
     throw;
   } catch (const Error& error) {
+    // That command would measure whatever the build folder holds today.
+    if (run.compiler.facts.contains(source_fact))
+      throw Error("the listings of the run '{}' cannot be made now: {}", run.name, error.what());
     throw Error(
         "the listings of the run '{}' cannot be made now: {}\nWith that compiler and corpus in place, run:\n  {}{}",
         run.name, error.what(), run_command_line(run), request.detail == Detail::Assembly ? " --keep-asm" : "");
   }
-}
-
-std::vector<PipelineAssembly> assembly_of(const Store& store, const RunInfo& run, std::span<const PipelineKey> keys) {
-  std::vector<PipelineAssembly> assemblies(keys.size());
-  std::string problems;
-  for_listings(store, run, {.keys = keys}, [&](size_t place, const PipelineListings& all, const std::string& problem) {
-    for (const Listings& listings : all) assemblies[place].push_back(listing_named(listings, assembly_listing));
-    if (!problem.empty()) problems = fmt::format("{:016x} in the run '{}': {}", keys[place].hash, run.name, problem);
-  });
-  if (!problems.empty()) throw Error("there is no assembly for {}", problems);
-  return assemblies;
 }
 
 }  // namespace fossilstat

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "core/digest.h"
@@ -81,11 +82,15 @@ Environment first_environment() {
   return environment;
 }
 
+bool is_of_system(const Path& file) {
+  return std::ranges::any_of(std::array{"/usr/lib", "/lib", "/usr/bin/", "/bin/"},
+                             [&](const char* folder) { return file.native().starts_with(folder); });
+}
+
 // A library can get round the hooks, by walking `environ` or by being loaded with RTLD_DEEPBIND. A distribution's do
 // not, and searching them would outlast a repeated run. Short names turn up by chance in anything as large as a driver.
 bool may_read_unseen(const LoadedLibrary& library, const std::string& name, std::string_view preloads) {
-  const std::string& path = library.path.native();
-  if (library.name == "program" || path.starts_with("/usr/lib") || path.starts_with("/lib")) return false;
+  if (library.name == "program" || is_of_system(library.path)) return false;
   if (is_driver_variable(name)) return holds_text(library, name + '\0') || holds_text(library, name + '=');
   return preloads.find(library.name) != std::string_view::npos && holds_text(library, std::string("environ") + '\0') &&
          (holds_text(library, '\0' + name + '\0') || holds_text(library, '\0' + name + '='));
@@ -105,6 +110,8 @@ void Observer::describe(CompilerInfo& compiler, const CompilerSettings& settings
     const Unobserved ours;
     // Two folders may each hold a library of one name.
     compiler.facts["library " + library.name] += fingerprint(library);
+    const Path place = library.name == "program" ? program_path() : library.path;
+    if (!is_of_system(place)) compiler.facts[observed::own_library + library.name] = absolute(place);
     order.add(library.name);
     known_libraries_.insert(library.path);
   }

@@ -62,6 +62,8 @@ class Pool {
     }
   }
 
+  pid_t first_pid() const { return seats_[0].process ? seats_[0].process->pid() : 0; }
+
  private:
   void feed(size_t index) {
     Seat& seat = seats_[index];
@@ -286,6 +288,8 @@ class KeptWorker::Work final : public PoolWork {
     return std::move(outcome_);
   }
 
+  pid_t pid() const { return pool_.first_pid(); }
+
   std::optional<size_t> next(size_t /*seat*/, bool /*ahead*/) override {
     return std::exchange(is_waiting_, false) ? std::optional<size_t>(0) : std::nullopt;
   }
@@ -305,6 +309,8 @@ class KeptWorker::Work final : public PoolWork {
 KeptWorker::KeptWorker(Launcher launcher, const ReplayLimits& limits)
     : work_(std::make_unique<Work>(std::move(launcher), limits)) {}
 KeptWorker::~KeptWorker() = default;
+
+pid_t KeptWorker::pid() const { return work_->pid(); }
 
 Outcome KeptWorker::compile(std::string bundle) { return work_->compile(std::move(bundle)); }
 

@@ -38,6 +38,8 @@ class KeptWorker {
 
   // Throws as run_pool does, and is of no use after that.
   Outcome compile(std::string bundle);
+  // Of the worker that is alive, or 0.
+  pid_t pid() const;
 
  private:
   class Work;

@@ -17,6 +17,7 @@ std::string progress_line(const Progress& progress, unsigned width) {
                            left / 60, left % 60);
   }
   if (progress.faults != 0) figures += fmt::format("  {} failed", progress.faults);
+  if (!progress.status.empty()) figures += "  " + progress.status;
 
   const size_t room = width > figures.size() + 2 ? std::min<size_t>(width - figures.size() - 2, 40) : 0;
   const auto filled = static_cast<size_t>(std::clamp(progress.share, 0.0, 1.0) * static_cast<double>(room));
@@ -25,9 +26,10 @@ std::string progress_line(const Progress& progress, unsigned width) {
 
 ProgressBar::ProgressBar(bool wanted) : enabled_(wanted && is_terminal(stderr)) {}
 
-void ProgressBar::show(Progress progress) {
+void ProgressBar::show(Progress progress, const std::function<std::string()>& status) {
   progress.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   if (!enabled_ || progress.seconds - shown_at_ < 0.1) return;
+  if (status) progress.status = status();
   const unsigned columns = terminal_width(stderr);
   fmt::print(stderr, "\r{}\x1b[K", progress_line(progress, columns > 1 ? columns - 1 : 79));
   shown_ = true;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <string>
 
 namespace fossilstat {
@@ -12,6 +13,7 @@ struct Progress {
   uint64_t faults = 0;
   double share = 0;  // of the estimated work that is done
   double seconds = 0;
+  std::string status;  // anything more to say
 };
 
 // "[=====>    ] 120/2400  310/s  0:07 left", at most `width` wide.
@@ -25,8 +27,8 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { clear(); }
 
-  // Fills in `seconds`.
-  void show(Progress progress);
+  // Fills in `seconds` and `status`.
+  void show(Progress progress, const std::function<std::string()>& status = {});
   void clear();
 
  private:

@@ -12,6 +12,7 @@
 #include "core/terminal.h"
 #include "core/text.h"
 #include "replay/again.h"
+#include "replay/kept.h"
 #include "replay/machine.h"
 
 namespace fossilstat {
@@ -99,15 +100,24 @@ uint64_t compile_into(RunWriter& writer, Launcher& launcher, Plan& plan, const R
   }
 }
 
+struct Stopped : std::exception {};
+
 void compile_missing(Launcher& launcher, Plan& plan, const ReplayRequest& request, RunWriter& writer,
                      ReplaySummary& summary) {
   Batch batch{.pipelines = sort_out(plan, writer, summary)};
   if (batch.pipelines.empty()) return;
   batch.on_outcome = [&](size_t pipeline, Outcome outcome) {
     if (launcher.take_news()) writer.revise(compiler_part(request.settings, launcher.compiler()));
+    summary.stopped = request.watcher != nullptr && !request.watcher->goes_on_after(plan.key(pipeline), outcome);
     writer.record(pipeline, std::move(outcome));
+    ++summary.compiled_now;
+    if (summary.stopped) throw Stopped();
   };
-  summary.compiled_now = compile_into(writer, launcher, plan, request, std::move(batch));
+  try {
+    summary.compiled_now = compile_into(writer, launcher, plan, request, std::move(batch));
+  } catch (const Stopped&) {
+    writer.end_here();
+  }
 }
 
 // Other workers make it, so that nothing they do, a crash included, can touch a result.
@@ -169,10 +179,15 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
   request.limits = settled(request.limits);
   request.settings.compiler = compiler_for(request.settings).name;
 
-  Launcher launcher({.settings = request.settings, .send_output = request.verbose},
-                    worker_environments(request.settings), request.limits.timeout_seconds);
+  const bool from_copies = !request.kept_compiler.empty();
+  const CompilerSettings started =
+      from_copies ? aimed_at_copies(request.settings, request.kept_compiler) : request.settings;
+  Launcher launcher({.settings = started, .send_output = request.verbose}, worker_environments(started),
+                    request.limits.timeout_seconds);
   Plan plan = make_plan(request, request.limits.jobs);
   if (!plan.pipelines.empty()) launcher.start_spares(std::min<size_t>(request.limits.jobs, plan.pipelines.size()) - 1);
+  from_copies ? launcher.take_places(request.kept_compiler) : keep_compiler(launcher, request.settings);
+  if (!request.source.empty()) launcher.take_places({{source_fact, request.source}});
   const std::string identity = identity_of(launcher.compiler());
   for (const Facts& earlier : facts_of_build(store, identity)) launcher.recall(earlier, false);
   if (const std::optional<RunInfo> old = store.find(request.name); old && build_of(old->identity) == build_of(identity))
@@ -190,7 +205,7 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
       {.use_cache = request.use_cache, .prefer_listings = request.keep_assembly, .replace = request.replace});
   try {
     compile_missing(launcher, plan, request, writer, summary);
-    if (request.keep_assembly) add_assembly(launcher, plan, request, writer);
+    if (request.keep_assembly && !summary.stopped) add_assembly(launcher, plan, request, writer);
   } catch (const Interrupted&) {
     const bool kept = store.get(request.name).finished;
     throw Interrupted("interrupted; the {}run '{}' is unfinished, and the same command resumes it{}",
@@ -199,7 +214,7 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
   summary.run = writer.finish();
   warn_of_unsteady_facts(summary.run.compiler.facts);
   summary.failures = store.failures(request.name);
-  if (request.verify_percent > 0) verify(store, launcher, plan, request, summary);
+  if (request.verify_percent > 0 && !summary.stopped) verify(store, launcher, plan, request, summary);
   check_interrupt();
 
   for (size_t i = 0; i < plan.archives.size(); ++i) {

@@ -24,6 +24,23 @@ struct Candidate {
   uint64_t size = 0;  // of its shaders, in bytes
 };
 
+// Which of the candidates to replay.
+using Selector = std::function<std::vector<bool>(std::span<const Candidate>)>;
+
+// Follows a replay's outcomes as they come.
+class Watcher {
+ public:
+  virtual ~Watcher() = default;
+  virtual bool goes_first(const PipelineKey& key) const = 0;
+  // False stops the replay, and what is done so far becomes a partial run.
+  virtual bool goes_on_after(const PipelineKey& key, const Outcome& outcome) = 0;
+  // For the progress bar.
+  virtual std::string status() const = 0;
+};
+
+// A fact of a run whose compiler was built by [build]: its git tree, and a digest of how.
+inline constexpr const char* source_fact = "where source";
+
 struct ReplayRequest {
   std::string name;
   std::vector<Path> corpus;  // archives, or folders of them
@@ -32,7 +49,10 @@ struct ReplayRequest {
   ReplayLimits limits;
   Shard shard;
   // When set, only the pipelines that it accepts are replayed, and the run is marked as partial.
-  std::function<std::vector<bool>(std::span<const Candidate>)> select;
+  Selector select;
+  Watcher* watcher = nullptr;
+  Facts kept_compiler;  // when there are any, the compiler is the copy of the one that had these facts
+  std::string source;   // for source_fact
   bool use_cache = true;
   bool keep_assembly = false;
   bool replace = false;        // a run of this name with another compiler or corpus
@@ -46,6 +66,7 @@ struct ReplaySummary {
   RunInfo run;
   uint64_t compiled_now = 0;  // pipelines that went to a worker
   uint64_t reused = 0;
+  bool stopped = false;  // by the watcher
   uint64_t verified = 0;
   std::vector<PipelineKey> unstable;          // verified, with another result
   std::vector<StoredPipeline> failures;       // every pipeline that did not compile
@@ -74,9 +95,5 @@ using ListingSink = std::function<void(size_t place, PipelineListings listings, 
 // Gives `sink` each pipeline's listings, in any order: the stored ones, or else compiled now by the run's very compiler
 // from the same capture. When one of those is out of reach, throws an Error that says what to run.
 void for_listings(const Store& store, const RunInfo& run, const ListingRequest& request, const ListingSink& sink);
-
-// Likewise, for a few pipelines. Any problem is an Error.
-using PipelineAssembly = std::vector<std::string>;  // by shader
-std::vector<PipelineAssembly> assembly_of(const Store& store, const RunInfo& run, std::span<const PipelineKey> keys);
 
 }  // namespace fossilstat

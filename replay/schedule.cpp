@@ -16,16 +16,16 @@ void order_tasks(std::vector<ScheduledTask>& tasks) {
     double& longest = longest_in_group[group_of(task)];
     longest = std::max(longest, task.cost);
   }
-  std::vector<std::tuple<double, uint32_t, double, uint32_t, size_t>> ranks;
+  std::vector<std::tuple<bool, double, uint32_t, double, uint32_t, size_t>> ranks;
   ranks.reserve(tasks.size());
   for (const ScheduledTask& task : tasks) {
-    ranks.emplace_back(-archive_costs[task.archive], task.archive, -longest_in_group[group_of(task)], task.anchor,
-                       ranks.size());
+    ranks.emplace_back(!task.urgent, -archive_costs[task.archive], task.archive, -longest_in_group[group_of(task)],
+                       task.anchor, ranks.size());
   }
   std::ranges::sort(ranks);
   std::vector<ScheduledTask> ordered;
   ordered.reserve(tasks.size());
-  for (const auto& rank : ranks) ordered.push_back(tasks[std::get<4>(rank)]);
+  for (const auto& rank : ranks) ordered.push_back(tasks[std::get<5>(rank)]);
   tasks = std::move(ordered);
 }
 
@@ -39,7 +39,8 @@ Schedule::Schedule(std::vector<ScheduledTask> tasks, size_t seats)
 
 Schedule::Range Schedule::fresh_archive() {
   const size_t begin = first_fresh_;
-  while (first_fresh_ < tasks_.size() && tasks_[first_fresh_].archive == tasks_[begin].archive) ++first_fresh_;
+  const auto part_of = [&](size_t task) { return std::pair(tasks_[task].urgent, tasks_[task].archive); };
+  while (first_fresh_ < tasks_.size() && part_of(first_fresh_) == part_of(begin)) ++first_fresh_;
   return {begin, first_fresh_};
 }
 

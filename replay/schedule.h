@@ -11,6 +11,7 @@ struct ScheduledTask {
   double cost = 0;
   uint32_t archive = 0;
   uint32_t anchor = 0;  // tasks of one archive with one anchor share a library
+  bool urgent = false;  // these go before all others
 };
 
 // Decides which worker compiles what, and when.

@@ -33,6 +33,7 @@ class WorkerProcess {
   // The next whole message, valid until receive() is called again.
   std::optional<std::string_view> next_message();
 
+  pid_t pid() const { return pid_; }
   enum class State : uint8_t { Running, Stopped, Gone };
   State state() const;
   // Resident memory, and what it has printed.

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "ci/config/toml_table.h"
@@ -60,6 +61,16 @@ void refuse_strangers_config(const Path& file) {
 }
 
 }  // namespace
+
+bool BuildRecipe::reaches(const CompilerSettings& settings) const {
+  if (!worker.empty() || settings.compiler.empty()) return true;
+  const CompilerRow& row = compiler_for(settings);
+  const auto is_anothers = [&](const CompilerRow& other) {
+    const bool named = !other.manifest.empty() && Path(icd).filename().native().starts_with(other.manifest);
+    return named && (row.api != other.api || (!row.manifest.empty() && row.manifest != other.manifest));
+  };
+  return row.api != Api::Builtin && std::ranges::none_of(compiler_rows(), is_anothers);
+}
 
 Config read_config(const Path& file) {
   const TomlTable table = TomlTable::read(file);

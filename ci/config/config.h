@@ -17,7 +17,7 @@ struct BuildRecipe {
   using Commands = std::vector<std::vector<std::string>>;
 
   Path repository;     // empty for the one that holds the working folder
-  Path folder;         // for the checkouts and their builds; empty for one inside the repository's .git
+  Path folder;         // the user's build folder, or one for our checkout and its build; empty for one in .git
   Commands configure;  // run once in a new build folder
   Commands commands;   // run for each revision
   std::map<std::string, std::string> environment;  // of those commands
@@ -28,9 +28,7 @@ struct BuildRecipe {
   std::vector<std::string> preloads;
 
   // Whether that compiler would use what is built.
-  bool reaches(const CompilerSettings& settings) const {
-    return !worker.empty() || settings.compiler.empty() || compiler_for(settings).api != Api::Builtin;
-  }
+  bool reaches(const CompilerSettings& settings) const;
 };
 
 // What fossilstat.toml says. Options and $FOSSILSTAT_DB win over it. Paths are absolute, and whatever it leaves out

@@ -229,13 +229,14 @@ Policy default_policy() {
 Policy read_policy(const Path& file) {
   const TomlTable table = TomlTable::read(file);
   table.allow_only({"lost-pipelines", "lost-stages", "lost-shaders", "new-spills", "total", "each-application",
-                    "each-shader", "application", "shader", "replaced", "drift", "accept"});
+                    "each-shader", "application", "shader", "replaced", "drift", "accept", "compile-time"});
   Policy policy = default_policy();
   policy.lost_pipelines = read_allowance(table, "lost-pipelines", policy.lost_pipelines);
   policy.lost_shaders = read_allowance(table, "lost-shaders", policy.lost_shaders);
   // By itself, lost-shaders speaks for every shader that went.
   policy.lost_stages =
       read_allowance(table, "lost-stages", table.has("lost-shaders") ? std::nullopt : policy.lost_stages);
+  if (!is_switched_off(table, "compile-time")) policy.compile_time_percent = read_percent(table, "compile-time");
   policy.states_new_spills = table.has("new-spills");
   policy.new_spills = read_allowance(table, "new-spills", policy.new_spills);
   read_limits(table.table("total"), Scope::Total, "", policy);

@@ -52,6 +52,7 @@ struct Policy {
   std::optional<uint64_t> lost_stages = 0;     // of pipelines that still compile
   std::optional<uint64_t> lost_shaders;        // likewise, but for those that lost_stages counts
   std::optional<uint64_t> new_spills = 0;
+  std::optional<double> compile_time_percent;
   bool states_new_spills = false;
   bool drift_fails = false;
   size_t drift_runs = 30;  // how far back drift is summed

@@ -1,6 +1,7 @@
 #include "ci/history/verdict.h"
 
 #include "ci/history/movements.h"
+#include "ci/timing/timing.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "db/results/baseline.h"
@@ -100,6 +101,8 @@ Verdict reach_verdict(const GateRequest& request, const Catalogue& catalogue) {
       std::ranges::copy(check_drift(store, after, request.policy, catalogue), std::back_inserter(checks));
     }
   }
+  if (const std::optional<double> limit = request.policy.compile_time_percent; limit && !first)
+    checks.push_back(check_timing(time_compilers(verdict.comparison), *limit));
   if (request.policy.drift_fails && (!after.is_whole() || after.tags.branch.empty())) {
     judgement.notes.emplace_back("drift was not checked, as that takes a whole, stored run with a branch");
   }

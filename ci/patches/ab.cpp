@@ -7,7 +7,9 @@
 namespace fossilstat::ci {
 namespace {
 
-Both<Commit> commits_to_build(const Git& repository, const Both<AbSide>& sides, const std::vector<Path>& left_out) {
+const char* side_ending(Side side) { return side == Side::Before ? "-before" : "-after"; }
+
+Both<Commit> commits_to_build(const Git& repository, const Both<AbSide>& sides, const Workshop& workshop) {
   Both<Commit> commits;
   for (const Side side : both_sides) {
     if (!sides[side].built) continue;
@@ -15,7 +17,7 @@ Both<Commit> commits_to_build(const Git& repository, const Both<AbSide>& sides, 
       commits[side] = repository.commit(*sides[side].revision);
     } else {
       const bool taken = side == Side::After && sides.before.built && !sides.before.revision;
-      commits[side] = taken ? commits.before : repository.snapshot(left_out);
+      commits[side] = taken ? commits.before : workshop.working_tree();
     }
   }
   if (sides.before.built && sides.after.built && !repository.commits(commits.before.id, {commits.after.id}).empty()) {
@@ -39,32 +41,50 @@ void warn_if_alike(const Both<Commit>& commits, bool has_revision, const RunInfo
 Both<std::vector<SharedRun>> measure_sides(Store& store, const Config& config, Workload& workload,
                                            const Both<AbSide>& sides, const std::string& name) {
   Both<Commit> commits;
-  Both<std::shared_ptr<const Workshop>> workshops;
+  std::optional<Workshop> workshop;
   if (sides.before.built || sides.after.built) {
     const Git repository = repository_to_build(config);
-    std::vector<Path> left_out = {config.file};
-    for (const char* ending : {"", "-wal", "-shm", "-journal"}) left_out.emplace_back(store.path().native() + ending);
-    commits = commits_to_build(repository, sides, left_out);
-    const bool two_trees = sides.before.built && sides.after.built && commits.before.tree != commits.after.tree;
-    if (two_trees) workshops.before = std::make_shared<Workshop>(repository, config, Workshop::Kind::Base);
-    workshops.after = std::make_shared<Workshop>(repository, config);
-    if (!two_trees) workshops.before = workshops.after;
-  }
-  // The side that is being edited is the likelier to fail, and that should not take a replay to find out.
-  Both<CompilerSettings> settings = {sides.before.settings, sides.after.settings};
-  if (sides.after.built) settings.after = workshops.after->build(commits.after, settings.after);
-  if (sides.before.built) {
-    const bool ready = sides.after.built && workshops.before == workshops.after;
-    settings.before = ready ? workshops.before->aim(commits.before, settings.before)
-                            : workshops.before->build(commits.before, settings.before);
+    commits = commits_to_build(repository, sides, workshop.emplace(repository, config, store));
   }
   Both<std::vector<SharedRun>> runs;
   for (const Side side : both_sides) {
-    runs[side] = measure(store, workload, settings[side], name + (side == Side::Before ? "-before" : "-after"),
-                         commits[side].id);
+    ReplayRequest request = workload.request;
+    request.settings = sides[side].settings;
+    // Only the build system knows of the files that git ignores.
+    if (sides[side].built && !sides[side].revision) request = workshop->build(commits[side], request);
+    if (sides[side].built && sides[side].revision) request = workshop->kept_or_built(commits[side], request);
+    runs[side] = measure(store, workload, request, name + side_ending(side), runs.before);
   }
   warn_if_alike(commits, sides.before.revision.has_value(), runs.before.front()->info, runs.after.front()->info);
   return runs;
+}
+
+std::optional<std::set<PipelineKey>> changed_last_time(const Store& store, const Workload& workload,
+                                                       const std::string& name) {
+  std::set<PipelineKey> keys;
+  for (const std::string& gpu : workload.gpus) {
+    std::vector<std::string> names;
+    for (const Side side : both_sides) {
+      const std::optional<RunInfo> run = store.find(names.emplace_back(name_for_gpu(name + side_ending(side), gpu)));
+      if (!run || !run->finished) return std::nullopt;
+    }
+    std::vector<RunTable> runs = store.load_together(names);
+    const Comparison comparison = compare(std::make_shared<RunTable>(std::move(runs[0])),
+                                          std::make_shared<RunTable>(std::move(runs[1])), workload.catalogue);
+    const auto add = [&](uint32_t archive, uint64_t hash) {
+      keys.insert({comparison.archive_path(archive, Side::After), hash});
+    };
+    for (const Shader& shader : comparison.shaders) {
+      if (shader.affected) add(shader.archive, shader.hash);
+    }
+    for (const Side side : both_sides) {
+      for (const Shader* shader : comparison.stray_shaders(side)) add(shader->archive, shader->hash);
+    }
+    for (const PipelineChange& pipeline : comparison.pipelines) {
+      if (pipeline.status.before && pipeline.status.after) add(pipeline.archive, pipeline.hash);
+    }
+  }
+  return keys;
 }
 
 }  // namespace fossilstat::ci

@@ -15,15 +15,29 @@ using Mark = Symptom::Mark;
 
 std::string bisect_term(Mark mark) { return std::array{"good", "bad", "skip"}.at(static_cast<size_t>(mark)); }
 
-SharedRun measure_for_bisect(Store& store, const Workshop& workshop, Workload& workload, const Commit& commit) {
-  const std::string name = (workload.request.select ? "bisect-step-" : "bisect-") + commit.tree.substr(0, 12);
-  return measure(store, workload, workshop.build(commit, workload.request.settings), name, commit.id).front();
+SharedRun measure_for_bisect(Store& store, Workshop& workshop, Workload& workload, const Commit& commit,
+                             const std::string& start, std::span<const SharedRun> good = {}) {
+  try {
+    return measure(store, workload, workshop.kept_or_built(commit, workload.request), start + commit.tree.substr(0, 12),
+                   good)
+        .front();
+  } catch (const StoppedEarly& stop) {
+    return stop.run;
+  }
 }
 
-Symptom::Finding try_commit(Store& store, const Workshop& workshop, Workload& workload, const Commit& commit,
+std::unique_ptr<Symptom> symptom_of(const Comparison& ends, const SymptomChoice& choice, const Catalogue& catalogue) {
+  try {
+    return find_symptom(ends, choice, catalogue);
+  } catch (const Error& error) {
+    throw NoSymptom("{}", error.what());
+  }
+}
+
+Symptom::Finding try_commit(Store& store, Workshop& workshop, Workload& workload, const Commit& commit,
                             const Symptom& symptom) {
   try {
-    return symptom.examine(measure_for_bisect(store, workshop, workload, commit));
+    return symptom.examine(measure_for_bisect(store, workshop, workload, commit, "bisect-step-"));
   } catch (const Error& error) {
     check_interrupt();
     print_note(error.what());
@@ -33,16 +47,17 @@ Symptom::Finding try_commit(Store& store, const Workshop& workshop, Workload& wo
 
 }  // namespace
 
-Bisection bisect(Store& store, const Workshop& workshop, Workload workload, const Commit& good, const Commit& bad,
-                 const SymptomChoice& choice, const Catalogue& catalogue) {
+Bisection bisect(Store& store, Workshop& workshop, Workload workload, const Commit& good, const Commit& bad,
+                 const SymptomChoice& choice) {
+  const Catalogue& catalogue = workload.catalogue;
   const Git& git = workshop.git();
   if (git.commits(bad.id, {good.id}).empty()) {
     throw Error("{} has no commit that {} lacks; the good, older end comes first", bad.short_id(), good.short_id());
   }
-  const SharedRun at_good = measure_for_bisect(store, workshop, workload, good);
-  const SharedRun at_bad = measure_for_bisect(store, workshop, workload, bad);
+  const SharedRun at_good = measure_for_bisect(store, workshop, workload, good, "bisect-");
+  const SharedRun at_bad = measure_for_bisect(store, workshop, workload, bad, "bisect-", {&at_good, 1});
   warn_if_builds_are_alike({at_good->info, at_bad->info});
-  const std::unique_ptr<Symptom> symptom = find_symptom(compare(at_good, at_bad, catalogue), choice, catalogue);
+  const std::unique_ptr<Symptom> symptom = symptom_of(compare(at_good, at_bad, catalogue), choice, catalogue);
   print_note(fmt::format("{}\neach step replays {} of {}", symptom->description(), symptom->pipelines().size(),
                          counted(at_good->pipelines.size(), "pipeline")));
   workload.request.select = [&](std::span<const Candidate> corpus) {

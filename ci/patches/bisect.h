@@ -17,10 +17,16 @@ struct Bisection {
   std::string at_first_bad;
 };
 
+// The ends show nothing to follow.
+class NoSymptom : public Error {
+ public:
+  using Error::Error;
+};
+
 // Replays the workload, for its one GPU, at both ends, and then lets git bisect choose the commits between them. There
 // it replays only the pipelines that show the symptom. A commit that does not build or start is skipped.
-Bisection bisect(Store& store, const Workshop& workshop, Workload workload, const Commit& good, const Commit& bad,
-                 const SymptomChoice& choice, const Catalogue& catalogue);
+Bisection bisect(Store& store, Workshop& workshop, Workload workload, const Commit& good, const Commit& bad,
+                 const SymptomChoice& choice);
 
 std::string describe(const Bisection& bisection);
 

@@ -28,17 +28,23 @@ std::string progress_line(const ReplaySummary& summary) {
 
 }  // namespace
 
-std::vector<SharedRun> measure(Store& store, Workload& workload, const CompilerSettings& settings,
-                               const std::string& name, const std::string& commit) {
+StoppedEarly::StoppedEarly(const ReplaySummary& summary, SharedRun partial)
+    : Error("{}Stopped early for these failures; --max-failures 0 replays everything.\n", describe(summary)),
+      run(std::move(partial)) {}
+
+std::vector<SharedRun> measure(Store& store, Workload& workload, ReplayRequest request, const std::string& name,
+                               std::span<const SharedRun> before) {
   std::vector<SharedRun> runs;
+  request.tags.labels = {workload.label};
+  request.replace = true;
   for (const std::string& gpu : workload.gpus) {
     check_interrupt();
-    ReplayRequest request = workload.request;
-    request.name = gpu.empty() ? name : name + "-" + gpu;
-    request.settings = settings;
+    request.name = name_for_gpu(name, gpu);
     request.settings.gpu = gpu;
-    request.tags = {.commit = commit, .labels = {workload.label}};
-    request.replace = true;
+    request.warn_of_corpus = workload.request.warn_of_corpus;
+    std::optional<Watch> watch;
+    if (!before.empty())
+      request.watcher = &watch.emplace(before[runs.size()], workload.limit, workload.first, workload.catalogue);
     const std::optional<RunInfo> existing = store.find(request.name);
     if (existing && std::ranges::count(existing->tags.labels, workload.label) == 0) {
       throw Error("'{}' needs the name of your run '{}'; remove that run, or use another database", workload.label,
@@ -52,6 +58,7 @@ std::vector<SharedRun> measure(Store& store, Workload& workload, const CompilerS
     if (loaded.identity != summary.run.identity || loaded.corpus_digest != summary.run.corpus_digest) {
       throw Error("another command replaced the run '{}' meanwhile", request.name);
     }
+    if (summary.stopped) throw StoppedEarly(summary, runs.back());
   }
   return runs;
 }

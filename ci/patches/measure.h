@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "replay/replay.h"
-#include "report/comparison.h"
+#include "ci/patches/watch.h"
+#include "core/error.h"
 
 namespace fossilstat::ci {
 
@@ -13,13 +13,27 @@ struct Workload {
   ReplayRequest request;          // without a name or tags
   std::vector<std::string> gpus;  // at least one; an empty name is the compiler's default
   std::string label;              // marks the runs as this command's; it replaces no others
+  Catalogue catalogue;
+  FailureLimit limit;
+  std::set<PipelineKey> first;  // to replay before the others
 };
 
-// Replays the workload as the run NAME, or NAME-GPU, for each GPU, with a line about each on standard error.
-// `settings` takes the place of the request's. Whatever the store holds for this very compiler is reused. Only a
-// workload's first replay warns of damaged archives.
-std::vector<SharedRun> measure(Store& store, Workload& workload, const CompilerSettings& settings,
-                               const std::string& name, const std::string& commit);
+inline std::string name_for_gpu(const std::string& name, const std::string& gpu) {
+  return gpu.empty() ? name : name + "-" + gpu;
+}
+
+// A replay reached its limit of failures. The message says what failed.
+class StoppedEarly : public Error {
+ public:
+  StoppedEarly(const ReplaySummary& summary, SharedRun partial);
+  SharedRun run;
+};
+
+// Replays `request` as the run NAME, or NAME-GPU, for each of the workload's GPUs, with a line about each on standard
+// error. Whatever the store holds for this very compiler is reused. Only a workload's first replay warns of damaged
+// archives. With `before`, a run for each GPU, it shows the changes as they come, and may throw StoppedEarly.
+std::vector<SharedRun> measure(Store& store, Workload& workload, ReplayRequest request, const std::string& name,
+                               std::span<const SharedRun> before = {});
 
 // For runs of different trees. A recipe whose ICD file names an installed driver would otherwise pass for a patch that
 // changes nothing.

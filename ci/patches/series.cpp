@@ -1,6 +1,7 @@
 #include "ci/patches/series.h"
 
 #include "core/error.h"
+#include "core/terminal.h"
 #include "core/text.h"
 
 namespace fossilstat::ci {
@@ -21,26 +22,39 @@ Series read_series(const Git& repository, const std::string& range) {
   return series;
 }
 
-void measure_series(Store& store, const Workshop& workshop, Workload& workload, const Series& series,
-                    const Catalogue& catalogue,
-                    const std::function<void(const Commit&, const std::vector<Comparison>&)>& report) {
+void measure_series(Store& store, Workshop& workshop, Workload& workload, const Series& series,
+                    const std::function<void(const SeriesStep&)>& report) {
   // Runs are named by tree, which amending keeps, so that a second pass replaces them and adds none.
-  const auto measure_commit = [&](const Commit& commit) {
-    return measure(store, workload, workshop.build(commit, workload.request.settings),
-                   "series-" + commit.tree.substr(0, 12), commit.id);
+  const auto measure_commit = [&](const Commit& commit, std::span<const SharedRun> before) {
+    return measure(store, workload, workshop.kept_or_built(commit, workload.request),
+                   "series-" + commit.tree.substr(0, 12), before);
   };
-  Both<std::vector<SharedRun>> runs;
-  std::string measured;
+  std::map<std::string, Commit> unmeasured;  // by id
+  std::vector<SharedRun> latest;
+  std::string latest_id;
   std::vector<RunInfo> builds;
   for (const Commit& commit : series.commits) {
-    const std::string& parent = commit.parents.front();
-    runs.before = parent == measured ? std::move(runs.after) : measure_commit(workshop.git().commit(parent));
-    runs.after = measure_commit(commit);
-    measured = commit.id;
-    builds.insert(builds.end(), {runs.before.front()->info, runs.after.front()->info});
-    report(commit, compare_each(runs, catalogue));
+    SeriesStep step{commit};
+    std::string base = commit.parents.front();
+    for (; unmeasured.contains(base); base = unmeasured.at(base).parents.front())
+      step.skipped.push_back(unmeasured.at(base));
+    if (std::exchange(latest_id, base) != base) latest = measure_commit(workshop.git().commit(base), {});
+    try {
+      const Both<std::vector<SharedRun>> runs{latest, measure_commit(commit, latest)};
+      latest = runs.after;
+      latest_id = commit.id;
+      builds.insert(builds.end(), {runs.before.front()->info, runs.after.front()->info});
+      step.comparisons = compare_each(runs, workload.catalogue);
+    } catch (const BuildFailed& failure) {
+      print_note(failure.what());
+      step.problem = "It does not build.\n";
+    } catch (const StoppedEarly& stop) {
+      step.problem = stop.what();
+    }
+    if (!step.problem.empty()) unmeasured[commit.id] = commit;
+    report(step);
   }
-  warn_if_builds_are_alike(builds);
+  if (!builds.empty()) warn_if_builds_are_alike(builds);
 }
 
 }  // namespace fossilstat::ci

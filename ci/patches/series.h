@@ -18,9 +18,15 @@ struct Series {
 // BASE..TIP, where a missing end is HEAD. BASE alone is BASE..HEAD.
 Series read_series(const Git& repository, const std::string& range);
 
-// Compares each commit with its first parent, for each GPU, and calls `report` as soon as it has.
-void measure_series(Store& store, const Workshop& workshop, Workload& workload, const Series& series,
-                    const Catalogue& catalogue,
-                    const std::function<void(const Commit&, const std::vector<Comparison>&)>& report);
+struct SeriesStep {
+  Commit commit;
+  std::vector<Comparison> comparisons;  // one for each GPU; none when there is a problem
+  std::string problem;
+  std::vector<Commit> skipped;  // its nearest ancestors, which could not be measured, so that their changes count too
+};
+
+// Compares each commit with its first parent, and calls `report` as soon as it has.
+void measure_series(Store& store, Workshop& workshop, Workload& workload, const Series& series,
+                    const std::function<void(const SeriesStep&)>& report);
 
 }  // namespace fossilstat::ci

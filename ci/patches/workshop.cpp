@@ -5,19 +5,25 @@
 
 #include <cerrno>
 #include <chrono>
+#include <nlohmann/json.hpp>
 #include <thread>
 
-#include "ci/config/placeholders.h"
 #include "core/digest.h"
 #include "core/error.h"
+#include "core/identity.h"
 #include "core/interrupt.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "replay/kept.h"
 
 namespace fossilstat::ci {
 namespace {
 
-constexpr size_t build_lines_shown = 60;
+// In the source tree, as most people have theirs. The two builds then name their files alike, in messages and to
+// ccache.
+constexpr const char* our_build = "build-fossilstat";
+// The options that a Meson build was given.
+constexpr const char* meson_options = "meson-private/cmd_line.txt";
 
 // Build systems read these once, when they configure, and then no longer notice a change.
 constexpr std::array configure_variables = {
@@ -29,7 +35,8 @@ FileDescriptor claim_folder(const Path& folder) {
   const Path lock = folder / "fossilstat.lock";
   std::filesystem::create_directories(folder);
   if (!std::filesystem::is_empty(folder) && !std::filesystem::exists(lock)) {
-    throw Error("{} holds other files; 'folder' in [build] must name a new or empty folder", folder.string());
+    throw Error("{} holds other files; 'folder' in [build] must name a build folder, or a new or empty one",
+                folder.string());
   }
   FileDescriptor file(open(lock.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (file.get() < 0) throw_system_error(lock.string());
@@ -66,10 +73,23 @@ Git attach_worktree(const Git& repository, const Path& folder) {
   return worktree;
 }
 
-std::string last_lines(std::string_view output) {
-  const std::vector<std::string_view> lines = split(trim(output), '\n');
-  const size_t first = lines.size() > build_lines_shown ? lines.size() - build_lines_shown : 0;
-  return join(std::vector<std::string>(lines.begin() + first, lines.end()), "\n");
+std::optional<BuildPlace> users_build(const Git& repository, const Config& config) {
+  const Path& folder = config.build->folder;
+  const auto holds = [&](const char* file) { return exists(folder / file); };
+  if (folder.empty() || !(holds("build.ninja") || holds("CMakeCache.txt"))) return std::nullopt;
+  if (holds("meson-info/meson-info.json")) {
+    const nlohmann::json info = nlohmann::json::parse(read_file(folder / "meson-info/meson-info.json"), nullptr, false);
+    const Path source = info.is_object() ? info.value("/directories/source"_json_pointer, "") : "";
+    if (std::error_code absent; !source.empty() && !equivalent(source, repository.root(), absent))
+      throw Error("{} builds {}, and not this checkout; see 'folder' in [build]", folder.native(), source.native());
+  }
+  return BuildPlace{repository.root(), folder, config.file.parent_path()};
+}
+
+std::vector<Path> files_of_ours(const Config& config, const Store& store) {
+  std::vector<Path> files = {config.file};
+  for (const char* ending : {"", "-wal", "-shm", "-journal"}) files.emplace_back(store.path().native() + ending);
+  return files;
 }
 
 }  // namespace
@@ -88,98 +108,176 @@ Git repository_to_build(const Config& config) {
   return Git(config.build->repository.empty() ? std::filesystem::current_path() : config.build->repository);
 }
 
-Workshop::Workshop(const Git& repository, const Config& config, Kind kind)
-    : recipe_(*config.build),
-      config_folder_(config.file.parent_path()),
-      folder_((recipe_.folder.empty() ? repository.common_folder() / "fossilstat" : recipe_.folder) /
-              (kind == Kind::Base ? "base" : "work")),
+std::string tree_of(const RunInfo& run) {
+  const auto source = run.compiler.facts.find(source_fact);
+  return source == run.compiler.facts.end() ? "" : source->second.substr(0, source->second.find(' '));
+}
+
+Workshop::Workshop(const Git& repository, const Config& config, const Store& store)
+    : store_(store),
+      repository_(repository),
+      left_out_(files_of_ours(config, store)),
+      recipe_(*config.build),
+      theirs_(users_build(repository, config)),
+      folder_((recipe_.folder.empty() || theirs_ ? repository.common_folder() / "fossilstat" : recipe_.folder) /
+              "work"),
       lock_(claim_folder(folder_)),
-      git_(attach_worktree(repository, folder_)) {}
+      git_(attach_worktree(repository, folder_)),
+      ours_{git_.root(), git_.root() / our_build, config.file.parent_path()} {}
 
 void Workshop::check_out(const Commit& commit) const {
   git_.run({"update-ref", "--no-deref", "HEAD", commit.id});
   git_.run({"read-tree", "--reset", "-u", commit.id});
-  git_.run({"clean", "--force", "-d", "--quiet"});
+  git_.run({"clean", "--force", "-d", "--quiet", "--exclude", std::string("/") + our_build});
 }
 
-std::string Workshop::expand(const std::string& text) const {
-  return substitute(text, {{"{source}", git_.root()}, {"{build}", folder_ / "build"}, {"{config}", config_folder_}});
-}
-
-void Workshop::run_steps(const BuildRecipe::Commands& steps, const Commit& commit) const {
-  for (const std::vector<std::string>& step : steps) {
-    std::vector<std::string> words;
-    std::string shown;
-    for (const std::string& word : step) {
-      words.push_back(expand(word));
-      shown += " " + shell_quote(words.back());
-    }
-    Command command = command_outside_git(git_.root(), words);
-    for (const auto& [name, value] : recipe_.environment) command.environment[name] = expand(value);
-    command.merge_output = true;
-    const CommandResult result = run_command(command);
-    check_interrupt();
-    if (result.status == 0) continue;
-    const Path log = folder_ / "failed-build.log";
-    write_file(log, result.out);
-    throw Error("{} does not build\n${}\n{}\nit ended with status {}; its whole output is in {}", commit.title(), shown,
-                last_lines(result.out), result.status, log.string());
+// Git ignores those that Meson has downloaded or that the user has put there, and leaves a submodule empty.
+void Workshop::link_subprojects() const {
+  std::error_code absent;
+  for (const Path& theirs : std::filesystem::directory_iterator(repository_.root() / "subprojects", absent)) {
+    const Path ours = git_.root() / "subprojects" / theirs.filename();
+    if (!is_directory(theirs) || is_symlink(ours) || (exists(ours) && !is_empty(ours))) continue;
+    remove(ours);
+    create_directories(ours.parent_path());
+    create_directory_symlink(theirs, ours);
   }
 }
 
-void Workshop::configure(const Commit& commit) const {
+void Workshop::run(const BuildRecipe::Commands& steps, const BuildPlace& place, const Commit& commit) const {
+  run_steps(steps, recipe_.environment, place, commit, folder_ / "failed-build.log");
+}
+
+std::string Workshop::digest_of_recipe(bool with_scripts) const {
   Digester digester;
   digester.add(folder_.string());
   for (const BuildRecipe::Commands& steps : {recipe_.configure, recipe_.commands}) {
     digester.add(steps.size());
     for (const std::vector<std::string>& step : steps) {
       digester.add(step.size());
-      for (const std::string& word : step) digester.add(expand(word));
+      for (const std::string& word : step) {
+        const Path file = ours_.expand(word);
+        digester.add(file.native());
+        const bool is_outside = file.is_absolute() && !file.native().starts_with(ours_.source.native());
+        if (std::error_code absent; with_scripts && is_outside && is_regular_file(file, absent))
+          digester.add(last_write_time(file).time_since_epoch().count());
+      }
     }
   }
   Environment variables = recipe_.environment;
   for (const char* name : configure_variables) {
     if (const char* value = std::getenv(name)) variables.emplace(name, value);
   }
-  for (const auto& [name, value] : variables) digester.add(name).add(expand(value));
+  for (const auto& [name, value] : variables) digester.add(name).add(ours_.expand(value));
+  for (const char* options : {meson_options, "CMakeCache.txt"}) {
+    if (theirs_ && exists(theirs_->build / options)) digester.add(read_file(theirs_->build / options));
+  }
+  if (with_scripts) digester.add(recipe_.icd).add(recipe_.worker).add(join(recipe_.preloads, ":"));
+  return digester.finish().hex();
+}
 
-  const std::string wanted = digester.finish().hex();
+void Workshop::configure(const Commit& commit) const {
+  const std::string wanted = digest_of_recipe(false);
   const Path stamp = folder_ / "configured";
-  const Path build = folder_ / "build";
-  if (std::filesystem::exists(stamp) && std::filesystem::exists(build) && read_file(stamp) == wanted) return;
-  print_note(fmt::format("setting up a new build in {}", folder_.string()));
-  std::filesystem::remove(stamp);
-  std::filesystem::remove_all(build);
+  if (exists(stamp) && exists(ours_.build) && read_file(stamp) == wanted) return link_subprojects();
+  print_note(fmt::format("setting up a new build in {}", ours_.build.string()));
+  remove(stamp);
+  remove_all(ours_.build);
   git_.run({"clean", "--force", "-d", "-x", "--quiet"});
-  std::filesystem::create_directory(build);
-  run_steps(recipe_.configure, commit);
+  link_subprojects();
+  create_directory(ours_.build);
+  if (theirs_ && exists(theirs_->build / meson_options)) {
+    create_directories((ours_.build / meson_options).parent_path());
+    copy_file(theirs_->build / meson_options, ours_.build / meson_options);
+    // Their prefix is theirs, should the command install.
+    run({{"meson", "setup", "--wipe", "--prefix={build}/install", "{build}"}}, ours_, commit);
+  } else {
+    run(recipe_.configure, ours_, commit);
+  }
   write_file(stamp, wanted);
 }
 
-Path Workshop::product(const std::string& text, const Commit& commit) const {
-  Path path = git_.root() / expand(text);
-  if (!std::filesystem::exists(path)) {
-    throw Error("the build of {} left no {}; see [build] in fossilstat.toml", commit.title(), path.string());
-  }
-  return path;
+ReplayRequest Workshop::aim(const Commit& commit, const BuildPlace& place, ReplayRequest request) const {
+  const auto product = [&](const std::string& text) {
+    Path path = place.source / place.expand(text);
+    if (request.kept_compiler.empty() && !exists(path))
+      throw Error("the build of {} left no {}; see [build] in fossilstat.toml", commit.title(), path.string());
+    return path;
+  };
+  CompilerSettings& settings = request.settings;
+  if (!recipe_.icd.empty()) settings.icd = product(recipe_.icd);
+  if (!recipe_.worker.empty()) settings.worker = product(recipe_.worker);
+  for (const std::string& library : recipe_.preloads) settings.preloads.push_back(product(library));
+  if (request.tags.commit.empty()) request.tags.commit = commit.id;
+  request.source = commit.tree + " " + digest_of_recipe(true);
+  return request;
 }
 
-CompilerSettings Workshop::build(const Commit& commit, CompilerSettings settings) const {
-  if (!recipe_.reaches(settings)) {
-    throw Error("the builtin compiler does not use the driver that [build] makes; set 'compiler' to radv or vulkan");
+ReplayRequest Workshop::build(const Commit& commit, ReplayRequest request) {
+  if (!recipe_.reaches(request.settings)) {
+    throw Error("the compiler '{}' does not use the driver that [build] makes; set 'compiler' to that driver",
+                request.settings.compiler);
   }
-  print_note("building " + commit.title());
-  check_out(commit);
-  configure(commit);
-  run_steps(recipe_.commands, commit);
-  return aim(commit, std::move(settings));
+  if (std::exchange(last_built_, "") != commit.tree) {
+    const bool in_place = theirs_ && working_tree().tree == commit.tree;
+    last_place_ = in_place ? *theirs_ : ours_;
+    print_note("building " + commit.title() + (in_place ? " in " + theirs_->build.string() : ""));
+    if (!in_place) {
+      check_out(commit);
+      configure(commit);
+    }
+    run(recipe_.commands, last_place_, commit);
+    if (in_place && working_tree().tree != commit.tree)
+      throw Error("the checkout changed during the build, which may hold some of each state; try again");
+  }
+  last_built_ = commit.tree;
+  return aim(commit, last_place_, std::move(request));
 }
 
-CompilerSettings Workshop::aim(const Commit& commit, CompilerSettings settings) const {
-  if (!recipe_.icd.empty()) settings.icd = product(recipe_.icd, commit);
-  if (!recipe_.worker.empty()) settings.worker = product(recipe_.worker, commit);
-  for (const std::string& library : recipe_.preloads) settings.preloads.push_back(product(library, commit));
-  return settings;
+bool Workshop::has_recipe_of(const RunInfo& run) const {
+  return !tree_of(run).empty() && run.compiler.facts.at(source_fact).ends_with(digest_of_recipe(true));
+}
+
+// Whether the text names a file of the checkout or of a build.
+bool Workshop::is_built(const std::string& text) const {
+  const auto names = [&](const Path& folder) { return text.find(folder.native() + "/") != std::string::npos; };
+  return names(repository_.root()) || names(folder_) || (theirs_ && names(theirs_->build));
+}
+
+// What else a compiler reads from its build, such as a drirc file, has not been kept. Nor is a compiler that is
+// installed elsewhere known to be the build's.
+bool Workshop::stands_alone(const Facts& facts) const {
+  bool any_built = false;
+  for (const auto& [name, value] : facts) {
+    const bool is_place =
+        name.starts_with(observed::where) && !name.starts_with(observed::where + observed::late_library);
+    if (!is_place && is_built(name + " " + value)) return false;
+    any_built |= name.starts_with(observed::own_library) && is_built(value);
+  }
+  return any_built;
+}
+
+ReplayRequest Workshop::kept_or_built(const Commit& commit, ReplayRequest request) {
+  if (!request.use_cache || !recipe_.reaches(request.settings)) return build(commit, std::move(request));
+  CompilerSettings aimed = request.settings;
+  aimed.icd = recipe_.icd;
+  const std::vector<RunInfo> runs = store_.runs();
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+    const Facts& facts = run->compiler.facts;
+    // Only the files that a run loaded were kept. The user's preloads come before the recipe's.
+    const std::vector<std::string>& preloads = request.settings.preloads;
+    const bool loads_alike = run->settings.compiler == compiler_for(aimed).name &&
+                             run->settings.preloads.size() == preloads.size() + recipe_.preloads.size() &&
+                             std::equal(preloads.begin(), preloads.end(), run->settings.preloads.begin());
+    if (tree_of(*run) != commit.tree || !run->finished || !loads_alike || !has_recipe_of(*run)) continue;
+    if (!is_kept(facts) || !stands_alone(facts)) continue;
+    request.kept_compiler = facts;
+    // A library from elsewhere is today's on every side.
+    std::erase_if(request.kept_compiler, [&](const auto& fact) {
+      return fact.first.starts_with(observed::own_library) && !is_built(fact.second);
+    });
+    return aim(commit, ours_, std::move(request));
+  }
+  return build(commit, std::move(request));
 }
 
 }  // namespace fossilstat::ci

@@ -53,7 +53,7 @@ shard() {
   if [ "$keep" = true ]; then tags+=("--branch=$branch"); fi
   mkdir -p -- "$out/shards"
   rm -f -- "$file" "$file-wal" "$file-shm"
-  unless_broken "$program" run "--db=$file" "--shard=$index/$count" "${tags[@]}" "$@" -- "$name"
+  unless_broken "$program" run --no-build "--db=$file" "--shard=$index/$count" "${tags[@]}" "$@" -- "$name"
 }
 
 judge() {

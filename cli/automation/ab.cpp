@@ -10,6 +10,7 @@
 #include "core/interrupt.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "replay/selection.h"
 
 namespace fossilstat::cli {
 namespace {
@@ -63,26 +64,58 @@ Both<ci::AbSide> read_ab_sides(const Arguments& arguments, const ci::Config& con
   return sides;
 }
 
+// What changed last time goes first, or is all that is replayed.
+void follow_last_ab(const Store& store, ci::Workload& workload, const std::string& name, bool only) {
+  std::optional<std::set<PipelineKey>> changed;
+  try {
+    if (only || is_terminal(stderr)) changed = ci::changed_last_time(store, workload, name);
+  } catch (const Error&) {
+    if (only) throw;  // the order is only a convenience
+  }
+  workload.first = changed.value_or(std::set<PipelineKey>());
+  if (!only) return;
+  if (!changed) throw Error("--affected needs the runs of an earlier 'ab' named '{}', for the same GPUs", name);
+  if (changed->empty()) throw Error("the last 'ab' named '{}' changed nothing; leave out --affected", name);
+  workload.request.select = select_in_turn(workload.request.select, [&](std::span<const Candidate> corpus) {
+    std::vector<bool> wanted;
+    for (const Candidate& candidate : corpus) wanted.push_back(workload.first.contains(candidate.key));
+    return wanted;
+  });
+}
+
 int run_ab(const Arguments& arguments) {
   const ci::Config config = ci::find_config();
   ci::Workload workload = read_workload(arguments, config, "ab");
   const BlockStyle style = read_block_style(arguments, workload);
   const Both<ci::AbSide> sides = read_ab_sides(arguments, config, workload.request.settings);
-  const Catalogue catalogue = read_catalogue(arguments);
-  const bool sampled = arguments.has("sample");
-  ci::Sample sample{arguments.real("sample", 0.001, 100).value_or(100), arguments.integer("seed").value_or(1)};
-  if (sampled) workload.request.select = [&](std::span<const Candidate> corpus) { return sample.draw(corpus); };
-
+  const ci::Policy policy = arguments.has("time") ? read_policy_option(arguments, config) : ci::Policy();
+  workload.limit.if_all_break = true;
   const InterruptGuard guard;
   Store store(database_path(arguments), Store::Access::Create);
-  const std::string name = arguments.text("name").value_or("ab") + (sampled ? "-sample" : "");
-  const Both<std::vector<SharedRun>> runs = ci::measure_sides(store, config, workload, sides, name);
+  std::string name = arguments.text("name").value_or("ab");
+  const bool is_narrowed = static_cast<bool>(workload.request.select);
+  follow_last_ab(store, workload, name, arguments.has("affected"));
+  const bool sampled = arguments.has("sample");
+  ci::Sample sample{arguments.real("sample", 0.001, 100).value_or(100), arguments.integer("seed").value_or(1)};
+  if (sampled) {
+    workload.request.select =
+        select_in_turn(workload.request.select, [&](std::span<const Candidate> corpus) { return sample.draw(corpus); });
+  }
+  // The whole pair stays, for the next --affected.
+  name += sampled ? "-sample" : arguments.has("affected") ? "-affected" : is_narrowed ? "-part" : "";
+  Both<std::vector<SharedRun>> runs;
+  try {
+    runs = ci::measure_sides(store, config, workload, sides, name);
+  } catch (const ci::StoppedEarly& stop) {
+    print_result(stop.what());
+    return exit_bad_news;
+  }
   if (sampled && runs.before.front()->shaders.empty()) {
     throw Error("a sample of {}% holds no pipeline that compiles; take a larger one", sample.percent);
   }
-  const std::vector<Comparison> comparisons = ci::compare_each(runs, catalogue);
+  const std::vector<Comparison> comparisons = ci::compare_each(runs, workload.catalogue);
   check_interrupt();
-  const bool crashing = ci::print_notes_of(comparisons);
+  bool bad_news = ci::print_notes_of(comparisons);
   if (sampled) {
     std::vector<std::string> estimates(comparisons.size());
     std::ranges::transform(comparisons, estimates.begin(),
@@ -91,13 +124,21 @@ int run_ab(const Arguments& arguments) {
   } else {
     print_result(style.render(comparisons));
   }
-  return crashing ? exit_bad_news : exit_done;
+  for (size_t i = 0; arguments.has("time") && i < comparisons.size(); ++i) {
+    const ci::Timing timing = ci::time_compilers(comparisons[i]);
+    print_result(fmt::format("\n{}{}", comparisons.size() > 1 ? "For " + workload.gpus[i] + ":\n" : "",
+                             ci::timing_text(timing)));
+    bad_news |= breaks_time_limit(timing, policy);
+  }
+  return bad_news ? exit_bad_news : exit_done;
 }
 
 }  // namespace
 
 Subcommand ab_command() {
   const std::vector<Option> own = {
+      {"affected", Takes::Nothing, "", "replay only what the last whole ab of this name changed"},
+      {"time", Takes::Nothing, "", "then say whether compiling got slower, as 'time' does"},
       {"sample", Takes::One, "PERCENT",
        "replay this share of the pipelines, the largest always, and print an estimate"},
       {"seed", Takes::One, "N", "choose another sample (default: 1)"},

@@ -13,11 +13,6 @@ int run_bisect(const Arguments& arguments) {
   const ci::Config config = ci::find_config();
   const ci::Git repository = ci::repository_to_build(config);
   ci::Workload workload = read_revision_workload(arguments, config, "bisect");
-  if (workload.gpus.size() > 1) {
-    if (arguments.has("gpu")) throw Error("bisect takes one --gpu");
-    print_note(fmt::format("bisecting for {}; --gpu chooses another", workload.gpus.front()));
-    workload.gpus.resize(1);
-  }
   const ci::SymptomChoice choice{.crash = arguments.has("crash"), .statistic = arguments.text("stat")};
   if (choice.crash && choice.statistic) throw Error("give either --crash or --stat");
   const ci::Commit good = repository.commit(arguments.operands()[0]);
@@ -25,10 +20,24 @@ int run_bisect(const Arguments& arguments) {
 
   const InterruptGuard guard;
   Store store(database_path(arguments), Store::Access::Create);
-  const ci::Workshop workshop(repository, config);
-  const ci::Bisection bisection = ci::bisect(store, workshop, workload, good, bad, choice, read_catalogue(arguments));
-  print_result(ci::describe(bisection));
-  return bisection.untested.empty() ? exit_done : exit_could_not;
+  ci::Workshop workshop(repository, config, store);
+  const std::vector<std::string> gpus = workload.gpus;
+  size_t answers = 0;
+  bool unsure = false;
+  for (const std::string& gpu : gpus) {
+    const std::string heading = gpus.size() > 1 ? fmt::format("{}For {}:\n", gpu == gpus.front() ? "" : "\n", gpu) : "";
+    workload.gpus = {gpu};
+    try {
+      const ci::Bisection bisection = ci::bisect(store, workshop, workload, good, bad, choice);
+      print_result(heading + ci::describe(bisection));
+      ++answers;
+      unsure |= !bisection.untested.empty();
+    } catch (const ci::NoSymptom& nothing) {
+      if (gpus.size() == 1) throw;
+      print_result(heading + nothing.what() + "\n");
+    }
+  }
+  return answers == 0 || unsure ? exit_could_not : exit_done;
 }
 
 }  // namespace

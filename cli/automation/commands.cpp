@@ -13,14 +13,14 @@ namespace fossilstat::cli {
 std::vector<Option> workload_options() {
   const std::vector<Option> own = {
       {"corpus", Takes::Repeated, "PATH", "an archive, or a folder of them (default: 'corpus' in fossilstat.toml)"},
-      {"no-cache", Takes::Nothing, "", "compile every pipeline again"},
+      {"no-cache", Takes::Nothing, "", "build every revision and compile every pipeline again"},
       {"keep-asm", Takes::Nothing, "", "store the assembly, for show and diff"},
   };
-  return own + compiler_options(Takes::Repeated) + limit_options() + side_options();
+  return own + narrowing_options() + compiler_options() + limit_options() + side_options();
 }
 
 ci::Workload read_workload(const Arguments& arguments, const ci::Config& config, const std::string& label) {
-  ci::Workload workload{.label = label};
+  ci::Workload workload{.label = label, .catalogue = read_catalogue(arguments), .limit = read_failure_limit(arguments)};
   if (!arguments.has("corpus") && config.corpus.empty())
     throw Error("name the captures with --corpus, or as 'corpus' in fossilstat.toml");
   workload.request.corpus = read_corpus(arguments.texts("corpus"), config);
@@ -32,8 +32,11 @@ ci::Workload read_workload(const Arguments& arguments, const ci::Config& config,
   workload.request.limits = read_limits(arguments, default_limits(config));
   workload.request.use_cache = !arguments.has("no-cache");
   workload.request.keep_assembly = arguments.has("keep-asm");
-  for (const std::string& typed : arguments.has("gpu") ? read_list(arguments, "gpu") : config.gpus) {
-    if (std::ranges::count(workload.gpus, to_lower(typed)) == 0) workload.gpus.push_back(to_lower(typed));
+  workload.request.select = read_selector(arguments);
+  workload.gpus = read_gpus(arguments);
+  for (const std::string& gpu : config.gpus) {
+    const bool applies = !arguments.has("gpu") && !workload.request.settings.gpu.empty();
+    if (applies && std::ranges::count(workload.gpus, gpu) == 0) workload.gpus.push_back(gpu);
   }
   if (workload.gpus.empty()) workload.gpus.emplace_back();
   return workload;

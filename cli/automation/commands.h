@@ -6,6 +6,7 @@
 #include "ci/config/config.h"
 #include "ci/gate/policy.h"
 #include "ci/patches/measure.h"
+#include "ci/timing/timing.h"
 #include "cli/command.h"
 
 namespace fossilstat::cli {
@@ -29,5 +30,7 @@ BlockStyle read_block_style(const Arguments& arguments, const ci::Workload& work
 // --policy, and the policy that it or the configuration names, or else the default one.
 std::vector<Option> policy_options();
 ci::Policy read_policy_option(const Arguments& arguments, const ci::Config& config);
+// Prints the warnings of `timing`, and says so if it is over the policy's limit.
+bool breaks_time_limit(const ci::Timing& timing, const ci::Policy& policy);
 
 }  // namespace fossilstat::cli

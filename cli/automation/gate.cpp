@@ -1,5 +1,6 @@
 #include "ci/gate/gate_output.h"
 #include "ci/history/verdict.h"
+#include "ci/patches/revisions.h"
 #include "cli/automation/commands.h"
 #include "cli/reports/sides.h"
 #include "core/error.h"
@@ -30,8 +31,9 @@ void write_gate_files(const Arguments& arguments, const ci::Judgement& judgement
 
 int run_gate(const Arguments& arguments) {
   refuse_overwriting_inputs(arguments, {"junit", "markdown", "html"});
+  const std::vector<std::string> sides = ci::runs_of_revisions(database_path(arguments), arguments.operands());
   ci::GateRequest request{.database = database_path(arguments),
-                          .sides = {arguments.operands()[0], arguments.operands()[1]},
+                          .sides = {sides[0], sides[1]},
                           .policy = read_policy_option(arguments, ci::find_config()),
                           .accept = arguments.text("accept"),
                           .first_passes = arguments.has("first-passes")};

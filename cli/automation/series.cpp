@@ -50,22 +50,32 @@ int run_series(const Arguments& arguments) {
 
   const InterruptGuard guard;
   Store store(database_path(arguments), Store::Access::Create);
-  const ci::Workshop workshop(repository, config);
-  const Catalogue catalogue = read_catalogue(arguments);
+  ci::Workshop workshop(repository, config, store);
   std::map<std::string, ci::NewBlock> blocks;
-  bool crashing = false;
-  const auto report = [&](const ci::Commit& commit, const std::vector<Comparison>& comparisons) {
+  bool bad_news = false;
+  const auto report = [&](const ci::SeriesStep& step) {
+    const auto& [commit, comparisons, problem, skipped] = step;
+    if (!problem.empty()) {
+      print_result(fmt::format("commit {}\n\n{}\n", commit.title(), problem));
+      bad_news = true;
+      return;
+    }
+    std::string title = commit.title();
+    for (const ci::Commit& other : skipped) title += "\nwith   " + other.title();
     const std::string block = style.render(comparisons);
-    print_result(fmt::format("commit {}\n\n{}\n", commit.title(), block));
-    crashing |= ci::print_notes_of(comparisons);
-    if (std::ranges::any_of(comparisons, reached_the_compiler)) {
+    print_result(fmt::format("commit {}\n\n{}\n", title, block));
+    bad_news |= ci::print_notes_of(comparisons);
+    if (!skipped.empty()) {
+      if (!ref.empty())
+        print_note(fmt::format("{} could not be measured alone, so its message stays", commit.short_id()));
+    } else if (std::ranges::any_of(comparisons, reached_the_compiler)) {
       blocks[commit.id] = {std::ranges::any_of(comparisons, has_news) ? block : "",
-                           what_was_measured(comparisons, style, catalogue)};
+                           what_was_measured(comparisons, style, workload.catalogue)};
     } else if (!ref.empty()) {
       print_note(fmt::format("{} builds the same compiler as its parent, so its message stays", commit.short_id()));
     }
   };
-  ci::measure_series(store, workshop, workload, series, catalogue, report);
+  ci::measure_series(store, workshop, workload, series, report);
   check_interrupt();
   if (!ref.empty() && !blocks.empty()) {
     const ci::Amendment amendment = ci::amend_series(repository, series, ref, blocks);
@@ -74,7 +84,7 @@ int run_series(const Arguments& arguments) {
                    : fmt::format("amended {}; the old series is {}", counted(amendment.messages_changed, "message"),
                                  amendment.backup_ref));
   }
-  return crashing ? exit_bad_news : exit_done;
+  return bad_news ? exit_bad_news : exit_done;
 }
 
 }  // namespace

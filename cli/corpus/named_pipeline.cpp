@@ -1,4 +1,5 @@
 #include "cli/corpus/named_pipeline.h"
+#include "ci/patches/revisions.h"
 
 #include <algorithm>
 
@@ -6,7 +7,6 @@
 #include "core/terminal.h"
 #include "core/text.h"
 #include "db/corpus/corpus.h"
-#include "db/results/baseline.h"
 #include "replay/again.h"
 #include "replay/triage/pipeline_name.h"
 
@@ -73,7 +73,7 @@ std::optional<NamedPipeline> named_pipeline(const Arguments& arguments, const Pa
 
   if (!exists(database_path(arguments), absent)) return std::nullopt;
   const Store store(database_path(arguments), Store::Access::Read);
-  const std::optional<RunInfo> run = store.find(resolve_side(store.path(), where));
+  const std::optional<RunInfo> run = store.find(ci::run_named_by(store.path(), where));
   if (!run && !exists(Path(where), absent)) throw Error("{}: no such archive, folder or run", where);
   if (!run) return std::nullopt;
   refuse_overwriting_corpus(output, run->corpus);

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
+#include "ci/patches/revisions.h"
 #include "cli/command.h"
 #include "cli/reports/sides.h"
 #include "core/compiler_table.h"
 #include "core/terminal.h"
 #include "core/text.h"
-#include "db/results/baseline.h"
 #include "db/results/store.h"
 #include "db/tables/tables.h"
 #include "replay/summary.h"
@@ -15,7 +15,7 @@ namespace {
 
 int run_export(const Arguments& arguments) {
   const Path database = database_path(arguments);
-  const std::string name = resolve_side(database, arguments.operands()[0]);
+  const std::string name = ci::run_named_by(database, arguments.operands()[0]);
   RunTable table = Store(database, Store::Access::Read).load(name, true);
   if (std::optional<RunTable> mended = with_mended_stages(table)) table = std::move(*mended);
   const bool as_log = table.info.origin == RunOrigin::Replay && holds_programs(table.info) &&

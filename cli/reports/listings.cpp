@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "ci/patches/revisions.h"
 #include "cli/reports/sides.h"
 #include "core/error.h"
 #include "core/terminal.h"
@@ -31,14 +32,16 @@ void stream_listings(const Path& database, unsigned jobs, const Comparison& comp
   constexpr size_t worth_a_progress_bar = 100;
   const ListingRequest request{
       .keys = keys, .detail = detail, .jobs = jobs, .quiet = keys.size() < worth_a_progress_bar};
-  for_listings(Store(database, Store::Access::Read), run.info, request,
-               [&](size_t place, PipelineListings listings, const std::string& problem) {
-                 for (const size_t i : wanted[place]) {
-                   const uint32_t row = shaders[i]->row[side];
-                   const size_t index = row - run.pipelines[run.shaders[row].pipeline].first_shader;
-                   sink(i, index < listings.size() ? std::move(listings[index]) : Listings(), problem);
-                 }
-               });
+  const Store store(database, Store::Access::Read);
+  if (!keys.empty() && (detail != Detail::Assembly || store.assembly(run.info.name, keys.front()).empty()))
+    ci::bring_within_reach(run.info);
+  for_listings(store, run.info, request, [&](size_t place, PipelineListings listings, const std::string& problem) {
+    for (const size_t i : wanted[place]) {
+      const uint32_t row = shaders[i]->row[side];
+      const size_t index = row - run.pipelines[run.shaders[row].pipeline].first_shader;
+      sink(i, index < listings.size() ? std::move(listings[index]) : Listings(), problem);
+    }
+  });
 }
 
 }  // namespace

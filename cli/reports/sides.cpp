@@ -8,6 +8,7 @@
 #include <set>
 
 #include "ci/config/config.h"
+#include "ci/patches/revisions.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
@@ -52,9 +53,10 @@ Selection read_selection(const Arguments& arguments) {
           .unique = arguments.has("unique")};
 }
 
-std::vector<Comparison> compare_sides(const Arguments& arguments, std::span<const std::string> sides,
+std::vector<Comparison> compare_sides(const Arguments& arguments, std::span<const std::string> typed,
                                       const Selection& selection) {
   const Path database = database_path(arguments);
+  const std::vector<std::string> sides = ci::runs_of_revisions(database, typed);
   std::vector<std::string> names;
   if (sides.size() == 1) names.assign(2, resolve_side(database, sides[0]));
   for (size_t i = 0; i + 1 < sides.size(); i += 2) {

@@ -1,6 +1,6 @@
+#include "ci/patches/revisions.h"
 #include "cli/command.h"
 #include "core/terminal.h"
-#include "db/results/baseline.h"
 #include "replay/again.h"
 #include "replay/triage/debugger.h"
 #include "replay/triage/pipeline_name.h"
@@ -15,10 +15,11 @@ int debug_main(const Arguments& arguments) {
   {
     // A session can last for hours, so the store is closed first.
     const Store store(database_path(arguments), Store::Access::Read);
-    run = store.get(resolve_side(store.path(), operands[0]));
+    run = store.get(ci::run_named_by(store.path(), operands[0]));
     pipeline = find_pipeline(store, run, operands[1]);
   }
   const std::string bundle = plan_of(run, {&pipeline, 1}).bundle(0);
+  ci::bring_within_reach(run);
   Launcher launcher = launch_as_then(run, {});
   launcher.launch();  // ends the worker that has shown this to be the run's compiler
 

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "ci/patches/revisions.h"
 #include "cli/command.h"
 #include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
 #include "db/corpus/corpus.h"
-#include "db/results/baseline.h"
 #include "replay/summary.h"
 #include "replay/triage/diagnosis.h"
 #include "replay/triage/pipeline_name.h"
@@ -146,7 +146,7 @@ int failures_main(const Arguments& arguments) {
   std::vector<Status> wanted;
   for (const std::string& name : arguments.texts("outcome")) wanted.push_back(status_named(name));
   const Store store(database_path(arguments), Store::Access::Read);
-  const RunInfo run = store.get(resolve_side(store.path(), arguments.operands().front()));
+  const RunInfo run = store.get(ci::run_named_by(store.path(), arguments.operands().front()));
   if (!run.finished) print_warning(fmt::format("the run '{}' is unfinished", run.name));
 
   const bool all = arguments.has("all");

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <chrono>
 
+#include "ci/patches/revisions.h"
 #include "cli/command.h"
 #include "cli/corpus/named_pipeline.h"
 #include "cli/reports/sides.h"
 #include "core/interrupt.h"
 #include "core/terminal.h"
 #include "core/text.h"
-#include "db/results/baseline.h"
 #include "replay/again.h"
 #include "replay/machine.h"
 #include "replay/pool.h"
@@ -45,7 +45,7 @@ std::string outcome_text(const Outcome& outcome) {
 }
 
 Hunt hunt_fault(const Arguments& arguments, const Store& store) {
-  const RunInfo run = store.get(resolve_side(store.path(), arguments.operands()[0]));
+  const RunInfo run = store.get(ci::run_named_by(store.path(), arguments.operands()[0]));
   const StoredPipeline pipeline = find_pipeline(store, run, arguments.operands()[1]);
   const std::string name = pipeline_name(pipeline.key);
   if (!is_compiler_fault(pipeline.outcome.status)) {
@@ -54,6 +54,7 @@ Hunt hunt_fault(const Arguments& arguments, const Store& store) {
         run.name, outcome_text(pipeline.outcome));
   }
   Hunt hunt = hunt_in(run, pipeline);
+  ci::bring_within_reach(run);
   const auto worker = std::make_shared<KeptWorker>(launch_as_then(run, {}), limits_for(arguments, pipeline.outcome));
   // The reason for being stopped names the limit, which may be another now.
   const Outcome now = worker->compile(hunt.bundle);
@@ -126,6 +127,7 @@ Hunt hunt_change(const Arguments& arguments, const Store& store) {
     const StoredPipeline stored =
         stored_pipeline(store, run, {comparison.archive_path(shader.archive, side), shader.hash});
     if (side == Side::After) hunt = hunt_in(run, stored);
+    ci::bring_within_reach(run);
     probe.workers[side] = std::make_shared<KeptWorker>(launch_as_then(run, {}), limits_for(arguments, stored.outcome));
   }
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <ctime>
 
+#include "cli/reports/sides.h"
 #include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "replay/selection.h"
 
 namespace fossilstat::cli {
 namespace {
@@ -14,6 +16,12 @@ namespace {
 std::string anchored_path(const std::string& path) {
   const bool is_path = path.find('/') != std::string::npos || std::filesystem::exists(path);
   return is_path ? std::filesystem::absolute(path).lexically_normal().native() : path;
+}
+
+// A GPU of one vendor means nothing to another's driver.
+bool may_have_gpu(const std::string& compiler, const std::string& gpu) {
+  const CompilerRow& row = compiler_for({.compiler = compiler});
+  return !row.imitates_gpus() || row.knows(gpu);
 }
 
 uint64_t parse_memory_size(const std::string& text) {
@@ -45,11 +53,11 @@ int64_t parse_run_date(const std::string& text) {
 
 }  // namespace
 
-std::vector<Option> compiler_options(Takes gpu) {
+std::vector<Option> compiler_options() {
   return {
       {"compiler", Takes::One, "NAME",
        "builtin (default), a Mesa driver such as radv or radeonsi (needs no GPU), vulkan or gl", compiler_names()},
-      {"gpu", gpu, "FAMILY", "the GPU to compile for (default: navi21)"},
+      {"gpu", Takes::Repeated, "NAME", "the GPUs to compile for, as the driver calls them, such as navi21,polaris10"},
       {"icd", Takes::One, "FILE", "the driver's ICD file; for a GL driver, the folder of Mesa's libraries"},
       {"preload", Takes::Repeated, "LIB", "preload a library, such as a drm shim, into the workers"},
       {"env", Takes::Repeated, "KEY=VALUE", "set a variable for the workers"},
@@ -62,10 +70,11 @@ CompilerSettings read_compiler_settings(const Arguments& arguments, CompilerSett
   CompilerSettings settings = std::move(defaults);
   if (const auto compiler = arguments.text("compiler")) {
     // One compiler's driver and passes mean nothing to another.
-    if (!settings.compiler.empty() && settings.compiler != to_lower(*compiler)) settings = {.gpu = settings.gpu};
+    if (!settings.compiler.empty() && settings.compiler != to_lower(*compiler))
+      settings = {.gpu = may_have_gpu(to_lower(*compiler), settings.gpu) ? settings.gpu : ""};
     settings.compiler = to_lower(*compiler);
   }
-  if (const auto gpu = arguments.text("gpu")) settings.gpu = to_lower(*gpu);
+  if (const std::vector<std::string> gpus = read_gpus(arguments); !gpus.empty()) settings.gpu = gpus.front();
   if (const auto icd = arguments.text("icd")) settings.icd = std::filesystem::absolute(*icd).lexically_normal();
   if (const auto worker = arguments.text("worker")) settings.worker = anchored_path(*worker);
   for (const std::string& library : arguments.texts("preload")) settings.preloads.push_back(anchored_path(library));
@@ -105,6 +114,26 @@ ReplayLimits default_limits(const ci::Config& config) {
   limits.timeout_seconds = config.timeout_seconds.value_or(limits.timeout_seconds);
   if (!config.memory_limit.empty()) limits.memory_bytes = parse_memory_size(config.memory_limit);
   return limits;
+}
+
+std::vector<Option> narrowing_options() {
+  return {{"apps", Takes::Several, "NAME...", "replay only these applications, or folders of them"},
+          {"pipeline", Takes::Several, "HASH...", "replay only these pipelines"},
+          {"max-failures", Takes::One, "N", "stop after N new crashes, hangs and failures; 0 for never"}};
+}
+
+Selector read_selector(const Arguments& arguments) {
+  return select_named(arguments.texts("apps"), read_list(arguments, "pipeline"));
+}
+
+ci::FailureLimit read_failure_limit(const Arguments& arguments) { return {arguments.integer("max-failures")}; }
+
+std::vector<std::string> read_gpus(const Arguments& arguments) {
+  std::vector<std::string> gpus;
+  for (const std::string& typed : read_list(arguments, "gpu")) {
+    if (std::ranges::count(gpus, to_lower(typed)) == 0) gpus.push_back(to_lower(typed));
+  }
+  return gpus;
 }
 
 std::string read_new_run_name(const Arguments& arguments) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ci/config/config.h"
+#include "ci/patches/watch.h"
 #include "cli/command.h"
 #include "core/run_info.h"
 #include "replay/replay.h"
@@ -9,14 +10,22 @@ namespace fossilstat::cli {
 
 // Each reader starts from `defaults` and lays what the user typed over it. Paths come back absolute.
 
-// --compiler, --gpu, --icd, --preload, --env, --disable and --worker. Where --gpu is repeated, the last is read.
-std::vector<Option> compiler_options(Takes gpu = Takes::One);
+// --compiler, --gpu, --icd, --preload, --env, --disable and --worker. Of several GPUs, the first is read.
+std::vector<Option> compiler_options();
 CompilerSettings read_compiler_settings(const Arguments& arguments, CompilerSettings defaults = {});
 
 // -j, --timeout and --memory-limit.
 std::vector<Option> limit_options();
 ReplayLimits read_limits(const Arguments& arguments, ReplayLimits defaults = {});
 ReplayLimits default_limits(const ci::Config& config);
+
+// --apps, --pipeline and --max-failures.
+std::vector<Option> narrowing_options();
+Selector read_selector(const Arguments& arguments);
+ci::FailureLimit read_failure_limit(const Arguments& arguments);
+
+// Those of --gpu, in lower case and each once.
+std::vector<std::string> read_gpus(const Arguments& arguments);
 
 // The first operand. Throws Error when it is one of the files, and so the name was left out.
 std::string read_new_run_name(const Arguments& arguments);

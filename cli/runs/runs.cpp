@@ -1,7 +1,7 @@
+#include "ci/patches/revisions.h"
 #include "cli/command.h"
 #include "cli/runs/listing.h"
 #include "core/terminal.h"
-#include "db/results/baseline.h"
 
 namespace fossilstat::cli {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 int runs_main(const Arguments& arguments) {
   const Store store(database_path(arguments), Store::Access::Read);
   std::vector<RunInfo> runs;
-  for (const std::string& name : arguments.operands()) runs.push_back(store.get(resolve_side(store.path(), name)));
+  for (const std::string& name : arguments.operands()) runs.push_back(store.get(ci::run_named_by(store.path(), name)));
   const bool chosen = !runs.empty();
   if (!chosen) runs = store.runs();
 

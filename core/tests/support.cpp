@@ -32,6 +32,7 @@ std::string error_of(const std::function<void()>& action) {
 CommandResult run_fossilstat(const Path& folder, std::vector<std::string> arguments, Environment environment) {
   arguments.insert(arguments.begin(), build_folder() / "fossilstat");
   environment.emplace("FOSSILSTAT_DB", "");
+  environment.emplace("FOSSILSTAT_CACHE", build_folder() / "test-cache");
   return run_command({.arguments = std::move(arguments), .folder = folder, .environment = std::move(environment)});
 }
 

@@ -195,6 +195,16 @@ void RunWriter::flush() {
   pending_bytes_ = 0;
 }
 
+void RunWriter::end_here() {
+  flush();
+  if (std::erase_if(members_, [](const Member& member) { return member.result == 0; }) == 0) return;
+  record_.info.partial = true;
+  record_.info.pipeline_count = members_.size();
+  const RunInfo old = get_run_record(database_, record_.info.name).info;
+  if (old.finished && !old.partial && !replace_)
+    throw Error("stopped for too many failures; the name '{}' keeps its earlier run", old.name);
+}
+
 RunInfo RunWriter::finish() {
   flush();
   Transaction transaction(database_, Transaction::Kind::Write);

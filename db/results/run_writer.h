@@ -51,6 +51,8 @@ class RunWriter {
   void add_listings(size_t pipeline, Outcome listed);
   size_t unflushed_bytes() const { return pending_bytes_; }
   void flush();
+  // Makes it a partial run of the pipelines that have an outcome. Call finish() next.
+  void end_here();
   RunInfo finish();
 
  private:

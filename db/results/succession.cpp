@@ -41,6 +41,7 @@ void continue_namesake(Database& database, RunInfo& run) {
   if (!old) return;
   std::string difference = describe_difference(*old, run);
   if (difference.empty() && old->shard != run.shard) difference = "the shard differs";
+  if (difference.empty() && run.partial && !old->partial) difference = "it is of the whole corpus";
   const bool next_on_branch = !old->tags.branch.empty() && (!run.tags.branch.empty() || names_other_commit(run, *old));
   if (!difference.empty() && !next_on_branch) {
     throw Error("there is already a run named '{}', and {}; choose another name, or add --force to replace it",

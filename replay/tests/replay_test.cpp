@@ -240,7 +240,12 @@ TEST_F(ReplayTest, AssemblyIsMadeAgainOnlyByTheVerySameCompilerFromTheSameCaptur
   const RunInfo plain = run().run;
   const RunInfo biased = (ScopedVariable("TEST_BIAS", "100"), run().run);
   const auto assembly = [&](const RunInfo& info) {
-    return assembly_of(store_, info, std::vector<PipelineKey>{{"a.foz", 7}}).at(0).at(0);
+    std::string text;
+    for_listings(store_, info, {.keys = std::vector<PipelineKey>{{"a.foz", 7}}},
+                 [&](size_t /*place*/, const PipelineListings& listings, const std::string& problem) {
+                   text = problem + listing_named(listings.at(0), assembly_listing);
+                 });
+    return text;
   };
   EXPECT_EQ(assembly(biased), "s_mov_b32 s0, 107\n");
   EXPECT_EQ((ScopedVariable("TEST_BIAS", "5"), assembly(plain)), "s_mov_b32 s0, 7\n");

@@ -6,7 +6,7 @@ test(
     'automation-tests',
     'amend_test.cpp',
     'baselines_test.cpp',
-    'nightlies_test.cpp',
+    'loop_test.cpp', 'nightlies_test.cpp',
     'patches_test.cpp',
     dependencies: [synthetic_dep, test_dep],
     override_options: test_options,

@@ -26,10 +26,10 @@ TEST_F(Ab, MeasuresTheWorkingTreeAndLeavesItAlone) {
   EXPECT_CONTAINS(second.out, "Instrs: 300 -> 450");
   EXPECT_CONTAINS(second.out, "Instrs: 600 -> 750");
   EXPECT_CONTAINS(second.err, "ab-before-navi21: 40 pipelines, 0 replayed and 40 reused");
-  EXPECT_EQ(read_file(folder_ / "configured"), "\n\n");
-  // A change of flags makes both builds start afresh.
+  EXPECT_EQ(read_file(folder_ / "configured"), "\n");
+  // A change of flags makes the build start afresh.
   fossilstat({"ab"}, 0, {{"CXXFLAGS", "-DOTHER"}});
-  EXPECT_EQ(read_file(folder_ / "configured"), "\n\n\n\n");
+  EXPECT_EQ(read_file(folder_ / "configured"), "\n\n");
 }
 
 TEST_F(Ab, ComparesTwoSettingsOfTheBuiltCompilerOrTheInstalledOne) {

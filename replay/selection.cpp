@@ -1,0 +1,79 @@
+#include "replay/selection.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace fossilstat {
+namespace {
+
+// Reports leave out an archive's extension, and the folders that all archives share.
+bool lies_in(const std::string& archive, std::string_view name) {
+  while (name.ends_with('/')) name.remove_suffix(1);
+  const std::string path = "/" + archive + "/";
+  const std::string stem = "/" + archive.substr(0, archive.rfind(archive.ends_with(".foz.zst") ? ".foz" : ".")) + "/";
+  const std::string wanted = fmt::format("/{}/", name);
+  return path.find(wanted) != std::string::npos || stem.find(wanted) != std::string::npos;
+}
+
+// The start of a hash, a shader's name as reports print it, or a program's file.
+bool is_named_by(const PipelineKey& key, const std::string& name) {
+  if (key.hash == 0) return lies_in(key.archive, name);
+  const std::string hash = fmt::format("{:016x}", key.hash);
+  if (const size_t at = name.find("/" + hash); at != std::string::npos) return lies_in(key.archive, name.substr(0, at));
+  const std::string start = to_lower(name.substr(0, name.find('/')));
+  return !start.empty() && hash.starts_with(start.starts_with("0x") ? start.substr(2) : start);
+}
+
+[[noreturn]] void refuse_app(const std::string& name, std::span<const Candidate> corpus) {
+  std::set<std::string> names;
+  for (const Candidate& candidate : corpus) names.insert(Path(candidate.key.archive).replace_extension());
+  throw Error("the corpus has no application '{}'{}", printable(name),
+              suggestion(name, std::vector(names.begin(), names.end())));
+}
+
+}  // namespace
+
+Selector select_named(std::vector<std::string> apps, std::vector<std::string> pipelines) {
+  if (apps.empty() && pipelines.empty()) return {};
+  return [apps = std::move(apps), pipelines = std::move(pipelines)](std::span<const Candidate> corpus) {
+    std::vector<bool> in_app(corpus.size(), apps.empty());
+    for (const std::string& name : apps) {
+      bool found = false;
+      for (size_t i = 0; i < corpus.size(); ++i) {
+        if (lies_in(corpus[i].key.archive, name)) in_app[i] = found = true;
+      }
+      if (!found) refuse_app(name, corpus);
+    }
+    if (pipelines.empty()) return in_app;
+    std::vector<bool> wanted(corpus.size());
+    for (const std::string& name : pipelines) {
+      bool found = false;
+      for (size_t i = 0; i < corpus.size(); ++i) {
+        if (in_app[i] && is_named_by(corpus[i].key, name)) wanted[i] = found = true;
+      }
+      if (!found)
+        throw Error("{} no pipeline '{}'", apps.empty() ? "the corpus has" : "those applications have",
+                    printable(name));
+    }
+    return wanted;
+  };
+}
+
+Selector select_in_turn(Selector first, Selector second) {
+  if (!first || !second) return first ? first : second;
+  return [first = std::move(first), second = std::move(second)](std::span<const Candidate> corpus) {
+    std::vector<bool> wanted = first(corpus);
+    std::vector<Candidate> left;
+    for (size_t i = 0; i < corpus.size(); ++i) {
+      if (wanted[i]) left.push_back(corpus[i]);
+    }
+    const std::vector<bool> again = second(left);
+    for (size_t i = 0, next = 0; i < corpus.size(); ++i) wanted[i] = wanted[i] && again[next++];
+    return wanted;
+  };
+}
+
+}  // namespace fossilstat

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "replay/replay.h"
+
+namespace fossilstat {
+
+// --apps and --pipeline. An empty list means all. The selector throws Error for a name that the corpus lacks.
+Selector select_named(std::vector<std::string> apps, std::vector<std::string> pipelines);
+
+// `second` chooses among those that `first` has chosen. Either may be null.
+Selector select_in_turn(Selector first, Selector second);
+
+}  // namespace fossilstat
