@@ -54,8 +54,8 @@ def main() -> None:
         parser.add_argument(f"--{option}", type=absolute, metavar="PATH", help=meaning)
     parser.add_argument("--only", nargs="+", choices=BENCHMARKS, default=[b for b in BENCHMARKS if b not in SLOW],
                         help=f"the benchmarks to run (default: all but {', '.join(SLOW)})")
-    parser.add_argument("--gl-driver", choices=programs.DRIVERS, default="softpipe",
-                        help="for shader-db's programs (default: softpipe)")
+    parser.add_argument("--gl-driver", choices=programs.DRIVERS, default="radeonsi",
+                        help="for shader-db's programs (default: radeonsi)")
     parser.add_argument("--repeats", type=int, default=5, help="of each side (default: 5)")
     parser.add_argument("--jobs", type=int, default=2, help="threads or workers on each side (default: 2)")
     parser.set_defaults(icd=pathlib.Path(f"/usr/share/vulkan/icd.d/radeon_icd.{platform.machine()}.json"))

@@ -51,6 +51,7 @@ bool is_named_by(std::string_view path, std::string_view place) {
 }
 
 void note_opening(const char* path, bool writes) {
+  if (is_unobserved) return;
   for (char** entry = environ; path != nullptr && entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const size_t equals = text.find('=');

@@ -9,6 +9,7 @@
 #include "core/interrupt.h"
 #include "core/text.h"
 #include "db/corpus/corpus.h"
+#include "replay/hooks.h"
 #include "replay/shards.h"
 
 namespace fossilstat {
@@ -64,6 +65,7 @@ std::vector<ArchivePart> survey_all(const std::vector<ArchiveLocation>& location
   plan.archives.resize(locations.size());
   std::atomic<uint32_t> next = 0;
   const auto work = [&] {
+    const Unobserved no_compiler_here;  // noting each open of thousands of files would show in a repeated run
     for (uint32_t i = next++; i < locations.size(); i = next++) {
       try {
         plan.archives[i] = open_source(locations[i]);

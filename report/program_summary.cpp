@@ -64,9 +64,15 @@ Confidence confidence_in(const ProgramSummary& summary) {
   return result;
 }
 
-void finish_group(ChangeGroup& group, double sign, bool ties_by_row) {
+// report.py leaves ties as its log has them. A replay's rows lie as its workers finished, so it goes as its export
+// does.
+void finish_group(ChangeGroup& group, double sign, const RunInfo& before) {
   std::vector<RankedChange>& changes = group.changes;
-  if (ties_by_row) std::ranges::sort(changes, {}, [](const RankedChange& each) { return each.shader->row.before; });
+  if (holds_programs(before)) {
+    std::ranges::sort(changes, {}, [&](const RankedChange& each) {
+      return std::pair(before.origin == RunOrigin::Log ? 0 : each.shader->archive, each.shader->row.before);
+    });
+  }
   std::ranges::stable_sort(changes, {}, [&](const RankedChange& each) {
     return each.change.before == Number() ? each.change.after.real() : sign * relative_change(each);
   });
@@ -92,10 +98,8 @@ ProgramSummary summarize_programs(const Comparison& comparison, const Compared& 
     summary.affected += *change;
     (statistic.is_better(*change) ? summary.helped : summary.hurt).changes.push_back({&shader, *change});
   }
-  // The rows of a replay lie as its workers happened to finish.
-  const bool is_log = comparison.runs.before->info.origin == RunOrigin::Log;
-  finish_group(summary.helped, -1, is_log);
-  finish_group(summary.hurt, 1, is_log);
+  finish_group(summary.helped, -1, comparison.runs.before->info);
+  finish_group(summary.hurt, 1, comparison.runs.before->info);
   if (summary.has_distribution && summary.helped.changes.size() + summary.hurt.changes.size() > 3) {
     summary.confidence = confidence_in(summary);
   }

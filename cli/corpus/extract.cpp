@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
@@ -81,7 +82,11 @@ int run_extract(const Arguments& arguments) {
   const std::string name = operands.size() > 1 ? operands[1] : "";
   const std::vector<ArchiveLocation> programs = take_programs(found);
   // Beside archives, a hash could be meant.
-  if (!programs.empty() && (found.archives.empty() || to_lower(name).find(".shader_test") != std::string::npos)) {
+  const auto is_meant = [&](const ArchiveLocation& program) {
+    return found.archives.empty() || name.find(program.path.extension().native()) != std::string::npos ||
+           ('/' + program.name).ends_with('/' + name + ".shader_test");
+  };
+  if (std::ranges::any_of(programs, is_meant)) {
     refuse_overwriting_corpus(output, {operands[0]});
     extract_program(programs, name, output);
     return exit_done;

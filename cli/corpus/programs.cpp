@@ -83,6 +83,7 @@ nlohmann::ordered_json programs_as_json(std::span<const ArchiveLocation> program
 
 void extract_program(std::span<const ArchiveLocation> programs, std::string_view typed, const Path& output) {
   std::vector<PipelineKey> keys;
+  keys.reserve(programs.size());
   for (const ArchiveLocation& program : programs) keys.push_back({program.name});
   const ArchiveLocation& named = programs[find_pipeline(keys, typed, "the corpus")];
   const Path& path = named.path;

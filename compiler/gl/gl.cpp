@@ -45,7 +45,7 @@ class GlCompiler : public Compiler {
   Outcome measure(const GlProgram& program) {
     display_.take_messages();
     const auto start = std::chrono::steady_clock::now();
-    Outcome outcome = link_program(display_.functions(), program);
+    Outcome outcome = linker_.link(program);
     outcome.wall_ns = outcome.duration_ns = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
     std::vector<ShaderStats> shaders;
     std::string remarks;
@@ -66,6 +66,7 @@ class GlCompiler : public Compiler {
 
   FileDescriptor manifest_;
   Display display_;
+  Linker linker_{display_.functions()};
   CompilerInfo info_;
 };
 

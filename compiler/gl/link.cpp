@@ -39,25 +39,6 @@ std::optional<std::string> complaint(GLuint object, GLenum status, PFNGLGETSHADE
   return log;
 }
 
-Outcome link_glsl(const Functions& call, const GlProgram& program, GLuint linked) {
-  // A lone shader would lose its inputs and outputs, and most of its code with them.
-  if (program.shaders.size() == 1) call.glProgramParameteri(linked, GL_PROGRAM_SEPARABLE, GL_TRUE);
-  for (const GlShader& shader : program.shaders) {
-    const GLuint object = call.glCreateShader(shader_types[static_cast<size_t>(shader.stage)]);
-    if (object == 0) return {Status::Unsupported, fmt::format("needs {} shaders", name_of(shader.stage))};
-    const char* source = shader.source.c_str();
-    call.glShaderSource(object, 1, &source, nullptr);
-    call.glCompileShader(object);
-    const auto log = complaint(object, GL_COMPILE_STATUS, call.glGetShaderiv, call.glGetShaderInfoLog);
-    call.glAttachShader(linked, object);
-    call.glDeleteShader(object);
-    if (log) return rejected(fmt::format("the {} shader does not compile", name_of(shader.stage)), *log);
-  }
-  call.glLinkProgram(linked);
-  const auto log = complaint(linked, GL_LINK_STATUS, call.glGetProgramiv, call.glGetProgramInfoLog);
-  return log ? rejected("it does not link", *log) : Outcome();
-}
-
 Outcome load_arb(const Functions& call, const GlProgram& program) {
   for (const GlShader& shader : program.shaders) {
     const GLenum target = shader.stage == GlStage::Vertex ? GL_VERTEX_PROGRAM_ARB : GL_FRAGMENT_PROGRAM_ARB;
@@ -95,11 +76,48 @@ void use_context_for(Display& display, const GlProgram& program) {
   }
 }
 
-Outcome link_program(const Functions& call, const GlProgram& program) {
-  if (program.language == GlLanguage::ArbAssembly) return load_arb(call, program);
-  const GLuint linked = call.glCreateProgram();
-  Outcome outcome = link_glsl(call, program, linked);
-  call.glDeleteProgram(linked);
+Outcome Linker::attach(const GlShader& shader, Profile profile, GLuint linked) {
+  const Digest key = Digester()
+                         .add(static_cast<uint64_t>(profile))
+                         .add(static_cast<uint64_t>(shader.stage))
+                         .add(shader.source)
+                         .finish();
+  if (const auto kept = recurring_.find(key); kept != recurring_.end()) {
+    call_.glGetError();
+    call_.glAttachShader(linked, kept->second);
+    // GL refuses an object that is attached already, so a file that repeats a shader gets another.
+    if (call_.glGetError() == GL_NO_ERROR) return {};
+  }
+  const GLuint object = call_.glCreateShader(shader_types[static_cast<size_t>(shader.stage)]);
+  if (object == 0) return {Status::Unsupported, fmt::format("needs {} shaders", name_of(shader.stage))};
+  const char* source = shader.source.c_str();
+  call_.glShaderSource(object, 1, &source, nullptr);
+  call_.glCompileShader(object);
+  const auto log = complaint(object, GL_COMPILE_STATUS, call_.glGetShaderiv, call_.glGetShaderInfoLog);
+  call_.glAttachShader(linked, object);
+  constexpr size_t most_kept = 512;
+  const bool is_worth_keeping = !log && !seen_.insert(key).second && recurring_.size() < most_kept;
+  if (!is_worth_keeping || !recurring_.emplace(key, object).second) call_.glDeleteShader(object);
+  return log ? rejected(fmt::format("the {} shader does not compile", name_of(shader.stage)), *log) : Outcome();
+}
+
+Outcome Linker::link_glsl(const GlProgram& program, GLuint linked) {
+  // A lone shader would lose its inputs and outputs, and most of its code with them.
+  if (program.shaders.size() == 1) call_.glProgramParameteri(linked, GL_PROGRAM_SEPARABLE, GL_TRUE);
+  for (const GlShader& shader : program.shaders) {
+    if (Outcome outcome = attach(shader, profile_for(program), linked); outcome.status != Status::Compiled)
+      return outcome;
+  }
+  call_.glLinkProgram(linked);
+  const auto log = complaint(linked, GL_LINK_STATUS, call_.glGetProgramiv, call_.glGetProgramInfoLog);
+  return log ? rejected("it does not link", *log) : Outcome();
+}
+
+Outcome Linker::link(const GlProgram& program) {
+  if (program.language == GlLanguage::ArbAssembly) return load_arb(call_, program);
+  const GLuint linked = call_.glCreateProgram();
+  Outcome outcome = link_glsl(program, linked);
+  call_.glDeleteProgram(linked);
   return outcome;
 }
 

@@ -1,5 +1,5 @@
 // Preloaded, it makes the driver crash on a shader that says CRASH, and hang on one that says HANG. With $RENDERER, it
-// renames the driver.
+// renames the driver. A copy of it that ends in WORSE is a worse driver: it compiles what follows "//WORSE".
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -8,11 +8,22 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
+#include <iterator>
+#include <string>
 
 namespace {
 
 void* real(const char* name) {
   return reinterpret_cast<void* (*)(const char*)>(dlsym(RTLD_NEXT, "eglGetProcAddress"))(name);
+}
+
+bool is_worse() {
+  Dl_info self{};
+  dladdr(reinterpret_cast<void*>(is_worse), &self);
+  std::ifstream file(self.dli_fname);
+  file.seekg(-5, std::ios::end);
+  return std::string(std::istreambuf_iterator(file), {}) == "WORSE";
 }
 
 void shader_source(unsigned shader, int count, const char* const* texts, const int* lengths) {
@@ -21,7 +32,10 @@ void shader_source(unsigned shader, int count, const char* const* texts, const i
     std::raise(SIGKILL);
   }
   if (std::strstr(texts[0], "HANG") != nullptr) pause();
-  reinterpret_cast<decltype(&shader_source)>(real("glShaderSource"))(shader, count, texts, lengths);
+  std::string text = texts[0];
+  if (const size_t at = text.find("//WORSE"); at != std::string::npos && is_worse()) text.erase(at, 7);
+  const char* changed = text.c_str();
+  reinterpret_cast<decltype(&shader_source)>(real("glShaderSource"))(shader, count, &changed, lengths);
 }
 
 const char* get_string(unsigned name) {

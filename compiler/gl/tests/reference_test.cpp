@@ -34,7 +34,17 @@ TEST_P(Mesa26, KeepsAssemblyWithoutChangingAResult) {
   // The assembly of one is stored, and the other's is made by a worker that has compiled nothing else.
   const std::string shader = "scene/lit_surface.shader_test/fs";
   EXPECT_CONTAINS(fossilstat({"show", "kept", shader}).out, instructions.at(driver()));
-  EXPECT_CONTAINS(fossilstat({"diff", "plain", "kept", shader}).out, "identical");
+  EXPECT_CONTAINS(fossilstat({"diff", "plain", "kept", shader}).out, "is the same.");
+
+  // This changes the code of one shader, and none of its statistics. asahi keeps constants outside the code.
+  copy(samples, folder / "gl", std::filesystem::copy_options::recursive);
+  std::string text = read_file(folder / "gl/scene/lit_surface.shader_test");
+  const bool by_sign = driver() == "asahi";
+  text[by_sign ? text.find("- world_position") : text.find("0.05") + 3] = by_sign ? '+' : '7';
+  write_file(folder / "gl/scene/lit_surface.shader_test", text);
+  EXPECT_EQ(log_of("edited", {"gl", "-j", "2", "--no-cache", "--keep-asm"}, driver()), plain);
+  EXPECT_CONTAINS(fossilstat({"report", "kept", "edited"}).err, "the code of 1 shader changed while no statistic did");
+  EXPECT_LACKS(fossilstat({"report", "plain", "edited"}).err, "the code of");
 }
 
 INSTANTIATE_TEST_SUITE_P(Drivers, Mesa26, testing::Values("asahi", "freedreno-a630", "nouveau-124", "radeonsi-navi21"));

@@ -49,6 +49,20 @@ TEST_F(Softpipe, ResultsDoNotDependOnOrderJobsOrShards) {
     EXPECT_EQ(whole.count("gl/" + line), 1U) << line;
 }
 
+TEST_F(Softpipe, AShaderThatRecursIsLinkedAfreshEachTime) {
+  const std::string vertex =
+      "[require]\nGLSL >= 1.20\n[vertex shader]\nvarying vec4 x, y;\n"
+      "void main() { x = gl_Vertex; y = sin(gl_Color); gl_Position = gl_Vertex; }\n";
+  LogLines alone;
+  for (int i = 0; const char* used : {"x", "y", "x * y", "vec4(1.0)", "y + y"}) {
+    const std::string name = fmt::format("a/{}", i++);
+    add(name,
+        vertex + fmt::format("[fragment shader]\nvarying vec4 x, y;\nvoid main() {{ gl_FragColor = {}; }}\n", used));
+    alone.merge(log_of("alone", {"corpus/" + name + ".shader_test", "--force", "--no-cache"}));
+  }
+  EXPECT_EQ(log_of("together", {"corpus/a", "-j", "1", "--no-cache"}), alone);
+}
+
 TEST_F(Softpipe, GivesEachProgramOneOutcome) {
   add("a/good", plain);
   add("a/extension", fragment("", "GLSL >= 1.20\nGL_MESA_no_such_thing"));
@@ -193,6 +207,35 @@ TEST_F(Softpipe, BlocksHistoryAndTheGateFollowASetting) {
   EXPECT_CONTAINS(fossilstat({"history", "--branch", "main"}).out, "Instrs");
   EXPECT_EQ(fossilstat({"gate", "monday", "tuesday"}).status, 1);
   EXPECT_EQ(fossilstat({"gate", "tuesday", "monday"}).status, 0);
+}
+
+TEST_F(Softpipe, MeasuresAndBisectsTheCommitsOfABuiltDriver) {
+  add("a/1", fragment("gl_FragColor = a;\n//WORSE gl_FragColor = sin(a) * a.wzyx;\n"));
+  add("a/2", plain);
+  write_file(folder / "build.sh", "mkdir -p $1/lib && cp $2 $1/lib && cat $3 ending > $1/lib/libpatch.so\n");
+  write_file(folder / "fossilstat.toml",
+             fmt::format("corpus = 'corpus'\ncompiler = 'softpipe'\njobs = 1\n[build]\nrepository = 'mesa'\n"
+                         "command = ['sh', '{{config}}/build.sh', '{{build}}', '{}', '{}']\n"
+                         "icd = '{{build}}/lib'\npreload = '{{build}}/lib/libpatch.so'\n",
+                         find_in_folders(library_folders("/usr"), "libEGL_mesa.so.0").value().native(), faulty_egl));
+  const Environment environment = {{"GIT_CONFIG_GLOBAL", "/dev/null"},
+                                   {"FOSSILSTAT_CONFIG", folder / "fossilstat.toml"}};
+  const auto shell = [&](const std::string& script) {
+    return run_command({.arguments = {"sh", "-ec", script}, .folder = folder.path(), .environment = environment}).out;
+  };
+  shell(
+      "git init -qb main mesa; cd mesa; git config user.name A; git config user.email a@example.com;"
+      "for ending in base WORSE 'still WORSE'; do printf \"$ending\" > ending; git add .; git commit -qm \"$ending\"; "
+      "done");
+  const auto in_project = [&](const Words& arguments) { return run_fossilstat(folder.path(), arguments, environment); };
+
+  const CommandResult series = in_project({"series", "main~2..main", "--amend"});
+  EXPECT_CONTAINS(series.err, "amended 1 message");
+  EXPECT_CONTAINS(shell("git -C mesa log -1 --format=%B main~1"),
+                  "WORSE\n\nshader-db Softpipe:\ntotal instructions in shared programs: ");
+  EXPECT_CONTAINS(in_project({"series", "main~2..main", "--amend"}).err, "every message was up to date");
+  EXPECT_CONTAINS(in_project({"ab", "main~2", "main"}).out, "helped: 0\nHURT: 1\n");
+  EXPECT_CONTAINS(in_project({"bisect", "main~2", "main"}).out, shell("git -C mesa rev-parse main~1").substr(0, 7));
 }
 
 }  // namespace
