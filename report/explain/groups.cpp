@@ -15,7 +15,8 @@ namespace fossilstat::explaining {
 namespace {
 
 using AllEvidence = std::vector<std::vector<Evidence>>;  // by change
-using Heading = std::map<Trait, double>;                 // a vector of length 1
+// How much of each stem's work came, and went. One rewrite often serves floats and integers alike.
+using Heading = std::map<std::pair<uint32_t, bool>, double>;
 
 Trait commonest_trait(const AllEvidence& evidence, std::span<const uint32_t> remaining) {
   std::map<Trait, double> votes;
@@ -25,35 +26,36 @@ Trait commonest_trait(const AllEvidence& evidence, std::span<const uint32_t> rem
   return std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; })->first;
 }
 
-double work_length(std::span<const Evidence> evidence) {
+Heading with_length_one(Heading heading) {
   double squares = 0;
-  for (const Evidence& each : evidence) squares += is_work(each.trait) ? std::pow(each.amount, 2) : 0;
-  return std::sqrt(squares);
-}
-
-// The mean direction in which these shaders' work changed. A large shader counts no more than a small one.
-Heading heading_of(const AllEvidence& evidence, std::span<const uint32_t> members) {
-  Heading heading;
-  for (const uint32_t change : members) {
-    const double length = work_length(evidence[change]);
-    for (const Evidence& each : evidence[change]) {
-      if (is_work(each.trait)) heading[each.trait] += each.amount / length;
-    }
-  }
-  double squares = 0;
-  for (const auto& [trait, part] : heading) squares += part * part;
-  for (auto& [trait, part] : heading) part /= std::sqrt(squares);
+  for (const auto& [stem, part] : heading) squares += part * part;
+  for (auto& [stem, part] : heading) part /= std::sqrt(squares);
   return heading;
 }
 
-bool goes_the_same_way(std::span<const Evidence> evidence, const Heading& heading) {
-  // One trait of three that weigh alike gives 0.58, and is not enough.
-  constexpr double least_cosine = 0.65;
-  double product = 0;
+Heading heading_of(std::span<const Evidence> evidence) {
+  Heading heading;
   for (const Evidence& each : evidence) {
-    if (const auto found = heading.find(each.trait); found != heading.end()) product += found->second * each.amount;
+    if (is_work(each.trait)) heading[{stem_of(each.trait.family), each.trait.came}] += each.amount;
   }
-  return product > least_cosine * work_length(evidence);
+  return with_length_one(std::move(heading));
+}
+
+// A large shader counts no more than a small one.
+Heading mean_heading(const AllEvidence& evidence, std::span<const uint32_t> members) {
+  Heading sum;
+  for (const uint32_t change : members) {
+    for (const auto& [stem, part] : heading_of(evidence[change])) sum[stem] += part;
+  }
+  return with_length_one(std::move(sum));
+}
+
+bool goes_the_same_way(std::span<const Evidence> evidence, const Heading& heading) {
+  // One stem of three that weigh alike gives 0.58, and is not enough.
+  constexpr double least_cosine = 0.65;
+  double cosine = 0;
+  for (const auto& [stem, part] : heading_of(evidence)) cosine += heading.contains(stem) ? heading.at(stem) * part : 0;
+  return cosine > least_cosine;
 }
 
 // Takes the cluster's members out of `remaining`: those with the trait, and those in which another change hides it.
@@ -64,7 +66,7 @@ std::vector<uint32_t> take_members(const AllEvidence& evidence, const Trait& tra
   };
   std::vector<uint32_t> founders;
   std::ranges::copy_if(remaining, std::back_inserter(founders), has_trait);
-  const Heading heading = is_work(trait) ? heading_of(evidence, founders) : Heading();
+  const Heading heading = is_work(trait) ? mean_heading(evidence, founders) : Heading();
   const auto taken = std::ranges::stable_partition(
       remaining, [&](uint32_t change) { return !has_trait(change) && !goes_the_same_way(evidence[change], heading); });
   std::vector<uint32_t> members(taken.begin(), taken.end());

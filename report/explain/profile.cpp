@@ -22,7 +22,7 @@ class Profiler {
     const std::string_view suffix = encoding_suffix(mnemonic);
     mnemonic.remove_suffix(suffix.size());
     // Nearly every instruction has the short encoding, so that says nothing.
-    if (!suffix.empty() && suffix != "_e32") count(vocabulary_.modifier(suffix), 1);
+    if (!suffix.empty() && suffix != "_e32") count(vocabulary_.modifier("*" + std::string(suffix)), 1);
     // A shift by 0 is how two registers are copied at once where there is no 64-bit move.
     const bool is_copy = mnemonic.ends_with("shrrev_b64") && line_.shape.find(", 0, ") != std::string::npos;
     const uint32_t term =

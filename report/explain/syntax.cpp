@@ -72,7 +72,6 @@ size_t copy_value(Text text, size_t start, Naming naming, std::string& out) {
 }
 
 void tidy(Text text, Naming naming, std::string& out) {
-  constexpr Text last_use = "(kill)";
   out.clear();
   if (is_identification(text)) return;
   text = without_address(text);
@@ -84,14 +83,16 @@ void tidy(Text text, Naming naming, std::string& out) {
     if (letter == '/' && next == '*') {
       at = std::min(text.find("*/", at), text.size()) + 2;
     } else if (letter == '%') {
-      // Which use is the last follows from the other lines.
-      if (const size_t mark = out.rfind(last_use); mark != Text::npos) out.erase(mark, last_use.size());
       at = copy_value(text, at, naming, out);
     } else {
       const size_t end = skip_while(text, at + 1, [](char each) { return each != ';' && each != '/' && each != '%'; });
       out += text.substr(at, end - at);
       at = end;
     }
+  }
+  // Which use is the last follows from the other lines.
+  for (const Text mark : {"(kill)", "(last)"}) {
+    for (size_t at = out.find(mark); at != Text::npos; at = out.find(mark, at)) out.erase(at, mark.size());
   }
   while (!out.empty() && is_blank(out.back())) out.pop_back();
 }
@@ -199,8 +200,24 @@ size_t find_mnemonic(Line& line) {
   return equals;
 }
 
-void find_names(Line& line) {
+// NIR repeats a constant in the types that its users suggest: "load_const (0x0 = 0.000000)".
+Text without_readings(const Line& line) {
   const Text text = line.text;
+  return line.mnemonic() == "load_const"
+             ? text.substr(0, std::min(text.find(" = ", line.mnemonic_end), text.rfind(')')))
+             : text;
+}
+
+// It does so after each use too: "%1 (0.000000)".
+size_t skip_reading(Text text, size_t at) {
+  const size_t end = text.substr(at).starts_with(" (") ? text.find(')', at) : Text::npos;
+  if (end == Text::npos) return at;
+  const char first = text[at + 2];
+  return is_digit(first) || first == '-' ? end + 1 : at;
+}
+
+void find_names(Line& line) {
+  const Text text = without_readings(line);
   const bool numbers_are_places = has_places_for_numbers(trim(text), line);
   for (size_t at = skip_while(text, 0, is_blank); at < text.size();) {
     if (!is_in_word(text[at]) && text[at] != '%') {
@@ -215,7 +232,8 @@ void find_names(Line& line) {
       if (name->kind == Name::Kind::Register) line.shape += text.substr(at, skip_while(text, at, is_letter) - at);
       line.shape += '#';
       if (name->count > 1) line.shape += std::to_string(name->count);
-      at = line.names.emplace_back(*name).end;
+      line.names.push_back(*name);
+      at = text[at] == '%' ? skip_reading(text, name->end) : name->end;
       continue;
     }
     const bool is_place = numbers_are_places && is_digit(text[at]);

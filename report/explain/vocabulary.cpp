@@ -74,7 +74,7 @@ uint32_t Vocabulary::mnemonic(std::string_view text) {
     family.append(usual_part(same_families, part)) += ' ';
   }
   terms_.push_back({is_filler ? Term::Kind::Filler : Term::Kind::Work, classes_.intern(operation),
-                    classes_.intern(family + (is_float && !is_filler ? "(float)" : "()"))});
+                    2 * classes_.intern(family) + (is_float && !is_filler ? 1 : 0)});
   return term;
 }
 
@@ -84,7 +84,7 @@ uint32_t Vocabulary::modifier(std::string_view text) {
   if (term == terms_.size()) {
     // "(nop1)" and "(nop2)" are of one family.
     const size_t end = text.starts_with('(') ? text.find_first_of("0123456789") : text.size();
-    terms_.push_back({Term::Kind::Modifier, classes_.intern(text), classes_.intern(text.substr(0, end))});
+    terms_.push_back({Term::Kind::Modifier, classes_.intern(text), 2 * classes_.intern(text.substr(0, end))});
   }
   return term;
 }

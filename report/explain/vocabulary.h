@@ -23,6 +23,9 @@ struct Term {
   uint32_t family = 0;     // shared by all widths, conditions and units: v_cmp_lt_f16, v_cmp_ge_f32, s_cmp_lt_f32
 };
 
+// The float and the integer family of one stem, such as cmp, are neighbours.
+constexpr uint32_t stem_of(uint32_t family) { return family / 2; }
+
 // After a mnemonic that only serves as a copy there.
 inline constexpr std::string_view copy_mark = " (copy)";
 

@@ -13,15 +13,16 @@ namespace {
 
 using OrderedJson = nlohmann::ordered_json;
 
-// The first changed statistic of each role, or else the first few that changed.
-std::vector<size_t> telling_statistics(const Comparison& comparison) {
+// The first affected statistic of each role, if its sum changed. Failing those, the first few whose sums did.
+std::vector<size_t> telling_statistics(const Comparison& comparison, const std::vector<Change>& sums) {
   constexpr size_t most = 3;
   std::vector<size_t> changed = changed_statistics(comparison);
   std::vector<size_t> telling;
   for (const Role role : all_roles) {
     const auto found = std::ranges::find(changed, role, [&](size_t i) { return comparison.statistics[i].info.role; });
-    if (found != changed.end()) telling.push_back(*found);
+    if (found != changed.end() && sums[*found].changed()) telling.push_back(*found);
   }
+  std::erase_if(changed, [&](size_t i) { return !sums[i].changed(); });
   changed.resize(std::min(changed.size(), most));
   return telling.empty() ? changed : telling;
 }
@@ -33,10 +34,9 @@ std::optional<double> share_percent(const Compared& statistic, const Change& par
 
 std::string share_line(const Comparison& comparison, const ExplainedGroup& group, bool colour) {
   std::vector<std::string> parts;
-  for (const size_t i : telling_statistics(comparison)) {
+  for (const size_t i : telling_statistics(comparison, group.totals)) {
     const Compared& statistic = comparison.statistics[i];
     const Change& change = group.totals[i];
-    if (!change.changed()) continue;
     std::string& part = parts.emplace_back(printable(statistic.info.name) + ' ');
     part += tinted(delta_text(change), tint_of(statistic, change), colour);
     if (const std::optional<double> share = share_percent(statistic, change))
@@ -68,10 +68,22 @@ bool changes_code(const DiffLine& line) {
   return line.edit != Edit::Kept && !explaining::read_verbatim(text).names.empty();
 }
 
+// Where loops changed, the lines from the loop on, if the listing marks it.
+std::span<const DiffLine> telling_lines(const ExplainedGroup& group) {
+  using explaining::ChangeKind;
+  const std::vector<DiffLine>& lines = group.difference.lines;
+  if (group.kind != ChangeKind::MoreLoops && group.kind != ChangeKind::FewerLoops) return lines;
+  const auto loop = std::ranges::find_if(lines, [](const DiffLine& line) {
+    return line.edit != Edit::Kept &&
+           trim(line.edit == Edit::Added ? line.text.after : line.text.before).starts_with("loop");
+  });
+  return {loop != lines.end() ? loop : lines.begin(), lines.end()};
+}
+
 // The first changes that are not about the shader's header, until something has both gone and come.
-std::string excerpt(const FirstDifference& difference, bool colour) {
+std::string excerpt(const ExplainedGroup& group, bool colour) {
   constexpr size_t longest_run = 5, most_lines = 14, widest = 116;
-  std::vector<std::span<const DiffLine>> hunks = hunks_of(difference.lines, 1);
+  std::vector<std::span<const DiffLine>> hunks = hunks_of(telling_lines(group), 1);
   const auto first = std::ranges::find_if(hunks, [](auto hunk) { return std::ranges::any_of(hunk, changes_code); });
   if (first != hunks.end()) hunks.erase(hunks.begin(), first);
   std::vector<std::pair<Edit, std::string>> lines;
@@ -79,7 +91,7 @@ std::string excerpt(const FirstDifference& difference, bool colour) {
     return std::ranges::count(lines, edit, &decltype(lines)::value_type::first) != 0;
   };
   for (const std::span<const DiffLine> hunk : hunks) {
-    if (lines.size() >= most_lines || (shows(Edit::Removed) && shows(Edit::Added))) break;
+    if (lines.size() >= most_lines / 2 || (shows(Edit::Removed) && shows(Edit::Added))) break;
     if (!lines.empty()) lines.emplace_back(Edit::Kept, "...");
     for (size_t i = 0, run = 0; i < hunk.size(); ++i) {
       const DiffLine& line = hunk[i];
@@ -102,9 +114,10 @@ std::string excerpt(const FirstDifference& difference, bool colour) {
 
 std::string opening_line(const Comparison& comparison, bool colour) {
   std::vector<std::string> parts;
-  for (const size_t i : telling_statistics(comparison)) {
+  std::vector<Change> totals;
+  std::ranges::transform(comparison.statistics, std::back_inserter(totals), &Compared::total);
+  for (const size_t i : telling_statistics(comparison, totals)) {
     const Compared& statistic = comparison.statistics[i];
-    if (!statistic.total.changed()) continue;
     parts.push_back(fmt::format("{} {} ({})", printable(statistic.info.name), delta_text(statistic.total),
                                 tinted(statistic.total.percent(), tint_of(statistic, statistic.total), colour)));
   }
@@ -181,7 +194,7 @@ std::string render_explanation(const Comparison& comparison, const Explanation& 
     const std::string title =
         fmt::format("{}. {}: {}", i + 1, counted(group.shaders.size(), "shader"), printable(group.title));
     append(out, "\n{}\n{}{}{}{}", tinted(title, Tint::Heading, colour), share_line(comparison, group, colour),
-           mix_line(group), example_line(comparison, group), i == 0 ? excerpt(group.difference, colour) : "");
+           mix_line(group), example_line(comparison, group), i == 0 ? excerpt(group, colour) : "");
   }
   if (!explanation.groups.empty() && !explanation.groups[0].difference.listing.empty()) {
     append(out, "\nFor an example's whole diff:\n  {} {}\n", printable(command),

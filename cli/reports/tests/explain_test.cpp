@@ -52,10 +52,10 @@ TEST_F(ExplainCommand, FindsAPeephole) { expect_first_group("simulation", "fuse-
 TEST_F(ExplainCommand, FindsAChangeOfSchedule) { expect_first_group("post", "schedule", "in another order"); }
 
 TEST_F(ExplainCommand, NamesTheFirstListingOfADriver) {
-  replay("old", "lighting", {"--compiler", "radv"});
-  replay("new", "lighting", {"--compiler", "radv", "--env", "ACO_DEBUG=noopt"});
+  replay("old", "geometry", {"--compiler", "radv"});
+  replay("new", "geometry", {"--compiler", "radv", "--env", "ACO_DEBUG=noopt"});
   const nlohmann::json first = groups("old", "new").at(0);
-  EXPECT_CONTAINS(first["title"], "v_mul_f32");
+  EXPECT_GT(first["mix"]["v_mul_f32"], 0);
   EXPECT_CONTAINS(output({"explain", "old", "new", first["example"]}), "The same: spirv, nir\nFirst differs in: aco\n");
   EXPECT_CONTAINS(output({"show", "old", first["example"], "--listing", "spirv"}), "OpEntryPoint");
   EXPECT_CONTAINS(output({"show", "old", first["example"], "--listing", "NIR"}), "impl main");

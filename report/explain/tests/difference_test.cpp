@@ -69,6 +69,12 @@ TEST(RenumberedDiff, NumbersHashesAndCommentsAreNoDifference) {
             "");
 }
 
+TEST(RenumberedDiff, AConstantCountsByItsBitsAlone) {
+  const char* const before = "32 %1 = load_const (0x00000000)\n32 %2 = mov %1 (0x0)";
+  EXPECT_EQ(edits_of(before, "32 %1 = load_const (0x00000000 = 0.000000)\n32 %2 = mov (kill)%1 (0.000000)"), "");
+  EXPECT_NE(edits_of(before, "32 %1 = load_const (0x00000001 = 0.000000)\n32 %2 = mov %1 (0.000000)"), "");
+}
+
 TEST(RenumberedDiff, AWriteInOneArmDoesNotHideAValueFromTheOther) {
   const auto code = [](const char* scratch) {
     return fmt::format(

@@ -108,6 +108,15 @@ TEST_F(Explain, EachCauseIsOneGroupThroughNoiseAndWidths) {
   EXPECT_EQ(sum, comparison_.statistics[0].affected);
 }
 
+TEST_F(Explain, ARewriteOfFloatsAndOfIntegersIsOneGroup) {
+  for (const std::string kind : {"lt_f32", "lt_f32", "lt_f32", "lt_f32", "lt_f32", "ge_f16", "eq_u32"})
+    add({"v_cmp_" + kind, "v_cmpx_" + kind});
+  add({"v_add3_u32", "v_add_u32|v_add_u32"});
+  for (int i = 0; i < 2; ++i) add({"v_fma_f32", "v_mul_f32|v_add_f32"});
+  EXPECT_EQ(titles(), (Titles{"7: v_cmp_lt_f32 became v_cmpx_lt_f32", "2: v_fma_f32 became v_mul_f32 + v_add_f32",
+                              "1: v_add3_u32 became v_add_u32"}));
+}
+
 TEST_F(Explain, ASchedulersWaitsAndCopiesDoNotSplitItsGroup) {
   for (const char* more : {"", "|s_waitcnt", "|s_waitcnt|s_waitcnt", "|v_mov_b32 v0, v1"})
     add({"a|v_fma_f32", std::string("v_fmac_f32|a") + more});
