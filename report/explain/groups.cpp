@@ -79,7 +79,9 @@ uint32_t example_of(std::span<const ShaderChange> changes, const AllEvidence& ev
   return *std::ranges::min_element(members, {}, [&](uint32_t change) {
     const auto shown = std::ranges::count_if(
         evidence[change], [&](const Evidence& each) { return std::ranges::count(named, each.trait) != 0; });
-    return std::pair(-shown, std::max(changes[change].instructions.before, changes[change].instructions.after));
+    const ShaderChange& own = changes[change];
+    const bool shows_nothing = own.finest == ChangeKind::SameAssembly || own.finest == ChangeKind::NoAssembly;
+    return std::tuple(-shown, shows_nothing, std::max(own.instructions.before, own.instructions.after));
   });
 }
 
