@@ -6,6 +6,7 @@ import subprocess
 from harness import Bench, Cost, agree, row, seconds
 from replaying import RADV
 
+FEW, MANY = 1000, 10_000
 PLACEHOLDER = 12345.0
 # About 200 instructions, with loads to reorder and products to fuse.
 SHADER = f"""#version 450
@@ -35,7 +36,7 @@ def pack_variants(bench: Bench, count: int) -> str:
 
 
 def explain(bench: Bench) -> None:
-    archives = {count: pack_variants(bench, count) for count in (1000, 10_000)}
+    archives = {count: pack_variants(bench, count) for count in (FEW, MANY)}
     compilers = {"builtin": (("--compiler", "builtin"), ("--disable", "contract")),
                  "RADV": ((*RADV, "--icd", bench.path("icd")), ("--env", "ACO_DEBUG=nosched"))}
     for name, (compiler, change) in compilers.items():
@@ -48,14 +49,14 @@ def explain(bench: Bench) -> None:
             agree("the number of shaders", sum(group["shaders"] for group in json.loads(cost.output)["groups"]), count)
             return cost
 
-        replay("before", 10_000)
-        replay("after", 10_000)
-        before, after, small, large = bench.in_turn(lambda: replay("before", 1000), lambda: replay("after", 1000),
-                                                    lambda: explain_them(1000), lambda: explain_them(10_000))
+        replay("before", MANY)
+        replay("after", MANY)
+        before, after, small, large = bench.in_turn(lambda: replay("before", FEW), lambda: replay("after", FEW),
+                                                    lambda: explain_them(FEW), lambda: explain_them(MANY))
         twice = Cost(2 * (before.wall + after.wall), 2 * (before.cpu + after.cpu), 0, "")
-        row(f"`explain` of 1,000 shaders, {name}", seconds(small.wall),
+        row(f"`explain` of {FEW:,} shaders, {name}", seconds(small.wall),
             f"compiling them twice on each side: {seconds(twice.wall)}",
             f"{small.wall / twice.wall:.2f} of it; {small.cpu / twice.cpu:.2f} in CPU time")
-        row("The same of 10,000", f"{seconds(large.wall)}, {large.megabytes:.0f} MB",
+        row(f"The same of {MANY:,}", f"{seconds(large.wall)}, {large.megabytes:.0f} MB",
             f"a tenth of them: {seconds(small.wall)}, {small.megabytes:.0f} MB",
             f"{large.wall / small.wall:.1f} times as long; {large.cpu / small.cpu:.1f} in CPU time")
