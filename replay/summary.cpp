@@ -94,7 +94,7 @@ std::string describe_smallest(const FailureGroup& group) {
       group.source.empty() ? "" : fmt::format("{}source: {}\n", group_indent, printable(group.source));
   const std::string name = printable(pipeline_name(group.smallest->key));
   if (!group.smallest_bytes) return fmt::format("{}{}first: {}\n", source, group_indent, name);
-  return fmt::format("{}{}smallest: {} ({} bytes)\n", source, group_indent, name, *group.smallest_bytes);
+  return fmt::format("{}{}smallest: {} ({} bytes in its archive)\n", source, group_indent, name, *group.smallest_bytes);
 }
 
 std::string describe_remarks(const RunInfo& run, size_t limit) {

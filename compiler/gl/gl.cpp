@@ -9,6 +9,7 @@
 #include "compiler/gl/listings.h"
 #include "compiler/printed.h"
 #include "compiler/shim.h"
+#include "compiler/start_up_output.h"
 #include "compiler/vulkan/identity.h"
 #include "core/catalogue/log_line.h"
 #include "core/error.h"
@@ -31,7 +32,10 @@ class GlCompiler : public Compiler {
   CompilerInfo describe() override { return info_; }
 
   Outcome link(const GlProgram& program, Detail detail) override {
-    use_context_for(display_, program);
+    {
+      const StartUpOutput not_this_programs;
+      use_context_for(display_, program);
+    }
     if (detail == Detail::Statistics) return measure(program);
     Outcome outcome;
     display_.echo_messages(message_mark);

@@ -128,9 +128,8 @@ TEST_F(CrashCommands, DebugStopsInTheDriverEachTimeItIsRun) {
   EXPECT_NE(crash.out.find("SIGSEGV", first + 1), std::string::npos) << crash.out << crash.err;
   EXPECT_CONTAINS(crash.out, "crashing_driver.cpp:");
   // LeakSanitizer cannot work under a debugger.
-  const CommandResult fine =
-      call({"debug", "bad", "5", "--", "-nx", "-batch", "-ex", "break compile_badly", "-ex", "run"},
-           {{"LSAN_OPTIONS", "detect_leaks=0"}});
+  const CommandResult fine = call(
+      {"debug", "bad", "5", "--", "-nx", "-batch", "-ex", "set environment LSAN_OPTIONS detect_leaks=0", "-ex", "run"});
   EXPECT_CONTAINS(fine.err, "not a conformant implementation");
   EXPECT_CONTAINS(fine.out, "exited normally");
 }

@@ -75,6 +75,7 @@ void Reduction::optimise(uint64_t hash) {
       {"--eliminate-dead-branches", "--merge-blocks"},
       {"--inline-entry-points-exhaustive", "--eliminate-dead-functions", "--private-to-local", "--ssa-rewrite",
        "--eliminate-dead-code-aggressive"},
+      {"--freeze-spec-const", "--fold-spec-const-op-composite", "--unify-const"},
       {"--unify-const"},
       {"--eliminate-dead-members"},
   };

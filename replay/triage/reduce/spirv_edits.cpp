@@ -113,6 +113,25 @@ std::vector<Edit> effects(const SpirvModule& module) {
   });
 }
 
+// Where a store only keeps its branch alive, a barrier does so too, and needs no resource and no address.
+std::vector<Edit> effects_to_barriers(const SpirvModule& module) {
+  const std::vector<Instruction>& all = module.instructions();
+  const size_t integer = find_from(module, 0, [](const Instruction& each) {
+    return is_any(each, {OpTypeInt}) && each.words.size() > 2 && each.words[2] == 32;
+  });
+  if (integer == all.size()) return {};
+  const uint32_t scope = module.unused_id(), semantics = scope + 1;
+  const auto ordering = spv::MemorySemanticsMask::AcquireRelease | spv::MemorySemanticsMask::UniformMemory;
+  std::vector<Edit> edits = effects(module);
+  std::erase_if(edits, [&](const Edit& edit) { return is_any(all[edit.begin], {OpMemoryBarrier}); });
+  for (Edit& edit : edits) {
+    edit.instead = {{word_of(OpMemoryBarrier), scope, semantics}};
+    edit.constants = {{word_of(OpConstant), all[integer].result, scope, static_cast<uint32_t>(spv::Scope::Device)},
+                      {word_of(OpConstant), all[integer].result, semantics, static_cast<uint32_t>(ordering)}};
+  }
+  return edits;
+}
+
 std::vector<Edit> values_to_zero(const SpirvModule& module) {
   std::vector<Edit> edits = removals(module, [&](const Instruction& each) { return is_plain_value(module, each); });
   for (Edit& edit : edits) edit.constants = {zero_for(module.instructions()[edit.begin])};
@@ -165,14 +184,29 @@ std::vector<Edit> unused_results(const SpirvModule& module) {
   });
 }
 
+// Only those that a module can do without, whatever its pipeline.
+std::vector<Edit> decorations(const SpirvModule& module) {
+  using enum spv::Decoration;
+  constexpr std::array optional = {RelaxedPrecision, SpecId,   NoPerspective, Centroid,    Invariant,     Restrict,
+                                   Volatile,         Coherent, NonWritable,   NonReadable, NoContraction, NonUniform};
+  return removals(module, [&](const Instruction& each) {
+    const size_t place = is_any(each, {OpDecorate}) ? 2 : 3;
+    return is_any(each, {OpDecorate, OpMemberDecorate}) && place < each.words.size() &&
+           std::ranges::count(optional, spv::Decoration(each.words[place])) != 0;
+  });
+}
+
 std::vector<Edit> capabilities(const SpirvModule& module) {
-  return removals(module, [](const Instruction& each) { return is_any(each, {OpCapability, OpExtension}); });
+  return removals(module, [](const Instruction& each) {
+    const bool is_shader = each.words == Words{word_of(OpCapability), static_cast<uint32_t>(spv::Capability::Shader)};
+    return is_any(each, {OpCapability, OpExtension}) && !is_shader;
+  });
 }
 
 }  // namespace
 
 std::span<const EditKind> edit_kinds() {
-  static constexpr std::array<EditKind, 11> kinds = {{
+  static constexpr std::array<EditKind, 13> kinds = {{
       {"debug information", debug_information},
       {"entry points", entry_points},
       {"function bodies", function_bodies},
@@ -182,6 +216,8 @@ std::span<const EditKind> edit_kinds() {
       {"conditions", conditions_to_true},
       {"repeated work", [](const SpirvModule& module) { return values_to_earlier(module, false); }},
       {"chains of values", [](const SpirvModule& module) { return values_to_earlier(module, true); }},
+      {"barriers for stores", effects_to_barriers},
+      {"decorations", decorations},
       {"unused results", unused_results},
       {"capabilities", capabilities},
   }};

@@ -34,6 +34,8 @@ class SpirvModule {
   };
   const std::vector<Instruction>& instructions() const { return instructions_; }
   const Instruction* definition(uint32_t id) const;  // or null
+  // This id and all above it are free.
+  uint32_t unused_id() const { return definitions_.empty() ? 1 : definitions_.rbegin()->first + 1; }
 
   // Of edits that overlap, the first is made.
   Words with(std::span<const Edit> edits) const;

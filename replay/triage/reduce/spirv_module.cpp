@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <spirv/unified1/spirv.hpp11>
 #include <utility>
 
@@ -117,9 +118,11 @@ const Instruction* SpirvModule::definition(uint32_t id) const {
 Words SpirvModule::with(std::span<const Edit> edits) const {
   std::vector<const Edit*> made;
   std::map<uint32_t, uint32_t> stand_ins;
+  std::set<Words> constants;
   for (const Edit& edit : edits) {
     if (!made.empty() && edit.begin < made.back()->end) continue;
     made.push_back(&edit);
+    constants.insert(edit.constants.begin(), edit.constants.end());
     // A stand-in comes before what it stands for, so its own is known by now.
     const auto further = stand_ins.find(edit.stand_in);
     if (edit.stand_in != 0)
@@ -132,9 +135,7 @@ Words SpirvModule::with(std::span<const Edit> edits) const {
   for (size_t at = 0; at < instructions_.size();) {
     const Instruction& instruction = instructions_[at];
     if (instruction.in_function && !std::exchange(declared, true)) {
-      for (const Edit* edit : made) {
-        for (const Words& constant : edit->constants) append_instruction(code, constant);
-      }
+      for (const Words& constant : constants) append_instruction(code, constant);
     }
     if (next != made.end() && (*next)->begin == at) {
       for (const Words& words : (*next)->instead) append_instruction(code, words);
@@ -152,6 +153,8 @@ Words SpirvModule::with(std::span<const Edit> edits) const {
   // What is said of an id must go with it.
   const SpirvModule edited(code);
   code = header_;
+  constexpr size_t bound_place = 3;
+  if (!edits.empty()) code[bound_place] = std::max(code[bound_place], edited.unused_id());
   for (const Instruction& instruction : edited.instructions_) {
     const Instruction* target = is_annotation(instruction) ? edited.definition(instruction.words[1]) : &instruction;
     const Instruction* was = is_annotation(instruction) ? definition(instruction.words[1]) : target;

@@ -126,6 +126,20 @@ TEST_F(CrashTest, OutputIsWholeUpToTheLimitAndThenKeepsItsEnds) {
   EXPECT_NE(cut.find("\n[the middle of the output is left out]\n\tinstruction "), std::string::npos);
 }
 
+TEST_F(CrashTest, ARunThatWouldStoreTooMuchKeepsLessOfEachButItsReasonAndBacktrace) {
+  request_.corpus.clear();
+  for (int copy = 0; copy < 70; ++copy)
+    write_synthetic_archive(request_.corpus.emplace_back(folder_ / fmt::format("{}.foz", copy)),
+                            synthetic_pipelines(1, 9));
+  const auto groups = groups_of("validate=9");
+  ASSERT_EQ(groups.at(0).pipelines.size(), 70U);
+  EXPECT_THAT(groups[0].reason, EndsWith("after pass_1"));
+  const Evidence evidence = evidence_in(groups[0].pipelines.back()->outcome.detail);
+  EXPECT_LE(evidence.output.size(), 2048U);
+  EXPECT_TRUE(evidence.output.starts_with("NIR validation failed") && evidence.output.ends_with("the end"));
+  EXPECT_FALSE(evidence.backtrace.empty());
+}
+
 TEST_F(CrashTest, AnEndlessFloodFillsNoMemoryAndShowsNoPartOfASecret) {
   request_.limits = {.jobs = 1, .timeout_seconds = 2, .memory_bytes = 600 << 20};
   request_.settings.environment["TEST_TOKEN"] = std::string(3000, 'Q');
