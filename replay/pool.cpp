@@ -239,7 +239,8 @@ class Pool {
 
   void intervene(Seat& seat) {
     const WorkerProcess::State state = seat.process->state();
-    if (state == WorkerProcess::State::Gone) return bury(seat);
+    // A core dump or a sanitizer's report can outlast the time limit.
+    if (state == WorkerProcess::State::Gone || seat.stack.signal != 0) return bury(seat);
     if (!seat.greeted) launcher_.fail_to_start(*seat.process, true);
     if (seat.sentence) return carry_out_sentence(seat);
     if (state == WorkerProcess::State::Stopped)

@@ -3,7 +3,6 @@
 #include "replay/triage/stack_trap.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
 #include <link.h>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -14,6 +13,7 @@
 
 #include <array>
 #include <atomic>
+#include <charconv>
 #include <climits>
 #include <csetjmp>
 #include <cstdlib>
@@ -58,12 +58,15 @@ struct Trap {
 };
 constinit Trap trap;
 
-template <class... Args>
-void add_line(fmt::format_string<Args...> format, Args&&... args) {
-  const size_t room = trap.message.size() - trap.message_size;
-  const size_t size =
-      fmt::format_to_n(&trap.message[trap.message_size], room, format, std::forward<Args>(args)...).size;
-  if (size < room) trap.message_size += size;
+void add_word(std::string_view word, char end = ' ') {
+  if (trap.message_size + word.size() >= trap.message.size()) return;
+  trap.message_size += word.copy(&trap.message[trap.message_size], word.size());
+  trap.message[trap.message_size++] = end;
+}
+
+void add_number(uint64_t number, int base, char end = ' ') {
+  std::array<char, 20> digits{};
+  add_word({digits.data(), std::to_chars(digits.begin(), digits.end(), number, base).ptr}, end);
 }
 
 void send_lines() {
@@ -92,17 +95,20 @@ void unwind() {
 }
 
 void send_stack(int signal, bool overflowed) {
-  add_line("{} {} {:d}\n", stack_message_start, signal, overflowed);
+  add_word(stack_message_start);
+  add_number(signal, 10);
+  add_word(overflowed ? "1" : "0", '\n');
   for (size_t i = 0; i < trap.frame_count; ++i) {
     const LiveFrame& frame = trap.frames[i];
     dl_find_object found{};
     if (_dl_find_object(reinterpret_cast<void*>(frame.address), &found) != 0) {
-      add_line("0 0 \n");
+      add_word("0 0 ", '\n');
       continue;
     }
     const link_map& file = *found.dlfo_link_map;
-    const char* path = file.l_name[0] != '\0' ? file.l_name : trap.program.data();
-    add_line("{:x} {:x} {}\n", frame.address - file.l_addr, frame.function - file.l_addr, path);
+    add_number(frame.address - file.l_addr, 16);
+    add_number(frame.function - file.l_addr, 16);
+    add_word(file.l_name[0] != '\0' ? file.l_name : trap.program.data(), '\n');
   }
   send_lines();
 }
@@ -131,7 +137,8 @@ bool note_return(void* context) {
   const uintptr_t returned = next - reinterpret_cast<uintptr_t>(trap.decoys.data());
   if (returned >= trap.frame_count) return false;
   next = static_cast<greg_t>(trap.frames[returned].address + 1);
-  add_line("{} {}\n", return_message_start, returned);
+  add_word(return_message_start);
+  add_number(returned, 10, '\n');
   send_lines();
   return true;
 }

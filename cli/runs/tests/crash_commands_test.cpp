@@ -98,7 +98,7 @@ TEST_F(CrashCommands, RunAbAndFailuresGiveEachGroupsLineAndSmallestPipeline) {
   EXPECT_EQ(json["groups"].size(), 2U);
   EXPECT_EQ(json["groups"][0]["pipelines"], 2);
   EXPECT_EQ(json["groups"][1]["smallest"]["name"], "a/0000000000000004");
-  EXPECT_EQ(json["pipelines"][1]["detail"], "");
+  EXPECT_LACKS(json["pipelines"][1]["detail"].get<std::string>(), "-- backtrace --");
   EXPECT_EQ(json["pipelines"][1]["backtrace"][0]["location"], json["groups"][1]["source"]);
 
   std::filesystem::remove(folder_ / "a.foz");

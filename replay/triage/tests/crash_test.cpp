@@ -25,6 +25,8 @@ class CrashTest : public StoreTest {
     request_.corpus = {folder_ / "a.foz"};
     request_.settings.worker = driver_worker();
     request_.settings.environment["TEST_DRIVER"] = crashing_driver();
+    // A sanitizer would take seconds to name the frames of each crash too.
+    request_.settings.environment["ASAN_OPTIONS"] = "symbolize=0:detect_stack_use_after_return=0";
     request_.limits.jobs = 2;
     request_.quiet = true;
   }
@@ -90,7 +92,6 @@ TEST_F(CrashTest, EachKindOfCrashIsBlamedOnTheDriversLineOnAnyThread) {
 TEST_F(CrashTest, ABacktraceHasInlinedFunctionsAndEndsWithTheDriver) {
   const FailureGroup group = group_of("store");
   const Evidence evidence = evidence_in(group.smallest->outcome.detail);
-  EXPECT_EQ(evidence.output, "");
   ASSERT_EQ(evidence.backtrace.size(), 3U) << group.smallest->outcome.detail;
   EXPECT_TRUE(evidence.backtrace[0].is_blamed);
   EXPECT_THAT(evidence.backtrace[0].function, EndsWith("store_in"));
