@@ -59,9 +59,12 @@ Calls::const_iterator first_own(const Calls& calls) {
   return with_line != calls.end() && with_line->frame->file == first->frame->file ? with_line : first;
 }
 
+bool is_in_program(const Call& call) { return file_name_in(call.frame->file).find(".so") == std::string::npos; }
+
+// A copy of the worker's program may have any name.
 std::string offset_text(const Call& call, uint64_t address) {
-  return call.frame->file.empty() ? "an unknown address"
-                                  : fmt::format("{}+{:#x}", file_name_in(call.frame->file), address);
+  if (call.frame->file.empty()) return "an unknown address";
+  return fmt::format("{}+{:#x}", is_in_program(call) ? "program" : file_name_in(call.frame->file), address);
 }
 
 std::string location_of(const Call& call) {
@@ -77,9 +80,6 @@ std::string owner_of(const Call& call, Symbols& symbols) {
 
 void add_backtrace(Outcome& outcome, const Calls& calls, Calls::const_iterator blamed) {
   // What calls a driver is the worker and the C library.
-  const auto is_in_program = [](const Call& call) {
-    return file_name_in(call.frame->file).find(".so") == std::string::npos;
-  };
   const bool is_drivers = blamed != calls.end() && !is_in_program(*blamed);
   auto end = calls.end();
   while (end != calls.begin() && (is_runtime(end[-1]) || (is_drivers && is_in_program(end[-1])))) --end;
