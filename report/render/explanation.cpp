@@ -74,8 +74,8 @@ std::span<const DiffLine> telling_lines(const ExplainedGroup& group) {
   const std::vector<DiffLine>& lines = group.difference.lines;
   if (group.kind != ChangeKind::MoreLoops && group.kind != ChangeKind::FewerLoops) return lines;
   const auto loop = std::ranges::find_if(lines, [](const DiffLine& line) {
-    return line.edit != Edit::Kept &&
-           trim(line.edit == Edit::Added ? line.text.after : line.text.before).starts_with("loop");
+    const std::string_view text = trim(line.edit == Edit::Added ? line.text.after : line.text.before);
+    return line.edit != Edit::Kept && (text.starts_with("loop") || text.ends_with("loop {"));
   });
   return {loop != lines.end() ? loop : lines.begin(), lines.end()};
 }
