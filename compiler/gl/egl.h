@@ -26,6 +26,7 @@ namespace fossilstat::gl {
 // clang-format on
 
 struct Functions {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name being declared
 #define FOSSILSTAT_DECLARE(name) decltype(&::name) name = nullptr;
   FOSSILSTAT_GL_FUNCTIONS(FOSSILSTAT_DECLARE)
 #undef FOSSILSTAT_DECLARE
