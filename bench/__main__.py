@@ -37,6 +37,7 @@ PATHS = {
     "archive": "one large archive",
     "before": "a CSV file of results",
     "after": "another, to compare with it",
+    "shim": "RADV's drm shim, which Mesa 26 needs",
     "icd": "RADV's ICD file (default: the system's)",
 }
 

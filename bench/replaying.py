@@ -35,12 +35,15 @@ def check_against_fossilize(bench: Bench) -> None:
 
 
 def fossilize_environment(bench: Bench) -> dict[str, str]:
-    return {"PATH": f"{bench.path('fossilize_replay').parent}:{os.environ['PATH']}", "RADV_FORCE_FAMILY": "navi21",
+    shim = bench.paths["shim"]
+    gpu = {"LD_PRELOAD": str(shim), "AMDGPU_GPU_ID": "navi21"} if shim else {"RADV_FORCE_FAMILY": "navi21"}
+    return {"PATH": f"{bench.path('fossilize_replay').parent}:{os.environ['PATH']}", **gpu,
             "VK_ICD_FILENAMES": str(bench.path("icd")), "MESA_SHADER_CACHE_DISABLE": "true"}
 
 
 def radv_run(bench: Bench, corpus: pathlib.Path) -> tuple[object, ...]:
-    return ("run", "run", corpus, "-j", bench.jobs, "--icd", bench.path("icd"), *RADV)
+    shim = ("--preload", bench.path("shim")) if bench.paths["shim"] else ()
+    return ("run", "run", corpus, "-j", bench.jobs, "--icd", bench.path("icd"), *shim, *RADV)
 
 
 def idle_worker(bench: Bench) -> pathlib.Path:

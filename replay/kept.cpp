@@ -14,6 +14,7 @@
 #include "core/interrupt.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "replay/libraries.h"
 
 namespace fossilstat {
 namespace {
@@ -161,8 +162,11 @@ void keep_compiler(Launcher& launcher, const CompilerSettings& settings) {
       !settings.worker.empty() && (program == files.end() || !equivalent(program->original, settings.worker, absent));
   if (files.empty() || has_wrapper || limit == 0) return;
 
-  // This program's own workers are safe from a rebuild as it is.
-  const bool moves = !settings.worker.empty() || !std::ranges::all_of(files, &KeptFile::is_program);
+  // This program's own workers are safe from a rebuild as it is, and its libraries are no part of a driver's build.
+  const std::vector<LoadedLibrary> ours = loaded_libraries();
+  const bool moves = !settings.worker.empty() || std::ranges::any_of(files, [&](const KeptFile& file) {
+    return std::ranges::count(ours, file.name, &LoadedLibrary::name) == 0;
+  });
   std::vector<Path> new_folders;
   try {
     const auto largest = std::ranges::max_element(files, {}, [&](const KeptFile& file) {
