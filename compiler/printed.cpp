@@ -3,8 +3,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 
+#include "core/catalogue/stage.h"
 #include "core/error.h"
 #include "core/file.h"
 #include "core/text.h"
@@ -36,6 +39,17 @@ bool begins_with_address(std::string_view line) {
   return colon != std::string_view::npos && parse_number<uint32_t>(trim(line.substr(0, colon)), 16);
 }
 
+// In instructions. The addresses begin again for a preamble.
+int64_t main_length(const PrintedShader& shader) {
+  const std::string code = listing_named(shader.listings, assembly_listing);
+  int64_t length = 0;
+  for (const std::string_view line : split(trim(code), '\n')) {
+    if (length > 0 && trim(line).starts_with("0:")) break;
+    ++length;
+  }
+  return length;
+}
+
 }  // namespace
 
 std::string printed_by(const std::function<void()>& work) {
@@ -59,10 +73,30 @@ std::vector<PrintedShader> printed_shaders(std::string_view output) {
     if (shaders.empty()) continue;
     Listings& listings = shaders.back().listings;
     if (listings.size() == 1 && line.starts_with("block")) listings.push_back({"ir"});
-    if (listings.size() == 2 && begins_with_address(line)) listings.push_back({assembly_listing});
-    listings.back().text.append(line).push_back('\n');
+    const bool is_code = listings.size() > 1 && begins_with_address(line);
+    if (listings.size() == 2 && is_code) listings.push_back({assembly_listing});
+    // A preamble's forms follow the main code.
+    (is_code || listings.size() < 3 ? listings.back() : listings[1]).text.append(line).push_back('\n');
   }
   return shaders;
+}
+
+void attach_listings(std::vector<PrintedShader> printed, std::span<ShaderStats> shaders) {
+  for (ShaderStats& shader : shaders) {
+    const std::string stage = canonical_stage(shader.executable);
+    const auto count = std::ranges::find(shader.statistics, "Instructions", &Statistic::name);
+    const auto* wanted = count == shader.statistics.end() ? nullptr : std::get_if<uint64_t>(&count->value);
+    // The last stage before the rasteriser is printed as the vertex shader that it becomes.
+    const auto distance = [&](const PrintedShader& each) {
+      const std::string its = canonical_stage(each.stage);
+      if (its != stage && !(its == "vs" && (stage == "tes" || stage == "gs"))) return INT64_MAX;
+      return wanted == nullptr ? 0 : std::abs(static_cast<int64_t>(*wanted) - main_length(each));
+    };
+    const auto best = std::ranges::min_element(printed, {}, distance);
+    if (best == printed.end() || distance(*best) == INT64_MAX) continue;
+    std::ranges::move(best->listings, std::back_inserter(shader.listings));
+    printed.erase(best);
+  }
 }
 
 }  // namespace fossilstat

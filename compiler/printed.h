@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,5 +21,9 @@ struct PrintedShader {
 
 // Of output in which each shader is its NIR, then the back end's forms, and then lines that begin with an address.
 std::vector<PrintedShader> printed_shaders(std::string_view output);
+
+// A driver prints several variants of a stage, and gives statistics for one. Each shader gets the listings of the
+// variant that is nearest to its count of instructions, or of the first of several.
+void attach_listings(std::vector<PrintedShader> printed, std::span<ShaderStats> shaders);
 
 }  // namespace fossilstat

@@ -116,9 +116,10 @@ bool is_wanted_gpu(const CompilerSettings& settings, const Environment& environm
   const CompilerRow& row = compiler_for(settings);
   const std::string gpu = wanted_gpu(settings, environment);
   if (const std::string named = row.gpu_in(device_name); !named.empty()) return named == row.usual_spelling(gpu);
-  // Some shims leave the device with no name. They take as much of their variable as is a number.
+  // Some shims leave the device with no name. They take any number, so only their own variable may give a new one.
   return !preloaded_shim(row, environment).empty() && device_name.find(row.device_mark) != std::string_view::npos &&
-         parse_number<uint32_t>(row.values_for(gpu).front(), 16);
+         (row.knows(gpu) || (settings.environment.contains(std::string(row.gpu_variable)) &&
+                             parse_number<uint32_t>(row.values_for(gpu).front(), 16)));
 }
 
 std::string explain_absent_gpu(const CompilerSettings& settings, const std::vector<Environment>& tried,
@@ -148,9 +149,10 @@ std::string explain_absent_gpu(const CompilerSettings& settings, const std::vect
   }
   if (!shim.empty()) return failures.back();
   return fmt::format(
-      "{}\nThis {} compiles for an absent GPU only through {}, which was not found. Install mesa-drm-shim, or build "
-      "Mesa with -Dtools=drm-shim, and if it is still not found, name it with --preload.",
-      failures.front(), row.label, row.shim);
+      "{}\nThis {} compiles for an absent GPU only through {}, which was not found. Install mesa-drm-shim if that has "
+      "it, or build "
+      "Mesa with -Dtools={}, and if it is still not found, name it with --preload.",
+      failures.front(), row.label, row.shim, row.shim_tools);
 }
 
 }  // namespace fossilstat

@@ -29,12 +29,18 @@ constexpr GpuRow intel_gpus[] = {
 
 // By chipset, in hexadecimal.
 constexpr GpuRow nvidia_gpus[] = {
-    {"e4/gk104", "GK104", "e4"}, {"f0/gk110", "GK110", "f0"}, {"117/gm107", "GM107", "117"},
-    {"120/gm200", "GM200", "120"}, {"124/gm204", "GM204", "124"}, {"132/gp102", "GP102", "132"},
-    {"134/gp104", "GP104", "134"}, {"140/gv100", "GV100", "140"}, {"162/tu102", "TU102", "162"},
-    {"164/tu104", "TU104", "164"}, {"166/tu106", "TU106", "166"}, {"172/ga102", "GA102", "172"},
-    {"174/ga104", "GA104", "174"}, {"176/ga106", "GA106", "176"}, {"192/ad102", "AD102", "192"},
-    {"194/ad104", "AD104", "194"}, {"197/ad107", "AD107", "197"}, {"1b2/gb202", "GB202", "1b2"}};
+    {"e4/gk104", "GK104", "e4"}, {"e6/gk106", "GK106", "e6"}, {"e7/gk107", "GK107", "e7"},
+    {"f0/gk110", "GK110", "f0"}, {"108/gk208", "GK208", "108"}, {"117/gm107", "GM107", "117"},
+    {"118/gm108", "GM108", "118"}, {"120/gm200", "GM200", "120"}, {"124/gm204", "GM204", "124"},
+    {"126/gm206", "GM206", "126"}, {"130/gp100", "GP100", "130"}, {"132/gp102", "GP102", "132"},
+    {"134/gp104", "GP104", "134"}, {"136/gp106", "GP106", "136"}, {"137/gp107", "GP107", "137"},
+    {"140/gv100", "GV100", "140"}, {"162/tu102", "TU102", "162"}, {"164/tu104", "TU104", "164"},
+    {"166/tu106", "TU106", "166"}, {"167/tu117", "TU117", "167"}, {"168/tu116", "TU116", "168"},
+    {"172/ga102", "GA102", "172"}, {"173/ga103", "GA103", "173"}, {"174/ga104", "GA104", "174"},
+    {"176/ga106", "GA106", "176"}, {"177/ga107", "GA107", "177"}, {"192/ad102", "AD102", "192"},
+    {"193/ad103", "AD103", "193"}, {"194/ad104", "AD104", "194"}, {"196/ad106", "AD106", "196"},
+    {"197/ad107", "AD107", "197"}, {"1b2/gb202", "GB202", "1b2"}, {"1b3/gb203", "GB203", "1b3"},
+    {"1b5/gb205", "GB205", "1b5"}, {"1b6/gb206", "GB206", "1b6"}, {"1b7/gb207", "GB207", "1b7"}};
 
 constexpr GpuRow adreno_gpus[] = {
     {"a610"}, {"a618"}, {"a630"}, {"a660"}, {"a702"}, {"a730"}, {"a740"}, {"a750"}, {"a810"}, {"a830"}};
@@ -74,6 +80,7 @@ constexpr std::array compiler_table = {
                 .manifest = "intel_icd",
                 .device_mark = " (",
                 .shim = "libintel_noop_drm_shim.so",
+                .shim_tools = "intel,drm-shim",
                 .gpu_variable = "INTEL_STUB_GPU_PLATFORM",
                 .default_gpu = "dg2",
                 .gpus = intel_gpus},
@@ -145,6 +152,7 @@ constexpr std::array compiler_table = {
                        .assembly_end = "NIR .*",
                        .assembly_line = R"((?!SIMD\d+ shader: )(.+))"},
                 .shim = "libintel_noop_drm_shim.so",
+                .shim_tools = "intel,drm-shim",
                 .gpu_variable = "INTEL_STUB_GPU_PLATFORM",
                 .default_gpu = "dg2",
                 .gpus = intel_gpus},

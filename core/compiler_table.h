@@ -43,12 +43,13 @@ struct CompilerRow {
   GlRow gl;
 
   // The rest is for a driver that can act as a GPU which is not there.
-  std::string_view device_mark;     // what stands before the GPU in a device's name
-  std::string_view shim;            // the library to preload
-  std::string_view gpu_variable;    // tells the shim which GPU
-  std::string_view force_variable;  // tells a driver that needs no shim
-  std::string_view refusals;        // what the driver or its shim prints of a GPU that it lacks, joined by '|'
-  std::string_view gpu_prefix;      // people write it before a GPU's number, and the shim does not
+  std::string_view device_mark;              // what stands before the GPU in a device's name
+  std::string_view shim;                     // the library to preload
+  std::string_view shim_tools = "drm-shim";  // the option of Mesa's that builds it
+  std::string_view gpu_variable;             // tells the shim which GPU
+  std::string_view force_variable;           // tells a driver that needs no shim
+  std::string_view refusals;                 // what the driver or its shim prints of a GPU that it lacks, joined by '|'
+  std::string_view gpu_prefix;               // people write it before a GPU's number, and the shim does not
   std::string_view default_gpu;
   std::span<const GpuRow> gpus;  // a newer driver may have more
 
@@ -87,6 +88,11 @@ bool names_another_compiler(std::string_view word, std::string_view family);
 inline Api api_of(const RunInfo& run) {
   return run.origin == RunOrigin::Log ? Api::Gl : compiler_of_family(run.settings.compiler).api;
 }
+// Whether a user means the run's GPU by `typed`, in any of its spellings.
+inline bool is_for_gpu(const RunInfo& run, std::string_view typed) {
+  return run.compiler.gpu == typed || compiler_of_family(run.compiler.family).usual_spelling(typed) == run.compiler.gpu;
+}
+
 // Whether its items are GL programs, which go by their file, rather than pipelines, which go by their hash.
 inline bool holds_programs(const RunInfo& run) { return api_of(run) == Api::Gl; }
 inline const char* item_noun(const RunInfo& run) { return holds_programs(run) ? "program" : "pipeline"; }

@@ -55,7 +55,7 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 }
 
 std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : noun.ends_with("ss") ? "es" : "s");
 }
 
 std::string suggestion(std::string_view word, std::span<const std::string> candidates) {

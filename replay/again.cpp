@@ -14,7 +14,7 @@
 namespace fossilstat {
 
 void check_same_compiler(const RunInfo& run, const CompilerInfo& compiler) {
-  // One source need not give the same bytes twice. The results are still checked against the stored ones.
+  // One source need not give the same bytes twice. Callers hold its results against the stored ones.
   const bool same_build = was_built_again(run.compiler.facts);
   const std::string difference =
       compiler_difference(run, {.compiler = compiler, .identity = same_build ? run.identity : identity_of(compiler)});

@@ -3,11 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "compiler/search_paths.h"
 #include "compiler/start.h"
+#include "core/compiler_table.h"
 #include "core/digest.h"
 #include "core/error.h"
 #include "core/identity.h"
@@ -66,6 +68,14 @@ void copy_manifests(const Facts& facts, const std::vector<KeptFile>& files) {
   }
 }
 
+// Only the files that a run loaded were kept, so one that loads others does not count.
+Path source_file(const std::string& source, const CompilerSettings& settings) {
+  Digester digester;
+  digester.add(source).add(compiler_for(settings).name);
+  for (const Path library : settings.preloads) digester.add(library.filename().native());
+  return cache_folder() / "sources" / digester.finish().hex();
+}
+
 void mark_as_used(const KeptFile& file) {
   std::error_code read_only;
   last_write_time(file.folder, std::filesystem::file_time_type::clock::now(), read_only);
@@ -84,7 +94,10 @@ void evict(const std::vector<KeptFile>& in_use, uint64_t limit) {
   std::error_code gone;  // another process may be evicting too
   std::set<std::pair<std::filesystem::file_time_type, Path>, std::greater<>> folders;
   for (const auto& entry : std::filesystem::directory_iterator(cache_folder() / "compilers")) {
-    if (!entry.is_symlink(gone)) folders.emplace(entry.last_write_time(gone), entry.path());
+    // The folder may be one that the user has other things in.
+    const std::string name = entry.path().filename();
+    const bool is_ours = name.size() == 32 && name.find_first_not_of("0123456789abcdef") == std::string::npos;
+    if (is_ours && !entry.is_symlink(gone)) folders.emplace(entry.last_write_time(gone), entry.path());
   }
   uint64_t total = 0;
   for (const auto& [time, folder] : folders) {
@@ -224,6 +237,27 @@ CompilerSettings aimed_at_copies(CompilerSettings settings, const Facts& facts) 
   settings.icd.clear();
   for (auto& [name, value] : aimed) settings.environment[name] = std::move(value);
   return settings;
+}
+
+Facts keep_now(const CompilerSettings& settings) {
+  Launcher launcher({.settings = settings}, worker_environments(settings), ReplayLimits().timeout_seconds);
+  keep_compiler(launcher, settings);
+  return is_kept(launcher.compiler().facts) ? launcher.compiler().facts : Facts();
+}
+
+void remember_source(const RunInfo& run) {
+  const Facts& facts = run.compiler.facts;
+  if (!facts.contains(source_fact) || !is_kept(facts)) return;
+  const Path file = source_file(facts.at(source_fact), run.settings);
+  remove(file);
+  const std::string text = nlohmann::json(facts).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  publish(file, [&](const Path& draft) { write_file(draft, text); });
+}
+
+Facts facts_of_source(const std::string& source, const CompilerSettings& settings) {
+  const nlohmann::json json = nlohmann::json::parse(std::ifstream(source_file(source, settings)), nullptr, false);
+  const Facts facts = json.is_object() ? json.get<Facts>() : Facts();
+  return is_kept(facts) && !was_built_again(facts) ? facts : Facts();
 }
 
 void keep_in_place_of(const Facts& evicted, const Facts& again) {

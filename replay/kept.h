@@ -24,6 +24,13 @@ bool is_kept(const Facts& facts);
 // `settings`, changed to load the copies of that compiler.
 CompilerSettings aimed_at_copies(CompilerSettings settings, const Facts& facts);
 
+// Starts the compiler and keeps it. Returns its facts, or none when it is not kept.
+Facts keep_now(const CompilerSettings& settings);
+
+// The cache knows which compiler each source gave, as a run of it that `settings` would start saw it.
+void remember_source(const RunInfo& run);
+Facts facts_of_source(const std::string& source, const CompilerSettings& settings);  // none when it is not kept
+
 // Makes the files of `again` stand for those of `evicted`, whose source they were built from.
 void keep_in_place_of(const Facts& evicted, const Facts& again);
 // Whether other files stand for some of that compiler's.

@@ -187,7 +187,7 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
   Plan plan = make_plan(request, request.limits.jobs);
   if (!plan.pipelines.empty()) launcher.start_spares(std::min<size_t>(request.limits.jobs, plan.pipelines.size()) - 1);
   from_copies ? launcher.take_places(request.kept_compiler) : keep_compiler(launcher, request.settings);
-  if (!request.source.empty()) launcher.take_places({{source_fact, request.source}});
+  launcher.take_places(request.places);
   const std::string identity = identity_of(launcher.compiler());
   for (const Facts& earlier : facts_of_build(store, identity)) launcher.recall(earlier, false);
   if (const std::optional<RunInfo> old = store.find(request.name); old && build_of(old->identity) == build_of(identity))
@@ -213,6 +213,7 @@ ReplaySummary replay(Store& store, const ReplayRequest& given) {
   }
   summary.run = writer.finish();
   warn_of_unsteady_facts(summary.run.compiler.facts);
+  remember_source(summary.run);
   summary.failures = store.failures(request.name);
   if (request.verify_percent > 0 && !summary.stopped) verify(store, launcher, plan, request, summary);
   check_interrupt();

@@ -52,7 +52,7 @@ struct ReplayRequest {
   Selector select;
   Watcher* watcher = nullptr;
   Facts kept_compiler;  // when there are any, the compiler is the copy of the one that had these facts
-  std::string source;   // for source_fact
+  Facts places;         // more facts for the run, of the kind that never tells compilers apart
   bool use_cache = true;
   bool keep_assembly = false;
   bool replace = false;        // a run of this name with another compiler or corpus

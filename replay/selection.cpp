@@ -9,13 +9,13 @@
 namespace fossilstat {
 namespace {
 
-// Reports leave out an archive's extension, and the folders that all archives share.
+// Reports leave out an archive's extensions, and the folders that all archives share.
 bool lies_in(const std::string& archive, std::string_view name) {
   while (name.ends_with('/')) name.remove_suffix(1);
   const std::string path = "/" + archive + "/";
-  const std::string stem = "/" + archive.substr(0, archive.rfind(archive.ends_with(".foz.zst") ? ".foz" : ".")) + "/";
-  const std::string wanted = fmt::format("/{}/", name);
-  return path.find(wanted) != std::string::npos || stem.find(wanted) != std::string::npos;
+  const size_t dotted = path.rfind(fmt::format("/{}.", name));
+  return path.find(fmt::format("/{}/", name)) != std::string::npos ||
+         (dotted != std::string::npos && path.find('/', dotted + 1 + name.size()) == path.size() - 1);
 }
 
 // The start of a hash, a shader's name as reports print it, or a program's file.
@@ -23,8 +23,9 @@ bool is_named_by(const PipelineKey& key, const std::string& name) {
   if (key.hash == 0) return lies_in(key.archive, name);
   const std::string hash = fmt::format("{:016x}", key.hash);
   if (const size_t at = name.find("/" + hash); at != std::string::npos) return lies_in(key.archive, name.substr(0, at));
-  const std::string start = to_lower(name.substr(0, name.find('/')));
-  return !start.empty() && hash.starts_with(start.starts_with("0x") ? start.substr(2) : start);
+  std::string start = to_lower(name.substr(0, name.find('/')));
+  if (start.starts_with("0x")) start.erase(0, 2);
+  return !start.empty() && hash.starts_with(start);
 }
 
 [[noreturn]] void refuse_app(const std::string& name, std::span<const Candidate> corpus) {

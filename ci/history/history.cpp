@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
@@ -115,7 +116,7 @@ void chain_levels(std::vector<Reading>& readings) {
 bool passes_filter(const RunInfo& run, const RunFilter& filter) {
   const auto has_label = [&](const std::string& label) { return std::ranges::count(run.tags.labels, label) > 0; };
   return run.is_whole() && filter.branch.value_or(run.tags.branch) == run.tags.branch &&
-         filter.gpu.value_or(run.compiler.gpu) == run.compiler.gpu && std::ranges::all_of(filter.labels, has_label);
+         (!filter.gpu || is_for_gpu(run, *filter.gpu)) && std::ranges::all_of(filter.labels, has_label);
 }
 
 }  // namespace

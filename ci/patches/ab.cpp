@@ -69,6 +69,9 @@ std::optional<std::set<PipelineKey>> changed_last_time(const Store& store, const
       if (!run || !run->finished) return std::nullopt;
     }
     std::vector<RunTable> runs = store.load_together(names);
+    const Facts& facts = runs[1].info.compiler.facts;
+    if (runs[1].info.partial || !facts.contains(before_fact) || facts.at(before_fact) != runs[0].info.identity)
+      return std::nullopt;
     const Comparison comparison = compare(std::make_shared<RunTable>(std::move(runs[0])),
                                           std::make_shared<RunTable>(std::move(runs[1])), workload.catalogue);
     const auto add = [&](uint32_t archive, uint64_t hash) {

@@ -19,7 +19,7 @@ struct AbSide {
 Both<std::vector<SharedRun>> measure_sides(Store& store, const Config& config, Workload& workload,
                                            const Both<AbSide>& sides, const std::string& name);
 
-// The pipelines in which those two runs differ, for any of the workload's GPUs. Nothing when they are not stored.
+// The pipelines in which those two runs differ, for any of the workload's GPUs. Nothing when they are no whole pair.
 std::optional<std::set<PipelineKey>> changed_last_time(const Store& store, const Workload& workload,
                                                        const std::string& name);
 

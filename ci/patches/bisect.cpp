@@ -54,8 +54,9 @@ Bisection bisect(Store& store, Workshop& workshop, Workload workload, const Comm
   if (git.commits(bad.id, {good.id}).empty()) {
     throw Error("{} has no commit that {} lacks; the good, older end comes first", bad.short_id(), good.short_id());
   }
-  const SharedRun at_good = measure_for_bisect(store, workshop, workload, good, "bisect-");
-  const SharedRun at_bad = measure_for_bisect(store, workshop, workload, bad, "bisect-", {&at_good, 1});
+  const std::string start = workload.request.select ? "bisect-part-" : "bisect-";
+  const SharedRun at_good = measure_for_bisect(store, workshop, workload, good, start);
+  const SharedRun at_bad = measure_for_bisect(store, workshop, workload, bad, start, {&at_good, 1});
   warn_if_builds_are_alike({at_good->info, at_bad->info});
   const std::unique_ptr<Symptom> symptom = symptom_of(compare(at_good, at_bad, catalogue), choice, catalogue);
   print_note(fmt::format("{}\neach step replays {} of {}", symptom->description(), symptom->pipelines().size(),

@@ -144,6 +144,16 @@ Commit Git::snapshot(const std::vector<Path>& left_out) const {
     std::filesystem::copy_file(users, index);
     std::filesystem::last_write_time(index, written);
   }
+  // A build sees an edit that git was told to overlook.
+  std::string overlooked;
+  const std::string tagged = run({"ls-files", "-v", "-z"}, "", own_index);
+  for (const std::string_view entry : split(tagged, '\0')) {
+    if (entry.size() > 2 && entry[0] != 'H' && entry[0] != 'M' && exists(root_ / entry.substr(2)))
+      overlooked.append(entry.substr(2)).push_back('\0');
+  }
+  for (const char* flag : {"--no-skip-worktree", "--no-assume-unchanged"}) {
+    if (!overlooked.empty()) run({"update-index", flag, "-z", "--stdin"}, overlooked, own_index);
+  }
   run({"add", "--update"}, "", own_index);
   run({"update-index", "--add", "--replace", "-z", "--stdin"}, untracked_sources(left_out), own_index);
   const std::string tree = line({"write-tree"}, "", own_index);

@@ -6,6 +6,7 @@
 #include "core/interrupt.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "replay/kept.h"
 #include "replay/summary.h"
 #include "report/render.h"
 #include "report/side.h"
@@ -28,6 +29,10 @@ std::string progress_line(const ReplaySummary& summary) {
 
 }  // namespace
 
+void stay_with_compiler(ReplayRequest& request, const RunInfo& run) {
+  if (request.kept_compiler.empty() && is_kept(run.compiler.facts)) request.kept_compiler = run.compiler.facts;
+}
+
 StoppedEarly::StoppedEarly(const ReplaySummary& summary, SharedRun partial)
     : Error("{}Stopped early for these failures; --max-failures 0 replays everything.\n", describe(summary)),
       run(std::move(partial)) {}
@@ -41,6 +46,7 @@ std::vector<SharedRun> measure(Store& store, Workload& workload, ReplayRequest r
     check_interrupt();
     request.name = name_for_gpu(name, gpu);
     request.settings.gpu = gpu;
+    if (!before.empty()) request.places[before_fact] = before[runs.size()]->info.identity;
     request.warn_of_corpus = workload.request.warn_of_corpus;
     std::optional<Watch> watch;
     if (!before.empty())
@@ -52,6 +58,7 @@ std::vector<SharedRun> measure(Store& store, Workload& workload, ReplayRequest r
     }
     const ReplaySummary summary = replay(store, request);
     workload.request.warn_of_corpus = false;
+    stay_with_compiler(request, summary.run);
     print_note(progress_line(summary));
     runs.push_back(std::make_shared<RunTable>(store.load(request.name)));
     const RunInfo& loaded = runs.back()->info;

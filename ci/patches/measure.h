@@ -22,6 +22,12 @@ inline std::string name_for_gpu(const std::string& name, const std::string& gpu)
   return gpu.empty() ? name : name + "-" + gpu;
 }
 
+// For the next GPU, so that a rebuild between two of them changes nothing.
+void stay_with_compiler(ReplayRequest& request, const RunInfo& run);
+
+// A fact of a run that was measured against another: that one's identity.
+inline constexpr const char* before_fact = "where before";
+
 // A replay reached its limit of failures. The message says what failed.
 class StoppedEarly : public Error {
  public:

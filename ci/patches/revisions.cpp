@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ci/patches/workshop.h"
-#include "compiler/start.h"
 #include "core/interrupt.h"
 #include "core/secrets.h"
 #include "core/terminal.h"
@@ -33,14 +32,11 @@ std::optional<std::vector<RunInfo>> runs_of_revision(const Config& config, std::
   constexpr size_t shortest_id = 7;
   const std::optional<Commit> commit = find_commit(config, revision);
   const std::string id = commit ? commit->id : to_lower(revision);
-  const auto is_for = [](const RunInfo& run, const std::string& wanted) {
-    return compiler_of_family(run.compiler.family).usual_spelling(wanted) == run.compiler.gpu;
-  };
   std::erase_if(runs, [&](const RunInfo& run) {
     const std::string& tag = run.tags.commit;
     const bool same_id = std::min(id.size(), tag.size()) >= shortest_id && (id.starts_with(tag) || tag.starts_with(id));
     const bool same_source = tree_of(run).empty() || !commit ? same_id : tree_of(run) == commit->tree;
-    return !same_source || !run.finished || run.shard.count > 1 || (!gpu.empty() && !is_for(run, gpu));
+    return !same_source || !run.finished || run.shard.count > 1 || (!gpu.empty() && !is_for_gpu(run, gpu));
   });
   if (runs.empty() && !commit) return std::nullopt;
   if (runs.empty())
@@ -49,7 +45,7 @@ std::optional<std::vector<RunInfo>> runs_of_revision(const Config& config, std::
   std::ranges::reverse(runs);
   std::ranges::stable_sort(runs, {}, [&](const RunInfo& run) {
     const size_t switches = run.settings.environment.size() + run.settings.disabled_passes.size();
-    return std::tuple(run.partial, switches, !is_for(run, config.compiler.gpu));
+    return std::tuple(run.partial, switches, !is_for_gpu(run, config.compiler.gpu));
   });
   return runs;
 }
@@ -107,7 +103,9 @@ void bring_within_reach(const RunInfo& run) {
   const Git repository = repository_to_build(config);
   const Store store(run.database, Store::Access::Read);
   Workshop workshop(repository, config, store);
-  if (!workshop.has_recipe_of(run)) print_warning(fmt::format("[build] has changed since '{}' was measured", run.name));
+  if (!workshop.has_recipe_of(run))
+    throw Error("the compiler of '{}' has left the cache, and its build's options have changed; measure it again",
+                run.name);
   print_note(fmt::format("the compiler of '{}' has left the cache", run.name));
   // The commit may have been amended and collected, while its tree lives on.
   const std::string object = fmt::format("tree {0}\nauthor {1}\ncommitter {1}\n\nthe source of {2}\n", tree_of(run),
@@ -119,10 +117,7 @@ void bring_within_reach(const RunInfo& run) {
   settings.preloads.resize(settings.preloads.size() -
                            std::min(settings.preloads.size(), config.build->preloads.size()));
   std::erase_if(settings.environment, [](const auto& entry) { return is_hidden(entry.second); });
-  settings = workshop.build(*commit, {.settings = settings}).settings;
-  Launcher launcher({.settings = settings}, worker_environments(settings), ReplayLimits().timeout_seconds);
-  keep_compiler(launcher, settings);
-  if (is_kept(launcher.compiler().facts)) keep_in_place_of(facts, launcher.compiler().facts);
+  keep_in_place_of(facts, workshop.build(*commit, {.settings = settings}).kept_compiler);
 }
 
 }  // namespace fossilstat::ci

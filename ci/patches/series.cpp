@@ -27,7 +27,7 @@ void measure_series(Store& store, Workshop& workshop, Workload& workload, const 
   // Runs are named by tree, which amending keeps, so that a second pass replaces them and adds none.
   const auto measure_commit = [&](const Commit& commit, std::span<const SharedRun> before) {
     return measure(store, workload, workshop.kept_or_built(commit, workload.request),
-                   "series-" + commit.tree.substr(0, 12), before);
+                   (workload.request.select ? "series-part-" : "series-") + commit.tree.substr(0, 12), before);
   };
   std::map<std::string, Commit> unmeasured;  // by id
   std::vector<SharedRun> latest;

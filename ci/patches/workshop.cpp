@@ -86,6 +86,31 @@ std::optional<BuildPlace> users_build(const Git& repository, const Config& confi
   return BuildPlace{repository.root(), folder, config.file.parent_path()};
 }
 
+// To follow a copy of `meson_options`, which lacks what that build took from its environment.
+std::vector<std::string> meson_setup_like(const Path& build) {
+  const auto read = [&](const char* name) {
+    const Path file = build / "meson-info" / name;
+    return exists(file) ? nlohmann::json::parse(read_file(file)) : nlohmann::json();
+  };
+  std::vector<std::string> words = {"env"};
+  const nlohmann::json compilers = read("intro-compilers.json");
+  for (const auto& [language, variable] : {std::pair("c", "CC="), std::pair("cpp", "CXX=")}) {
+    const nlohmann::json::json_pointer program(fmt::format("/host/{}/exelist", language));
+    if (compilers.contains(program))
+      words.push_back(variable + join(compilers[program].get<std::vector<std::string>>(), " "));
+  }
+  // Their prefix is theirs, should the command install.
+  words.insert(words.end(), {"meson", "setup", "--wipe", "--prefix={build}/install", "{build}"});
+  for (const nlohmann::json& option : read("intro-buildoptions.json")) {
+    const std::string name = option.value("name", "");
+    for (const char* wanted :
+         {"c_args", "cpp_args", "c_link_args", "cpp_link_args", "pkg_config_path", "cmake_prefix_path"}) {
+      if (name == wanted) words.push_back(fmt::format("-D{}={}", name, option.at("value").dump()));
+    }
+  }
+  return words;
+}
+
 std::vector<Path> files_of_ours(const Config& config, const Store& store) {
   std::vector<Path> files = {config.file};
   for (const char* ending : {"", "-wal", "-shm", "-journal"}) files.emplace_back(store.path().native() + ending);
@@ -114,8 +139,7 @@ std::string tree_of(const RunInfo& run) {
 }
 
 Workshop::Workshop(const Git& repository, const Config& config, const Store& store)
-    : store_(store),
-      repository_(repository),
+    : repository_(repository),
       left_out_(files_of_ours(config, store)),
       recipe_(*config.build),
       theirs_(users_build(repository, config)),
@@ -135,11 +159,19 @@ void Workshop::check_out(const Commit& commit) const {
 void Workshop::link_subprojects() const {
   std::error_code absent;
   for (const Path& theirs : std::filesystem::directory_iterator(repository_.root() / "subprojects", absent)) {
-    const Path ours = git_.root() / "subprojects" / theirs.filename();
-    if (!is_directory(theirs) || is_symlink(ours) || (exists(ours) && !is_empty(ours))) continue;
-    remove(ours);
-    create_directories(ours.parent_path());
-    create_directory_symlink(theirs, ours);
+    if (!is_directory(theirs)) continue;
+    const Path name = "subprojects" / theirs.filename();
+    const Path ours = git_.root() / name;
+    const std::string entry = git_.line({"ls-tree", "HEAD", "--", name});
+    if (constexpr std::string_view submodule = "160000 commit ";
+        entry.starts_with(submodule) && exists(theirs / ".git")) {
+      const std::string id = entry.substr(submodule.size(), entry.find('\t') - submodule.size());
+      const Path index = folder_ / (theirs.filename().native() + ".index");
+      Git(theirs).run({"--work-tree", ours, "read-tree", "--reset", "-u", id}, "", {{"GIT_INDEX_FILE", index}});
+    } else if (!exists(symlink_status(ours)) && repository_.attempt({"check-ignore", "--quiet", name}).status == 0) {
+      create_directories(ours.parent_path());
+      create_directory_symlink(theirs, ours);
+    }
   }
 }
 
@@ -171,6 +203,7 @@ std::string Workshop::digest_of_recipe(bool with_scripts) const {
   for (const char* options : {meson_options, "CMakeCache.txt"}) {
     if (theirs_ && exists(theirs_->build / options)) digester.add(read_file(theirs_->build / options));
   }
+  if (theirs_) digester.add(join(meson_setup_like(theirs_->build), " "));
   if (with_scripts) digester.add(recipe_.icd).add(recipe_.worker).add(join(recipe_.preloads, ":"));
   return digester.finish().hex();
 }
@@ -188,8 +221,7 @@ void Workshop::configure(const Commit& commit) const {
   if (theirs_ && exists(theirs_->build / meson_options)) {
     create_directories((ours_.build / meson_options).parent_path());
     copy_file(theirs_->build / meson_options, ours_.build / meson_options);
-    // Their prefix is theirs, should the command install.
-    run({{"meson", "setup", "--wipe", "--prefix={build}/install", "{build}"}}, ours_, commit);
+    run({meson_setup_like(theirs_->build)}, ours_, commit);
   } else {
     run(recipe_.configure, ours_, commit);
   }
@@ -197,40 +229,57 @@ void Workshop::configure(const Commit& commit) const {
 }
 
 ReplayRequest Workshop::aim(const Commit& commit, const BuildPlace& place, ReplayRequest request) const {
-  const auto product = [&](const std::string& text) {
-    Path path = place.source / place.expand(text);
-    if (request.kept_compiler.empty() && !exists(path))
-      throw Error("the build of {} left no {}; see [build] in fossilstat.toml", commit.title(), path.string());
-    return path;
-  };
+  if (!recipe_.reaches(request.settings)) {
+    throw Error("the compiler '{}' does not use the driver that [build] makes; set 'compiler' to that driver",
+                request.settings.compiler);
+  }
+  const auto product = [&](const std::string& text) { return (place.source / place.expand(text)).lexically_normal(); };
   CompilerSettings& settings = request.settings;
   if (!recipe_.icd.empty()) settings.icd = product(recipe_.icd);
   if (!recipe_.worker.empty()) settings.worker = product(recipe_.worker);
   for (const std::string& library : recipe_.preloads) settings.preloads.push_back(product(library));
   if (request.tags.commit.empty()) request.tags.commit = commit.id;
-  request.source = commit.tree + " " + digest_of_recipe(true);
+  request.places[source_fact] = commit.tree + " " + digest_of_recipe(true);
   return request;
 }
 
-ReplayRequest Workshop::build(const Commit& commit, ReplayRequest request) {
-  if (!recipe_.reaches(request.settings)) {
-    throw Error("the compiler '{}' does not use the driver that [build] makes; set 'compiler' to that driver",
-                request.settings.compiler);
-  }
-  if (std::exchange(last_built_, "") != commit.tree) {
-    const bool in_place = theirs_ && working_tree().tree == commit.tree;
-    last_place_ = in_place ? *theirs_ : ours_;
-    print_note("building " + commit.title() + (in_place ? " in " + theirs_->build.string() : ""));
-    if (!in_place) {
-      check_out(commit);
-      configure(commit);
+void Workshop::check_products(const Commit& commit, const CompilerSettings& settings, bool in_place) const {
+  std::vector<std::string> products(settings.preloads.end() - std::ssize(recipe_.preloads), settings.preloads.end());
+  if (!recipe_.icd.empty()) products.push_back(settings.icd);
+  if (!recipe_.worker.empty()) products.push_back(settings.worker);
+  for (const std::string& path : products) {
+    if (theirs_ && !in_place && !path.starts_with(ours_.source.native())) {
+      throw Error(
+          "{} is built in a checkout of our own, but [build] names {}, which is your build's; write {{build}}/...",
+          commit.title(), path);
     }
-    run(recipe_.commands, last_place_, commit);
-    if (in_place && working_tree().tree != commit.tree)
-      throw Error("the checkout changed during the build, which may hold some of each state; try again");
+    if (!exists(Path(path)))
+      throw Error("the build of {} left no {}; see [build] in fossilstat.toml", commit.title(), path);
   }
-  last_built_ = commit.tree;
-  return aim(commit, last_place_, std::move(request));
+}
+
+ReplayRequest Workshop::build(const Commit& commit, ReplayRequest request) {
+  const bool in_place = theirs_ && working_tree().tree == commit.tree;
+  const BuildPlace& place = in_place ? *theirs_ : ours_;
+  request = aim(commit, place, std::move(request));
+  print_note("building " + commit.title() + (in_place ? " in " + place.build.string() : ""));
+  if (!in_place) {
+    check_out(commit);
+    configure(commit);
+  }
+  run(recipe_.commands, place, commit);
+  check_products(commit, request.settings, in_place);
+  // At once, so that nothing the user builds later can reach a run of this commit.
+  request.kept_compiler = keep_now(request.settings);
+  if (in_place && working_tree().tree != commit.tree)
+    throw Error("the checkout changed during the build, which may hold some of each state; try again");
+  for (const auto& [fact, path] : request.kept_compiler) {
+    if (theirs_ && !in_place && fact.starts_with(observed::own_library) &&
+        path.starts_with((theirs_->build / "").native()))
+      throw Error("{} is built in a checkout of our own, but its compiler loads {} from your build", commit.title(),
+                  path);
+  }
+  return request;
 }
 
 bool Workshop::has_recipe_of(const RunInfo& run) const {
@@ -257,27 +306,14 @@ bool Workshop::stands_alone(const Facts& facts) const {
 }
 
 ReplayRequest Workshop::kept_or_built(const Commit& commit, ReplayRequest request) {
-  if (!request.use_cache || !recipe_.reaches(request.settings)) return build(commit, std::move(request));
-  CompilerSettings aimed = request.settings;
-  aimed.icd = recipe_.icd;
-  const std::vector<RunInfo> runs = store_.runs();
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    const Facts& facts = run->compiler.facts;
-    // Only the files that a run loaded were kept. The user's preloads come before the recipe's.
-    const std::vector<std::string>& preloads = request.settings.preloads;
-    const bool loads_alike = run->settings.compiler == compiler_for(aimed).name &&
-                             run->settings.preloads.size() == preloads.size() + recipe_.preloads.size() &&
-                             std::equal(preloads.begin(), preloads.end(), run->settings.preloads.begin());
-    if (tree_of(*run) != commit.tree || !run->finished || !loads_alike || !has_recipe_of(*run)) continue;
-    if (!is_kept(facts) || !stands_alone(facts)) continue;
-    request.kept_compiler = facts;
-    // A library from elsewhere is today's on every side.
-    std::erase_if(request.kept_compiler, [&](const auto& fact) {
-      return fact.first.starts_with(observed::own_library) && !is_built(fact.second);
-    });
-    return aim(commit, ours_, std::move(request));
-  }
-  return build(commit, std::move(request));
+  ReplayRequest kept = aim(commit, ours_, request);
+  if (request.use_cache) kept.kept_compiler = facts_of_source(kept.places.at(source_fact), kept.settings);
+  if (!stands_alone(kept.kept_compiler)) return build(commit, std::move(request));
+  // A library from elsewhere is today's on every side.
+  std::erase_if(kept.kept_compiler, [&](const auto& fact) {
+    return fact.first.starts_with(observed::own_library) && !is_built(fact.second);
+  });
+  return kept;
 }
 
 }  // namespace fossilstat::ci

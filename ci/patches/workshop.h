@@ -34,11 +34,11 @@ class Workshop {
   void configure(const Commit& commit) const;
   void run(const BuildRecipe::Commands& steps, const BuildPlace& place, const Commit& commit) const;
   std::string digest_of_recipe(bool with_scripts) const;
+  void check_products(const Commit& commit, const CompilerSettings& settings, bool in_place) const;
   bool is_built(const std::string& text) const;
   bool stands_alone(const Facts& facts) const;
   ReplayRequest aim(const Commit& commit, const BuildPlace& place, ReplayRequest request) const;
 
-  const Store& store_;
   Git repository_;
   std::vector<Path> left_out_;
   BuildRecipe recipe_;
@@ -47,8 +47,6 @@ class Workshop {
   FileDescriptor lock_;
   Git git_;
   BuildPlace ours_;
-  std::string last_built_;  // a tree
-  BuildPlace last_place_;
 };
 
 // The tree that a run's compiler was built from; empty when no recipe built it.

@@ -75,7 +75,7 @@ class Trial {
       std::erase_if(batch, [&](size_t index) { return subjects_[index].broke; });
       return batch.empty();
     });
-    if (batches_.empty()) throw Error("no pipeline compiled again on both sides, so nothing was timed");
+    if (batches_.empty()) throw Error("no pipeline gave its stored result on both sides, so nothing was timed");
   }
 
   size_t worker_pairs() const { return batches_.size() * timing_.rounds; }
@@ -124,7 +124,8 @@ class Trial {
           if (workers[side]->pid() != 0) cost[side] = static_cast<double>(meter.count() - start);
         }
         if (workers[side]->pid() == 0) meters[side].reset();
-        subject.broke |= outcomes[side].shaders.empty();
+        const RunTable& run = *comparison_.runs[side];
+        subject.broke |= !same_result(run.outcome(run.shaders[subject.shader->row[side]].pipeline), outcomes[side]);
       }
       if (!subject.broke) record(subject, outcomes, cost);
       const size_t round_done = ++compiled_ % subjects_.size();
@@ -202,7 +203,7 @@ void break_down(const Comparison& comparison, const std::vector<Subject>& subjec
                              [](const NamedChange& each) { return each.change.mean.before - each.change.mean.after; });
   timing.slowest.resize(std::min(timing.slowest.size(), most_listed));
   if (timing.pipelines < subjects.size()) {
-    timing.warnings.push_back(fmt::format("{} did not compile again, and are left out",
+    timing.warnings.push_back(fmt::format("{} did not give their stored results, and are left out",
                                           counted(subjects.size() - timing.pipelines, "pipeline")));
   }
 }

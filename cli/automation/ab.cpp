@@ -74,7 +74,8 @@ void follow_last_ab(const Store& store, ci::Workload& workload, const std::strin
   }
   workload.first = changed.value_or(std::set<PipelineKey>());
   if (!only) return;
-  if (!changed) throw Error("--affected needs the runs of an earlier 'ab' named '{}', for the same GPUs", name);
+  if (!changed)
+    throw Error("--affected needs the runs of an earlier 'ab' named '{}' that finished, for the same GPUs", name);
   if (changed->empty()) throw Error("the last 'ab' named '{}' changed nothing; leave out --affected", name);
   workload.request.select = select_in_turn(workload.request.select, [&](std::span<const Candidate> corpus) {
     std::vector<bool> wanted;

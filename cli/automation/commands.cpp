@@ -6,6 +6,7 @@
 #include "cli/runs/replay_options.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "replay/plan.h"
 #include "report/render.h"
 
 namespace fossilstat::cli {
@@ -33,6 +34,7 @@ ci::Workload read_workload(const Arguments& arguments, const ci::Config& config,
   workload.request.use_cache = !arguments.has("no-cache");
   workload.request.keep_assembly = arguments.has("keep-asm");
   workload.request.select = read_selector(arguments);
+  if (workload.request.select) make_plan(workload.request, 1);
   workload.gpus = read_gpus(arguments);
   for (const std::string& gpu : config.gpus) {
     const bool applies = !arguments.has("gpu") && !workload.request.settings.gpu.empty();

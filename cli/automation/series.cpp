@@ -44,6 +44,8 @@ int run_series(const Arguments& arguments) {
   const ci::Config config = ci::find_config();
   const ci::Git repository = ci::repository_to_build(config);
   ci::Workload workload = read_revision_workload(arguments, config, "series");
+  if (arguments.has("amend") && workload.request.select)
+    throw Error("--amend writes blocks for the whole corpus, so it takes no --apps or --pipeline");
   const BlockStyle style = read_block_style(arguments, workload);
   const ci::Series series = ci::read_series(repository, arguments.operands()[0]);
   const std::string ref = arguments.has("amend") ? ci::ref_to_amend(repository, series) : "";

@@ -130,8 +130,10 @@ ci::FailureLimit read_failure_limit(const Arguments& arguments) { return {argume
 
 std::vector<std::string> read_gpus(const Arguments& arguments) {
   std::vector<std::string> gpus;
+  const CompilerRow& row = compiler_for({.compiler = to_lower(arguments.text("compiler").value_or(""))});
+  const auto usual = [&](const std::string& gpu) { return row.usual_spelling(gpu); };
   for (const std::string& typed : read_list(arguments, "gpu")) {
-    if (std::ranges::count(gpus, to_lower(typed)) == 0) gpus.push_back(to_lower(typed));
+    if (std::ranges::count(gpus, usual(to_lower(typed)), usual) == 0) gpus.push_back(to_lower(typed));
   }
   return gpus;
 }

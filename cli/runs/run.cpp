@@ -11,6 +11,7 @@
 #include "core/terminal.h"
 #include "core/text.h"
 #include "db/corpus/corpus.h"
+#include "replay/plan.h"
 #include "replay/summary.h"
 
 namespace fossilstat::cli {
@@ -104,6 +105,7 @@ int run_main(const Arguments& arguments) {
   std::optional<ci::Workshop> workshop;
   if (checkout) {
     const InterruptGuard guard;
+    if (request.select) make_plan(request, 1);  // a mistyped name should not wait for the build
     workshop.emplace(*checkout, config, store);
     request = workshop->build(workshop->working_tree(), request);
   }
@@ -118,6 +120,7 @@ int run_main(const Arguments& arguments) {
     print_result(describe(summary) + (summary.stopped ? "Stopped at --max-failures, so the run is partial.\n" : ""));
     status = std::max(status, exit_status_of(summary));
     request.warn_of_corpus = false;
+    ci::stay_with_compiler(request, summary.run);
   }
   return status;
 }

@@ -28,6 +28,8 @@ HeapRoom room_for(const Limits& limits, uint32_t types) {
   HeapRoom room;
   const auto allow = [&](uint32_t some, uint64_t heap_size, uint64_t size, uint64_t alignment) {
     if ((types & some) == 0) return;
+    // RADV states no limit, but adds offsets in 32 bits.
+    heap_size = std::min(heap_size, uint64_t{1} << 32);
     room = {std::max(room.last_offset, heap_size - size), std::min(room.alignment, alignment)};
   };
   allow(sampler_resources, heaps.maxSamplerHeapSize, heaps.samplerDescriptorSize, heaps.samplerDescriptorAlignment);

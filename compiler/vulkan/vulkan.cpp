@@ -14,7 +14,6 @@
 #include "compiler/vulkan/pipeline_info.h"
 #include "compiler/vulkan/recent.h"
 #include "compiler/vulkan/statistics.h"
-#include "core/catalogue/stage.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -106,13 +105,11 @@ Outcome compile_and_listen(Pipeline& pipeline, Detail detail, const std::shared_
   Compilation compilation(pipeline, detail, device, libraries);
   std::vector<PrintedShader> of_libraries = printed_shaders(printed_by([&] { compilation.create_parts(); }));
   std::vector<PrintedShader> printed = printed_shaders(printed_by([&] { outcome = compilation.run(); }));
-  // A stage's first variant is the one that statistics are given for.
+  if (std::ranges::any_of(outcome.shaders, [](const ShaderStats& each) { return !each.assembly().empty(); }))
+    return outcome;
   std::ranges::move(of_libraries, std::back_inserter(printed));
+  attach_listings(std::move(printed), outcome.shaders);
   for (ShaderStats& shader : outcome.shaders) {
-    const auto found = std::ranges::find(printed, canonical_stage(shader.executable),
-                                         [](const PrintedShader& each) { return canonical_stage(each.stage); });
-    if (found == printed.end() || !shader.assembly().empty()) continue;
-    shader.listings = found->listings;
     if (detail == Detail::Assembly)
       std::erase_if(shader.listings, [](const Listing& each) { return each.name != assembly_listing; });
   }

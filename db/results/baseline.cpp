@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
@@ -33,7 +34,7 @@ bool known_to_differ(const std::string& one, const std::string& other) {
 // Whether `run` is of the named branch and GPU, and could be compared with `other`.
 bool is_in_history(const RunInfo& run, const BaselineName& name, const RunInfo* other) {
   if (run.partial || run.shard.count > 1 || run.tags.branch != name.branch) return false;
-  if (!name.gpu.empty() && run.compiler.gpu != name.gpu && (run.finished || !run.compiler.gpu.empty())) return false;
+  if (!name.gpu.empty() && !is_for_gpu(run, name.gpu) && (run.finished || !run.compiler.gpu.empty())) return false;
   if (other == nullptr) return true;
   return !known_to_differ(run.compiler.family, other->compiler.family) &&
          (!name.gpu.empty() || !known_to_differ(run.compiler.gpu, other->compiler.gpu));

@@ -1,5 +1,6 @@
 #include "db/results/upgrade.h"
 
+#include "core/compiler_table.h"
 #include "core/identity.h"
 #include "core/secrets.h"
 #include "db/results/run_record.h"
@@ -10,14 +11,14 @@ void upgrade_run_records(Database& database) {
   std::map<std::string, std::string> names;  // of the values to remove
   for (RunRecord& record : all_run_records(database)) {
     RunInfo& run = record.info;
-    if (run.origin != RunOrigin::Replay) continue;
+    run.compiler.gpu = compiler_of_family(run.compiler.family).usual_spelling(run.compiler.gpu);
     Environment variables = hide_secret_facts(run.compiler.facts);
     variables.insert(run.settings.environment.begin(), run.settings.environment.end());
     for (auto& [name, value] : run.settings.environment) {
       if (!is_harmless(name, value)) value = "(hidden)";
     }
     for (const auto& [name, value] : possible_secrets(variables)) names[value] = name;
-    name_gpu(run.compiler);
+    if (run.origin == RunOrigin::Replay) name_gpu(run.compiler);
     update_run_record(database, record);
   }
   Statement censor(database,

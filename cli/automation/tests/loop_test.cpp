@@ -72,6 +72,8 @@ TEST_F(PatchLoop, RevisionsNameTheirRunsWhoseCompilersStayWithinReach) {
   remove_all(folder_ / "cache");
   EXPECT_CONTAINS(fossilstat(diff).out, "-s_nop 100\n+s_nop 150");
   EXPECT_EQ(build_count(), 2);
+  remove_all(folder_ / "cache");
+  EXPECT_CONTAINS(fossilstat(diff, 2, {{"CFLAGS", "-O3"}}).err, "options have changed");
   commit("unmeasured", "TOY_HURT=7");
   EXPECT_CONTAINS(fossilstat({"report", "HEAD~1", "HEAD"}, 2).err, "no run has measured");
 }
@@ -80,9 +82,12 @@ TEST_F(PatchLoop, TheCacheKeepsToItsLimit) {
   const std::string base = commit("base", "");
   commit("one", "TOY_HURT=1");
   commit("two", "TOY_HURT=2");
+  create_directories(folder_ / "cache/compilers/mine");
+  write_file(folder_ / "cache/compilers/mine/gcc", "");
   fossilstat({"series", base}, 0, {{"FOSSILSTAT_CACHE_GB", "0.0001"}});
   const std::filesystem::directory_iterator kept(folder_ / "cache/compilers");
-  EXPECT_EQ(std::distance(begin(kept), end(kept)), 1);
+  EXPECT_EQ(std::distance(begin(kept), end(kept)), 2);
+  EXPECT_TRUE(exists(folder_ / "cache/compilers/mine/gcc"));
 }
 
 TEST_F(PatchLoop, ARebuildDuringAReplayIsHarmless) {
@@ -90,10 +95,11 @@ TEST_F(PatchLoop, ARebuildDuringAReplayIsHarmless) {
   fossilstat({"run", "built"}, 1);
   const std::string worker = std::string(trim(builds())) + "/worker";
   // Each crash starts another worker, and the first also spoils the program that it was started from.
-  const CommandResult result =
-      fossilstat({"run", "spoilt", "--worker", worker, "--no-cache", "--env", "TOY_SPOIL=" + worker}, 1);
+  const CommandResult result = fossilstat(
+      {"run", "spoilt", "--worker", worker, "--no-cache", "--gpu", "navi21,vega10", "--env", "TOY_SPOIL=" + worker}, 1);
   EXPECT_FALSE(exists(Path(worker)));
   EXPECT_CONTAINS(result.out, "35 compiled, 5 crashed");
+  EXPECT_CONTAINS(result.out, "spoilt-vega10");
 }
 
 TEST_F(PatchLoop, TheUsersOwnBuildFolderBuildsTheWorkingTree) {
@@ -114,8 +120,35 @@ TEST_F(PatchLoop, TheUsersOwnBuildFolderBuildsTheWorkingTree) {
   edit("TOY_HURT=2");
   EXPECT_CONTAINS(fossilstat({"ab"}).out, "Instrs: 100 -> 150");
   EXPECT_CONTAINS(builds(), "/build-fossilstat\n" + theirs);
+  git({"update-index", "--skip-worktree", "compiler.env"});
+  EXPECT_CONTAINS(fossilstat({"ab"}).out, "Instrs: 100 -> 150");
   edit("echo '#' >> compiler.env");
   EXPECT_CONTAINS(fossilstat({"ab"}, 2).err, "changed during the build");
+}
+
+TEST_F(PatchLoop, ABaseIsNeverTheUsersLastBuild) {
+  commit("base", "");
+  create_directory(folder_ / "out");
+  write_file(folder_ / "out/build.ninja", "");
+  std::string config = read_file(folder_ / "fossilstat.toml") + "folder = 'out'\n";
+  write_file(folder_ / "fossilstat.toml", config.replace(config.find("{build}/worker"), 7, "{config}/out"));
+  edit("TOY_HURT=2");
+  fossilstat({"run", "edited"});
+  EXPECT_CONTAINS(fossilstat({"ab"}, 2).err, "which is your build's");
+}
+
+TEST_F(PatchLoop, EachCommitGetsItsOwnSubmodule) {
+  const std::string module = checkout_ / "subprojects/module";
+  git({"init", "--quiet", module});
+  for (const char* word : {"first", "second"}) {
+    write_file(Path(module) / "word", word);
+    git({"-C", module, "add", "word"});
+    git({"-C", module, "commit", "--quiet", "--message", word});
+    git({"add", "--no-warn-embedded-repo", "subprojects/module"});
+    commit(word, fmt::format("cat subprojects/module/word >> '{}'", (folder_ / "words").string()));
+  }
+  fossilstat({"series", "HEAD~1"});
+  EXPECT_EQ(read_file(folder_ / "words"), "firstsecond");
 }
 
 TEST_F(PatchLoop, RunUsesTheBuildForEachGpu) {
@@ -177,6 +210,10 @@ TEST_F(PatchLoop, AppsAndPipelinesNarrowARun) {
   EXPECT_CONTAINS(run({"--apps", "old/a", "b"}), "8 pipelines");
   EXPECT_CONTAINS(run({"--pipeline", "0000000000000002"}), "2 pipelines");
   EXPECT_CONTAINS(run({"--pipeline", "b/0000000000000002/cs"}), "1 pipeline,");
+  write_synthetic_archive(folder_ / "corpus/hdr.f93c.1.foz", synthetic_pipelines(4));
+  EXPECT_CONTAINS(run({"--force", "--apps", "hdr"}), "4 pipelines");
+  EXPECT_CONTAINS(run({"--pipeline", "hdr/0000000000000002/cs"}), "1 pipeline,");
+  EXPECT_CONTAINS(fossilstat({"series", "HEAD", "--amend", "--apps", "game"}, 2).err, "takes no --apps");
   EXPECT_CONTAINS(run({"--apps", "ol"}, 2), "no application 'ol'");
   EXPECT_CONTAINS(run({"--pipeline", "ff"}, 2), "no pipeline 'ff'");
   run({});
@@ -191,6 +228,7 @@ TEST_F(PatchLoop, APatchThatBreaksEverythingStopsEarly) {
   EXPECT_CONTAINS(stopped, "Stopped early");
   EXPECT_LACKS(stopped, "70 crashed");
   EXPECT_CONTAINS(fossilstat({"runs", "ab-after"}).out, "partial");
+  EXPECT_CONTAINS(fossilstat({"ab", "--affected"}, 2).err, "that finished");
 
   edit("TOY_CRASH=5");
   EXPECT_CONTAINS(fossilstat({"ab", "--max-failures", "2"}, 1).out, "Stopped early");

@@ -6,7 +6,7 @@ test(
     'driver_test.cpp',
     'environment_test.cpp',
     'heap_test.cpp',
-    'reference_test.cpp',
+    'named_drivers_test.cpp', 'reference_test.cpp',
     dependencies: [test_dep, fossil_dep, handmade_dep, vulkan_compiler_dep],
     override_options: test_options,
   ),
