@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "core/interrupt.h"
+#include "core/text.h"
 #include "replay/triage/diagnosis.h"
 
 namespace fossilstat {
@@ -136,6 +137,7 @@ class Pool {
       launcher_.learn(facts);
       const bool gave_up = outcome.status == Status::Crashed;
       seat.last_ns = outcome.wall_ns;
+      if (outcome.status == Status::Compiled) outcome.detail = without_shim_lines(outcome.detail);
       outcome.detail = presentable(std::move(outcome.detail));
       finish_first(seat, std::move(outcome));
       if (gave_up) {
@@ -153,6 +155,15 @@ class Pool {
     } catch (const Error& error) {
       return {{Status::Crashed, fmt::format("the worker's answer is garbled: {}", error.what())}};
     }
+  }
+
+  // A shim names each request that it does not imitate. While the compiler succeeds, that is no news of the compiler.
+  static std::string without_shim_lines(std::string_view output) {
+    std::string rest;
+    for (const std::string_view line : split(output, '\n')) {
+      if (!line.starts_with("DRM_SHIM: unhandled ")) rest.append(line) += '\n';
+    }
+    return rest.erase(rest.find_last_not_of('\n') + 1);
   }
 
   std::string presentable(std::string output) const {

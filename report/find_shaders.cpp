@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/catalogue/stage.h"
+#include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "report/ranking.h"
@@ -43,6 +44,10 @@ bool same_but_for_leading_folders(const std::string& app, std::string_view folde
   return app.ends_with("/" + std::string(folder)) || folder.ends_with("/" + app);
 }
 
+bool is_program_called(std::string_view file, std::string_view typed) {
+  return file == typed || file.substr(0, file.rfind('.')) == typed;
+}
+
 std::vector<const Shader*> shaders_matching(const Comparison& comparison, const ShaderPattern& pattern) {
   const bool app_exists = std::ranges::find(comparison.apps, pattern.folder, &App::name) != comparison.apps.end();
   std::vector<bool> apps;
@@ -63,7 +68,7 @@ std::vector<const Shader*> shaders_matching(const Comparison& comparison, const 
     for (const Shader& shader : *shaders) {
       const ComparedArchive& archive = comparison.archives[shader.archive];
       const bool is_pipeline = archive.file.empty() ? start && shader.hash >> (64 - 4 * digits.size()) == *start
-                                                    : archive.file == pattern.pipeline;
+                                                    : is_program_called(archive.file, pattern.pipeline);
       const bool is_stage = pattern.stage.empty() || (stages[shader.stage] && shader.ordinal == pattern.ordinal);
       if (is_pipeline && is_stage && apps[archive.app]) found.push_back(&shader);
     }
@@ -90,7 +95,8 @@ std::vector<const Shader*> find_shaders(const Comparison& comparison, std::strin
   }
   const std::string example =
       comparison.shaders.empty() ? "APP/HASH/STAGE" : comparison.name(comparison.shaders.front());
-  throw Error("no shader is called '{}'; give a name such as {}, or the start of a pipeline's hash", name, example);
+  throw Error("no shader is called '{}'; give a name such as {}{}", name, example,
+              holds_programs(comparison.runs.before->info) ? "" : ", or the start of a pipeline's hash");
 }
 
 }  // namespace fossilstat

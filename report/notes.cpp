@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "db/results/store.h"
 #include "report/render.h"
+#include "report/render/text.h"
 
 namespace fossilstat {
 namespace {
@@ -134,6 +135,9 @@ std::vector<Note> notes_of(const Comparison& comparison, size_t limit) {
     notes.push_back({false, fmt::format("the code of {} changed while no {}statistic did",
                                         counted(comparison.code_only, "shader"), all_statistics ? "" : "selected ")});
   }
+  if (const uint64_t count = rendering::count_uncompared_code(comparison); count > 0)
+    notes.push_back(
+        {false, fmt::format("the code of {} was not compared, for lack of assembly", counted(count, "shader"))});
   for (const Side side : both_sides) {
     if (comparison.unpaired[side].empty() || !all_statistics) continue;
     notes.push_back({false, fmt::format("not compared, as only {} has them: {}", comparison.runs[side]->info.name,

@@ -75,6 +75,15 @@ ExtractedPipeline pipeline_to_extract(const Path& path, const std::string& typed
   throw Error("{}: no pipeline {}; `fossilstat info {}` lists them", name, typed, shell_quote(name));
 }
 
+// Without the extension, and perhaps with other leading folders or a stage. What ends in a hash is no stage.
+bool is_short_name_of(const ArchiveLocation& program, std::string_view typed) {
+  const std::string whole = '/' + Path(program.name).replace_extension().native();
+  const std::string name = '/' + std::string(trim(typed));
+  const auto fits = [&](const std::string& part) { return whole.ends_with(part) || part.ends_with(whole); };
+  const size_t cut = name.find_last_of("/ ");
+  return fits(name) || (cut > 0 && !parse_number<uint64_t>(name.substr(cut + 1), 16) && fits(name.substr(0, cut)));
+}
+
 int run_extract(const Arguments& arguments) {
   const Path output = corpus_output(arguments);
   const std::vector<std::string>& operands = arguments.operands();
@@ -84,7 +93,7 @@ int run_extract(const Arguments& arguments) {
   // Beside archives, a hash could be meant.
   const auto is_meant = [&](const ArchiveLocation& program) {
     return found.archives.empty() || name.find(program.path.extension().native()) != std::string::npos ||
-           ('/' + program.name).ends_with('/' + name + ".shader_test");
+           is_short_name_of(program, name);
   };
   if (std::ranges::any_of(programs, is_meant)) {
     refuse_overwriting_corpus(output, {operands[0]});

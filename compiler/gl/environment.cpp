@@ -1,5 +1,6 @@
 #include "compiler/gl/environment.h"
 
+#include <link.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -78,7 +79,46 @@ std::string driver_folders(const Environment& given) {
   return join(folders, ":");
 }
 
+std::vector<Path> loaded_parts_of_mesa() {
+  std::vector<Path> parts;
+  const auto take = [](dl_phdr_info* library, size_t, void* list) {
+    const std::string name = Path(library->dlpi_name).filename();
+    if (name == vendor_library || name.starts_with("libgallium") || name.ends_with("_dri.so"))
+      static_cast<std::vector<Path>*>(list)->emplace_back(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(take, &parts);
+  return parts;
+}
+
+// Mesa announces each option that a variable sets, and those of run_settings are no news.
+std::string without_own_settings(std::string failure) {
+  for (const auto& [name, value] : variables_in(run_settings)) {
+    const std::string line = fmt::format("\nATTENTION: default value of option {} overridden by environment.", name);
+    for (size_t at = 0; (at = failure.find(line, at)) != std::string::npos;) failure.erase(at, line.size());
+  }
+  constexpr std::string_view heading = "\nIt printed:";
+  if (failure.ends_with(heading)) failure.resize(failure.size() - heading.size());
+  return failure;
+}
+
 }  // namespace
+
+void expect_driver_of_icd(const Environment& environment) {
+  // gl_environments put it first. A build folder's driver may lie elsewhere, so only the system's is refused.
+  const Path folder = weakly_canonical(paths_in(environment, "LD_LIBRARY_PATH").at(0));
+  for (const Path& part : loaded_parts_of_mesa()) {
+    const std::string file = weakly_canonical(part);
+    const bool is_of_system =
+        file.starts_with("/usr/lib") || file.starts_with("/usr/local/lib") || file.starts_with("/lib");
+    if (is_of_system && !file.starts_with((folder / "").native())) {
+      throw Error(
+          "--icd names {}, but the system's {} was loaded. Install all of that Mesa there, with its libgallium or its "
+          "dri folder",
+          folder.native(), file);
+    }
+  }
+}
 
 FileDescriptor set_driver_variables(const CompilerRow& row) {
   const Environment given = current_environment();
@@ -121,7 +161,9 @@ std::vector<Environment> gl_environments(const CompilerSettings& settings, const
 
 std::string explain_gl_failure(const CompilerSettings& settings, const std::vector<Environment>& tried,
                                const std::vector<std::string>& failures) {
-  return compiler_for(settings).imitates_gpus() ? explain_absent_gpu(settings, tried, failures) : failures.back();
+  std::vector<std::string> causes(failures.size());
+  std::ranges::transform(failures, causes.begin(), gl::without_own_settings);
+  return compiler_for(settings).imitates_gpus() ? explain_absent_gpu(settings, tried, causes) : causes.back();
 }
 
 }  // namespace fossilstat

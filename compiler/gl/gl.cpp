@@ -25,6 +25,7 @@ class GlCompiler : public Compiler {
     if (context == nullptr) context = display_.use(Profile::Es);
     if (context == nullptr) throw Error("EGL's driver has neither OpenGL nor OpenGL ES 2");
     const Environment environment = current_environment();
+    if (!settings.icd.empty()) expect_driver_of_icd(environment);
     info_ = identify({context->renderer, context->version, display_.driver_name()}, settings, environment);
     info_.facts = vulkan::configuration_facts(vulkan::configuration_paths(environment));
   }

@@ -32,7 +32,8 @@ std::optional<std::string> complaint(GLuint object, GLenum status, PFNGLGETSHADE
   GLint succeeded = GL_FALSE;
   get(object, status, &succeeded);
   if (succeeded != GL_FALSE) return std::nullopt;
-  GLsizei length = 4096;
+  GLint length = 0;
+  get(object, GL_INFO_LOG_LENGTH, &length);
   std::string log(length, '\0');
   get_log(object, length, &length, log.data());
   log.resize(length);

@@ -63,15 +63,28 @@ class PassageReader {
   bool in_block_ = false;
 };
 
-// A driver may print a shader in several blocks, or several shaders' blocks before the statistics of the first.
-std::vector<std::string> assembly_in(const std::vector<Passage>& passages) {
+std::vector<std::string> blocks_of(std::span<const Passage> passages) {
   std::vector<std::string> blocks;
   for (const Passage& passage : passages) blocks.insert(blocks.end(), passage.blocks.begin(), passage.blocks.end());
-  if (std::ranges::any_of(passages, [](const Passage& passage) { return passage.blocks.empty(); }))
-    return blocks.size() == passages.size() ? blocks : std::vector<std::string>(passages.size());
-  blocks.clear();
-  for (const Passage& passage : passages) blocks.push_back(join(passage.blocks, ""));
   return blocks;
+}
+
+// A driver may print a shader in several blocks, or several shaders' blocks before the statistics of the first. One
+// that marks no blocks prints each shader just before its statistics, or not at all, as AGX does for its own helpers.
+std::vector<std::string> assembly_in(std::span<const Passage> passages, bool marks_blocks) {
+  const auto has_blocks = [](const Passage& passage) { return !passage.blocks.empty(); };
+  std::vector<std::string> assembly = blocks_of(passages);
+  if (assembly.size() == passages.size()) return assembly;
+  assembly.clear();
+  for (auto first = passages.begin(); first != passages.end();) {
+    const auto end = marks_blocks ? std::find_if(first + 1, passages.end(), has_blocks) : first + 1;
+    const size_t count = end - first;
+    std::vector<std::string> own = count == 1 ? std::vector{join(first->blocks, "")} : first->blocks;
+    if (own.size() != count) own.assign(count, "");
+    assembly.insert(assembly.end(), own.begin(), own.end());
+    first = end;
+  }
+  return assembly;
 }
 
 }  // namespace
@@ -79,7 +92,7 @@ std::vector<std::string> assembly_in(const std::vector<Passage>& passages) {
 void add_listings(std::string_view output, const GlRow& driver, Detail detail, std::span<ShaderStats> shaders) {
   const std::vector<Passage> passages = PassageReader(driver).read(output);
   if (passages.size() != shaders.size()) return;
-  const std::vector<std::string> assembly = assembly_in(passages);
+  const std::vector<std::string> assembly = assembly_in(passages, !driver.assembly_start.empty());
   for (size_t i = 0; i < shaders.size(); ++i) {
     if (detail == Detail::Everything && !trim(passages[i].text).empty())
       shaders[i].listings.push_back({"log", passages[i].text});

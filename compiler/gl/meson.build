@@ -9,6 +9,7 @@ gl_compiler_dep = declare_dependency(
     'gl-compiler',
     gl_sources,
     cpp_args: ['-DEGL_NO_X11', '-DGL_GLEXT_PROTOTYPES'],
+    implicit_include_directories: false,  # or link.h would hide the system's
     dependencies: gl_deps,
   ),
   dependencies: gl_deps,

@@ -3,6 +3,7 @@
 #include "compiler/vulkan/vulkan.h"
 #include "core/compiler_table.h"
 #include "core/error.h"
+#include "core/text.h"
 
 namespace fossilstat::vulkan {
 namespace {
@@ -12,6 +13,12 @@ constexpr const char* manifest_variables[] = {"VK_DRIVER_FILES", "VK_ICD_FILENAM
 
 // Empty when the choice is left to the loader.
 std::vector<Path> chosen_manifests(const CompilerSettings& settings, const Environment& environment) {
+  if (std::error_code absent; is_directory(Path(settings.icd), absent)) {
+    throw Error(
+        "--icd {} is a folder. For a Vulkan driver, name its JSON manifest; for a GL driver, add --compiler with one "
+        "of {}",
+        settings.icd, join(compiler_names(Api::Gl), ", "));
+  }
   if (!settings.icd.empty()) return {absolute(Path(settings.icd))};
   for (const Environment* source : {&settings.environment, &environment}) {
     for (const char* variable : manifest_variables) {

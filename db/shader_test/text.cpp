@@ -69,20 +69,19 @@ class ShaderTestParser {
   explicit ShaderTestParser(std::string_view text) : text_(text) {}
 
   GlProgram parse() {
-    if (const size_t zero = text_.find('\0'); zero != nowhere)
-      fail(text_.substr(zero), "a zero byte, so this is no text file");
     const std::vector<Section> all = sections();
     const auto require = std::ranges::find(all, "[require]", &Section::heading);
+    const auto test = std::ranges::find(require, all.end(), "[test]", &Section::heading);
+    const size_t end = test == all.end() ? text_.size() : test->as_written.data() - text_.data();
+    if (const size_t zero = text_.find('\0'); zero < end)
+      fail(text_.substr(zero), "a zero byte, so this is no text file");
     for (const Section& early : std::span(all.begin(), require)) {
       if (stage_section(early.heading) != nullptr)
         fail(early.as_written, fmt::format("there is no [require] section before {}", early.heading));
     }
     if (require == all.end()) fail(text_, "there is no [require] section");
     for (const std::string_view line : split(require->body, '\n')) read_requirement(trim(line));
-    for (const Section& section : std::span(require + 1, all.end())) {
-      if (section.heading == "[test]") break;
-      read_shader(section, *require);
-    }
+    for (const Section& section : std::span(require + 1, test)) read_shader(section, *require);
     if (program_.shaders.empty()) fail(require->as_written, "no shader follows [require]");
     // Mesa's captures and piglit's tests may state both APIs.
     program_.api_version = program_.language == GlLanguage::GlslEs ? es_version_ : desktop_version_;

@@ -69,8 +69,9 @@ size_t find_pipeline(std::span<const PipelineKey> keys, std::string_view name, s
       found = keys_named(keys, typed.substr(0, cut));
   }
   if (found.empty()) {
-    throw Error("{}: no pipeline {}; give a name as reports print it, such as {}, or the start of a hash", where, typed,
-                keys.empty() ? "APP/HASH" : pipeline_name(keys.front()));
+    throw Error("{}: no pipeline {}; give a name as reports print it, such as {}{}", where, typed,
+                keys.empty() ? "APP/HASH" : pipeline_name(keys.front()),
+                keys.empty() || keys.front().hash != 0 ? ", or the start of a hash" : "");
   }
   std::ranges::sort(found, {}, [&](size_t i) { return keys[i]; });
   // One hash is one pipeline in whichever archive, but programs have none.

@@ -37,10 +37,15 @@ bool has_any(Text text, const std::array<Text, Count>& parts) {
   return std::ranges::any_of(parts, [&](Text part) { return text.find(part) != Text::npos; });
 }
 
-// "  1a: 0501040d00c0f200   load r0" starts at "load".
+// "  1a: 0501040d00c0f200   load r0" starts at "load", with its address or without. "fadd" is no encoding.
 Text without_address(Text text) {
   const size_t start = skip_while(text, 0, is_blank);
   const size_t colon = skip_while(text, start, is_hex_digit);
+  if (start == 0 && colon >= 4 && colon % 2 == 0 && letter_at(text, colon) == ' ' &&
+      std::ranges::any_of(text.substr(0, colon), is_digit)) {
+    const size_t word = skip_while(text, colon, is_blank);
+    if (is_letter(letter_at(text, word))) return text.substr(word);
+  }
   if (colon == start || letter_at(text, colon) != ':' || letter_at(text, colon + 1) != ' ') return text;
   const size_t encoding = skip_while(text, colon + 1, is_blank);
   const size_t end = skip_while(text, encoding, is_hex_digit);

@@ -13,6 +13,8 @@ namespace {
 // Worded so that nobody's prose is taken for one of these lines when a commit is amended.
 constexpr std::string_view left_out_start = "Left out of the totals: ";
 constexpr std::string_view fate_middle = ", not in the totals (";
+constexpr std::string_view code_only_start = "Code changed while no statistic did: ";
+constexpr std::string_view unseen_code_start = "Code not compared, for lack of assembly: ";
 
 std::string fate_start(Fate fate) { return capitalised(name_of(fate)) + ": "; }
 
@@ -42,11 +44,22 @@ std::string stray_shaders_line(const Comparison& comparison, Fate fate, Side sid
 
 std::string left_out_line(std::string_view what) { return fmt::format("{}{}\n", left_out_start, printable(what)); }
 
+std::string code_only_line(uint64_t count) { return fmt::format("{}{}\n", code_only_start, counted(count, "shader")); }
+
 std::string fate_lines(const Comparison& comparison, Fate fate) {
   std::string lines = pipelines_line(comparison, fate);
   if (fate == Fate::Lost) lines += stray_shaders_line(comparison, fate, Side::Before);
   if (fate == Fate::Gained) lines += stray_shaders_line(comparison, fate, Side::After);
   return lines;
+}
+
+uint64_t count_uncompared_code(const Comparison& comparison) {
+  const auto is_hash = [](const Compared& statistic) { return statistic.info.direction == Direction::Hash; };
+  const auto hash = std::ranges::find_if(comparison.paired, is_hash);
+  if (hash == comparison.paired.end() || !holds_programs(comparison.runs.before->info)) return 0;
+  return std::ranges::count_if(comparison.shaders, [&](const Shader& shader) {
+    return !hash->column.before->has(shader.row.before) || !hash->column.after->has(shader.row.after);
+  });
 }
 
 std::string coverage_lines(const Comparison& comparison) {
@@ -67,6 +80,8 @@ std::string gap_lines(const Comparison& comparison) {
     lines += left_out_line(
         fmt::format("{} of {}, which one run lacks", statistic.info.name, counted(statistic.one_sided, "shader")));
   }
+  if (const uint64_t count = count_uncompared_code(comparison); count > 0)
+    append(lines, "{}{}\n", unseen_code_start, counted(count, "shader"));
   // A block with nothing else to say must not call that "No changes".
   if (comparison.affected == 0 && !comparison.shaders.empty() && !comparison.unpaired.before.empty())
     lines += left_out_line(join(comparison.unpaired.before, ", ") + ", which one run lacks");
@@ -83,8 +98,10 @@ bool is_omission_line(std::string_view line) {
   if (line == nothing_compiled) return true;
   if (line.starts_with(rendering::left_out_start)) {
     return line.ends_with(" of the corpus") || line.ends_with(", which one run lacks") ||
-           line.ends_with(" whose loop count changed") || line.ends_with(" whose code changed while no statistic did");
+           line.ends_with(" whose loop count changed");
   }
+  if (line.starts_with(rendering::code_only_start) || line.starts_with(rendering::unseen_code_start))
+    return line.ends_with(" shader") || line.ends_with(" shaders");
   return line.ends_with(')') && line.find(rendering::fate_middle) != std::string_view::npos &&
          std::ranges::any_of(all_fates, [&](Fate fate) { return line.starts_with(rendering::fate_start(fate)); });
 }

@@ -90,8 +90,7 @@ class ShaderDbReport {
       if (const uint64_t count = count_changed_loops(comparison_); count > 0)
         lines += left_out_line(counted(count, "shader") + " whose loop count changed");
     }
-    if (is_log_ && comparison_.code_only > 0)
-      lines += left_out_line(counted(comparison_.code_only, "shader") + " whose code changed while no statistic did");
+    if (is_log_ && comparison_.code_only > 0) lines += code_only_line(comparison_.code_only);
     if (!unmatched.before && !unmatched.after) return lines;
     return lines + (lines.empty() ? "" : "\n") + lost_and_gained();
   }

@@ -54,6 +54,10 @@ std::string selection_text(const Selection& selection);
 // These give whole lines, or nothing.
 // "Newly crashing: 3 pipelines, not in the totals (apps/blender/04abc4daaa217f04 and 2 more)"
 std::string fate_lines(const Comparison& comparison, Fate fate);
+// Of two GL runs that both have assembly, the shaders for which either has none.
+uint64_t count_uncompared_code(const Comparison& comparison);
+// "Code changed while no statistic did: 3 shaders"
+std::string code_only_line(uint64_t count);
 // "Left out of the totals: WHAT"
 std::string left_out_line(std::string_view what);
 // For runs that are shards or selections.

@@ -120,6 +120,20 @@ TEST(Commit, SaysWhatElseTheTotalsLeaveOut) {
     EXPECT_TRUE(render(cases[0].first, {}).starts_with("Left out of the totals: all but shard 2/3"));
 }
 
+TEST(Commit, SaysWhoseCodeChangedAndWhoseWasNotCompared) {
+  const auto with_hash = [](uint64_t hash) {
+    return run_of({{0, instructions(9, hash), Status::Compiled, "a/1.shader_test"},
+                   {0, {{"Instructions", uint64_t{9}}}, Status::Compiled, "a/2.shader_test"}},
+                  {.origin = RunOrigin::Log});
+  };
+  const std::string unseen = "Code not compared, for lack of assembly: 1 shader\n";
+  const std::string both = unseen + "Code changed while no statistic did: 1 shader\n";
+  EXPECT_EQ(render_shader_db_commit(std::array{compare(with_hash(1), with_hash(1), Catalogue::load())}), unseen);
+  EXPECT_EQ(render_shader_db_commit(std::array{compare(with_hash(1), with_hash(2), Catalogue::load())}), both);
+  for (const std::string_view line : split(trim(both), '\n')) EXPECT_TRUE(is_omission_line(line)) << line;
+  EXPECT_FALSE(is_omission_line("Code changed while no statistic did: see below"));
+}
+
 TEST(Pages, SayWhatWasSelected) {
   const Comparison comparison =
       compare_runs({{1, instructions(9)}}, {{1, instructions(9)}}, {.apps = {"app"}, .stages = {"fs"}});

@@ -79,11 +79,13 @@ TEST(GlMessage, IsWrittenAsItWasRead) {
   EXPECT_CONTAINS(error_of([] { read_driver_message("FS shader: 1 inst, 2 inst"); }), "cannot be read");
 }
 
-std::vector<std::string> assembly_from(const char* driver, std::string output) {
+std::vector<std::string> assembly_from(const char* driver, std::string output, size_t count = 2) {
   std::ranges::replace(output, '$', *message_mark);
-  std::vector<ShaderStats> shaders(2);
+  std::vector<ShaderStats> shaders(count);
   add_listings(output, compiler_of_family(driver).gl, Detail::Assembly, shaders);
-  return {shaders[0].assembly(), shaders[1].assembly()};
+  std::vector<std::string> texts(count);
+  std::ranges::transform(shaders, texts.begin(), [](const ShaderStats& shader) { return shader.assembly(); });
+  return texts;
 }
 
 TEST(GlListings, GoToTheShadersWhoseStatisticsFollow) {
@@ -111,6 +113,13 @@ TEST(GlListings, GoToTheShadersWhoseStatisticsFollow) {
   const std::string statistics = "$VERT shader: 1 inst\n$BVERT shader: 1 inst\n";
   EXPECT_EQ(assembly_from("freedreno", both + statistics), (Texts{"nop\n", "end\n"}));
   EXPECT_EQ(assembly_from("freedreno", variant + both + statistics), (Texts{"", ""}));
+  EXPECT_EQ(assembly_from("freedreno", variant + both + statistics + both + statistics, 4),
+            (Texts{"", "", "nop\n", "end\n"}));
+  EXPECT_EQ(assembly_from("asahi",
+                          "   0: 8800   stop\n$GS shader: 1 instrs\n$CS shader: 9 instrs\n"
+                          "   0: 3800   wait a\n$VS shader: 1 instrs\n",
+                          3),
+            (Texts{"8800   stop\n", "", "3800   wait a\n"}));
   EXPECT_EQ(assembly_from("softpipe", "words\n\n" + statistics), (Texts{"", ""}));
 }
 

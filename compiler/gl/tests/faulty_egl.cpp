@@ -1,5 +1,6 @@
 // Preloaded, it makes the driver crash on a shader that says CRASH, and hang on one that says HANG. With $RENDERER, it
 // renames the driver. A copy of it that ends in WORSE is a worse driver: it compiles what follows "//WORSE".
+// For a shader that says IOCTL, it complains as a shim does.
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -31,6 +32,7 @@ void shader_source(unsigned shader, int count, const char* const* texts, const i
     std::puts("the driver's last words");
     std::raise(SIGKILL);
   }
+  if (std::strstr(texts[0], "IOCTL") != nullptr) std::fputs("DRM_SHIM: unhandled driver DRM ioctl 1 (0x1)\n", stderr);
   if (std::strstr(texts[0], "HANG") != nullptr) pause();
   std::string text = texts[0];
   if (const size_t at = text.find("//WORSE"); at != std::string::npos && is_worse()) text.erase(at, 7);

@@ -45,6 +45,14 @@ TEST_P(Mesa26, KeepsAssemblyWithoutChangingAResult) {
   EXPECT_EQ(log_of("edited", {"gl", "-j", "2", "--no-cache", "--keep-asm"}, driver()), plain);
   EXPECT_CONTAINS(fossilstat({"report", "kept", "edited"}).err, "the code of 1 shader changed while no statistic did");
   EXPECT_LACKS(fossilstat({"report", "plain", "edited"}).err, "the code of");
+  EXPECT_CONTAINS(fossilstat({"report", "kept", "edited", "--format", "commit"}).out,
+                  "\nCode changed while no statistic did: 1 shader\n");
+
+  // AGX prints no code for one of the shaders that it makes of a geometry shader.
+  EXPECT_CONTAINS(fossilstat({"show", "kept", "sparks/fs"}).out, instructions.at(driver()));
+  EXPECT_EQ(
+      fossilstat({"report", "kept", "kept"}).err.find("the code of 1 shader was not compared") != std::string::npos,
+      driver() == "asahi");
 }
 
 INSTANTIATE_TEST_SUITE_P(Drivers, Mesa26, testing::Values("asahi", "freedreno-a630", "nouveau-124", "radeonsi-navi21"));

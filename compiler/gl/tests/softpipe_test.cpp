@@ -21,6 +21,14 @@ class Softpipe : public WithGl {
     return fmt::format("[require]\n{}\n[fragment shader]\nuniform vec4 a;\nvoid main() {{ {} }}\n", needs, body);
   }
 
+  static Path system_egl() { return find_in_folders(library_folders("/usr"), "libEGL_mesa.so.0").value(); }
+  static Path system_driver() {
+    for (const Path& file : std::filesystem::directory_iterator(system_egl().parent_path())) {
+      if (file.filename().native().starts_with("libgallium-")) return file;
+    }
+    return system_egl().parent_path() / "dri/swrast_dri.so";
+  }
+
   const std::string plain = fragment("gl_FragColor = a * a;");
   const std::string faulty_egl = build_folder() / "compiler/gl/tests/libfaulty-egl.so";
 };
@@ -122,8 +130,15 @@ TEST_F(Softpipe, ReusesByContentAndDriver) {
 
   const Path egl = folder / "mesa/lib/libEGL_mesa.so.0";
   create_directories(egl.parent_path());
-  const std::string library = read_file(find_in_folders(library_folders("/usr"), egl.filename()).value());
+  const std::string library = read_file(system_egl());
   write_file(egl, library);
+  const CommandResult half = run("half", {"corpus", "--icd", "mesa"});
+  EXPECT_EQ(half.status, 2);
+  EXPECT_CONTAINS(half.err, "but the system's /usr/lib");
+  EXPECT_LACKS(half.err, "It printed");
+  EXPECT_CONTAINS(run("system", {"corpus", "--icd", "/usr"}).out, "3 reused");
+  EXPECT_CONTAINS(fossilstat({"run", "nameless", "corpus", "--icd", "mesa"}).err, "for a GL driver, add --compiler");
+  copy_file(system_driver(), egl.parent_path() / system_driver().filename());
   EXPECT_CONTAINS(run("copied", {"corpus", "--icd", "mesa"}).out, "3 reused");
   write_file(egl, library + "rebuilt");
   EXPECT_CONTAINS(run("rebuilt", {"corpus", "--icd", "mesa/lib"}).out, " 0 reused");
@@ -138,6 +153,7 @@ TEST_F(Softpipe, RefusesToFallBack) {
     const CommandResult result = run("x", llvmpipe, compiler);
     EXPECT_EQ(result.status, 2);
     EXPECT_CONTAINS(result.err, "fell back to llvmpipe");
+    EXPECT_LACKS(result.err, "ATTENTION");
   }
   EXPECT_CONTAINS(run("x", {samples, "--env", "LIBGL_ALWAYS_SOFTWARE=1", "--env", "GALLIUM_DRIVER=softpipe"}, "gl").out,
                   "(softpipe, Mesa");
@@ -156,6 +172,31 @@ TEST_F(Softpipe, EachCompilerTakesItsOwnKind) {
   EXPECT_CONTAINS(info, "corpus/a: 1 GL program\n  1 in GLSL 1.20\n\n  1.shader_test  GLSL 1.20, fragment, 54 bytes");
   ASSERT_EQ(fossilstat({"extract", "corpus", "a/1", "-o", "one.shader_test"}).status, 0);
   EXPECT_CONTAINS(run("extracted", {"one.shader_test"}).out, "1 reused");
+  for (const char* name : {"a/1/fs", "a/1 FS", "elsewhere/corpus/a/1"})
+    EXPECT_CONTAINS(fossilstat({"extract", "corpus", name, "-o", "one.shader_test"}).err, "Wrote the program") << name;
+}
+
+TEST_F(Softpipe, ShowsAProgramByAShortName) {
+  log_of("x", {samples});
+  for (const char* name : {"sparks", "sparks/fs", "scene/sparks", "gl/scene/sparks FS"})
+    EXPECT_CONTAINS(fossilstat({"show", "x", name, "--no-asm"}).out, "sparks.shader_test/fs") << name;
+  const std::string refusal = fossilstat({"show", "x", "spark"}).err;
+  EXPECT_CONTAINS(refusal, "no shader is called");
+  EXPECT_LACKS(refusal, "hash");
+}
+
+TEST_F(Softpipe, FindsAnErrorAfterManyWarnings) {
+  std::string body;
+  for (int i = 0; i < 200; ++i) body += fmt::format("vec4 unset{0}; gl_FragColor = unset{0};\n", i);
+  add("a/1", fragment(body + "gl_FragColor = b;"));
+  EXPECT_CONTAINS(run("x", {"corpus"}).out, "does not compile: `b' undeclared");
+}
+
+TEST_F(Softpipe, WhatAShimPrintsIsNotTheCompilers) {
+  add("a/1", fragment("/* IOCTL */ gl_FragColor = a;"));
+  const CommandResult result = run("x", {"corpus", "--preload", faulty_egl});
+  EXPECT_CONTAINS(result.out, "1 compiled");
+  EXPECT_LACKS(result.out, "printed");
 }
 
 TEST_F(Softpipe, NamesProgramsByTheirFolders) {
@@ -212,12 +253,12 @@ TEST_F(Softpipe, BlocksHistoryAndTheGateFollowASetting) {
 TEST_F(Softpipe, MeasuresAndBisectsTheCommitsOfABuiltDriver) {
   add("a/1", fragment("gl_FragColor = a;\n//WORSE gl_FragColor = sin(a) * a.wzyx;\n"));
   add("a/2", plain);
-  write_file(folder / "build.sh", "mkdir -p $1/lib && cp $2 $1/lib && cat $3 ending > $1/lib/libpatch.so\n");
+  write_file(folder / "build.sh", "mkdir -p $1/lib && cp $2 $4 $1/lib && cat $3 ending > $1/lib/libpatch.so\n");
   write_file(folder / "fossilstat.toml",
              fmt::format("corpus = 'corpus'\ncompiler = 'softpipe'\njobs = 1\n[build]\nrepository = 'mesa'\n"
-                         "command = ['sh', '{{config}}/build.sh', '{{build}}', '{}', '{}']\n"
+                         "command = ['sh', '{{config}}/build.sh', '{{build}}', '{}', '{}', '{}']\n"
                          "icd = '{{build}}/lib'\npreload = '{{build}}/lib/libpatch.so'\n",
-                         find_in_folders(library_folders("/usr"), "libEGL_mesa.so.0").value().native(), faulty_egl));
+                         system_egl().native(), faulty_egl, system_driver().native()));
   const Environment environment = {{"GIT_CONFIG_GLOBAL", "/dev/null"},
                                    {"FOSSILSTAT_CONFIG", folder / "fossilstat.toml"}};
   const auto shell = [&](const std::string& script) {

@@ -53,6 +53,7 @@ TEST(ShaderTest, ReadsAFileAsPeopleSaveIt) {
              replaced(text, " >= ", ">="),
              text.substr(0, text.size() - 1),
              text + "[test]\ndraw rect -1 -1 2 2\n[anything]\n",
+             text + "[test]\n" + '\0',
          }) {
       EXPECT_EQ(format_shader_test(parse_shader_test(saved)), text) << saved;
     }

@@ -123,6 +123,12 @@ TEST_F(Explain, ASchedulersWaitsAndCopiesDoNotSplitItsGroup) {
   EXPECT_EQ(titles(), Titles{"4: same instructions in another order (waits, copies and encodings aside)"});
 }
 
+TEST_F(Explain, AnEncodingIsNoInstruction) {
+  add({"1a85   fmul r0, r1|2a85   fadd r1, r0", "6a85   fadd r1, r0|3a85   fmul r0, r1"});
+  add({"fadd   r1, r0|fmul r0, r1", "fmul r0, r1|fadd   r1, r0"});
+  EXPECT_EQ(titles(), Titles{"2: same instructions in another order"});
+}
+
 TEST_F(Explain, TheExampleIsTheSmallestThatShowsTheChange) {
   add({"mul|add|x|x|x", "fma|x|x|x"});
   add({"mul|add|x", "fma|x"});
