@@ -5,6 +5,7 @@
 #include "compiler/start.h"
 #include "core/error.h"
 #include "core/identity.h"
+#include "core/interrupt.h"
 #include "core/secrets.h"
 #include "core/text.h"
 #include "db/corpus/corpus.h"
@@ -56,8 +57,10 @@ Plan plan_of(const RunInfo& run, std::span<const StoredPipeline> pipelines) {
   return plan;
 }
 
+namespace {
+
 // Variables whose values were not stored keep today's.
-Launcher launch_as_then(const RunInfo& run, protocol::Setup setup) {
+Launcher launch_by_facts(const RunInfo& run, protocol::Setup setup) {
   Environment then;
   for (const auto& [fact, value] : run.compiler.facts) {
     const std::string name = fact.substr(fact.find(' ') + 1);
@@ -96,6 +99,17 @@ Launcher launch_as_then(const RunInfo& run, protocol::Setup setup) {
   launcher.recall(run.compiler.facts, true);
   check_same_compiler(run, launcher.compiler());
   return launcher;
+}
+
+}  // namespace
+
+Launcher launch_as_then(const RunInfo& run, protocol::Setup setup) {
+  try {
+    return launch_by_facts(run, std::move(setup));
+  } catch (const Error& error) {
+    check_interrupt();
+    throw Error("the compiler of '{}' is out of reach: {}", run.name, error.what());
+  }
 }
 
 std::string listing_mismatch(const Outcome& plain, const Outcome& listed, PipelineType type) {

@@ -121,7 +121,7 @@ std::string debug_command_line(const RunInfo& run, const PipelineKey& key) {
 }
 
 std::string reduce_command_line(const RunInfo& run, const PipelineKey& key) {
-  return pipeline_command_line("reduce", run, key) + fmt::format(" -o {:016x}.foz", key.hash);
+  return pipeline_command_line("reduce", run, key) + fmt::format(" -o {:016x}-reduced.foz", key.hash);
 }
 
 std::string extract_command_line(const Path& archive, uint64_t hash) {

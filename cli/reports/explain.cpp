@@ -5,6 +5,7 @@
 #include "core/terminal.h"
 #include "core/text.h"
 #include "report/explain/render.h"
+#include "report/render.h"
 
 namespace fossilstat::cli {
 namespace {
@@ -32,7 +33,11 @@ void explain_shader(const Arguments& arguments, const Comparison& comparison, co
   const std::string first_name = comparison.name(*shaders[0]);
   std::erase_if(shaders,
                 [](const Shader* each) { return each->row.before == absent_row || each->row.after == absent_row; });
-  if (shaders.empty()) throw Error("only one of the runs has {}; 'fossilstat show' prints it", first_name);
+  if (shaders.empty())
+    throw Error(
+        "only one of the runs compiled {}; 'fossilstat show' prints it there, and 'failures' says what became of it in "
+        "the other",
+        first_name);
   const std::vector<FirstDifference> differences =
       first_differences(comparison, shaders, source, read_listing(arguments, ""));
   if (arguments.has("json"))
@@ -52,10 +57,11 @@ int run_explain(const Arguments& arguments) {
       listing_source(database_path(arguments), arguments.integer("num-threads", 1, most_jobs).value_or(0));
   const Comparison comparison =
       std::move(compare_sides(arguments, std::span(operands).first(2), read_selection(arguments))[0]);
-  for (const std::string& warning : comparison.warnings) print_warning(warning);
   if (has_shader) {
+    for (const std::string& warning : comparison.warnings) print_warning(warning);
     explain_shader(arguments, comparison, source, style);
   } else {
+    print_notes(notes_of(comparison));
     explain_runs(arguments, comparison, source, limit);
   }
   return exit_done;

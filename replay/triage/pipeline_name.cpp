@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/terminal.h"
 #include "core/text.h"
 
 namespace fossilstat {
@@ -74,10 +75,14 @@ size_t find_pipeline(std::span<const PipelineKey> keys, std::string_view name, s
                 keys.empty() || keys.front().hash != 0 ? ", or the start of a hash" : "");
   }
   std::ranges::sort(found, {}, [&](size_t i) { return keys[i]; });
-  // One hash is one pipeline in whichever archive, but programs have none.
+  // One hash is nearly always one pipeline in whichever archive, though `reduce` keeps it too. Programs have none.
   const uint64_t hash = keys[found[0]].hash;
-  if (found.size() == 1 || (hash != 0 && std::ranges::all_of(found, [&](size_t i) { return keys[i].hash == hash; })))
+  if (found.size() == 1 || (hash != 0 && std::ranges::all_of(found, [&](size_t i) { return keys[i].hash == hash; }))) {
+    if (found.size() > 1)
+      print_note(
+          fmt::format("note: taking {}; {} has that hash too", pipeline_name(keys[found[0]]), keys[found[1]].archive));
     return found[0];
+  }
   constexpr size_t most_named = 10;
   std::string list;
   for (size_t i = 0; i < std::min(found.size(), most_named); ++i) list += "\n  " + pipeline_name(keys[found[i]]);

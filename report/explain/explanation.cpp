@@ -138,6 +138,7 @@ std::vector<FirstDifference> first_differences(const Comparison& comparison, std
   differences.reserve(shaders.size());
   for (size_t i = 0; i < shaders.size(); ++i)
     differences.push_back(first_difference({std::move(listings.before[i]), std::move(listings.after[i])}));
+  for (FirstDifference& difference : differences) difference.was_chosen = !only_listing.empty();
   return differences;
 }
 

@@ -13,6 +13,7 @@ struct FirstDifference {
   std::string listing;  // empty when none differs
   // It is the assembly, and differs only in its numbering or comments.
   bool is_numbering = false;
+  bool was_chosen = false;            // by the user, so an earlier one may differ too
   std::vector<std::string> same;      // the listings before it
   std::vector<std::string> unpaired;  // those before it that only one run has, and that could not be compared
   std::vector<DiffLine> lines;        // see renumbered_diff; with is_numbering, as the listings have them

@@ -119,7 +119,16 @@ class Profiler {
 Profile profile_of(std::string_view assembly, Vocabulary& vocabulary) {
   constexpr std::string_view dual_issue = " :: ";
   Profiler profiler(vocabulary);
+  std::string_view previous;
   for (std::string_view line : split(assembly, '\n')) {
+    // ACO folds a run of equal instructions.
+    if (constexpr std::string_view folded = "(then repeated "; trim(line).starts_with(folded)) {
+      const std::string_view rest = trim(line).substr(folded.size());
+      for (int more = parse_number<uint16_t>(rest.substr(0, rest.find(' '))).value_or(0); more > 0; --more)
+        profiler.add_line(previous);
+      continue;
+    }
+    previous = line;
     if (const size_t second = line.find(dual_issue); second != std::string_view::npos) {
       profiler.add_line(line.substr(0, second));
       line.remove_prefix(second + dual_issue.size());

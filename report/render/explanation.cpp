@@ -222,7 +222,8 @@ std::string render_first_difference(const Comparison& comparison, const Shader& 
   if (!difference.same.empty()) append(out, "The same: {}\n", listing_list(difference.same));
   if (!difference.unpaired.empty()) append(out, "In one run only: {}\n", listing_list(difference.unpaired));
   if (difference.listing.empty()) return out + (difference.same.empty() ? "" : "No listing differs.\n");
-  append(out, "First differs in: {}{}\n\n", tinted(printable(difference.listing), Tint::Heading, style.colour),
+  append(out, "{} in: {}{}\n\n", difference.was_chosen ? "Differs" : "First differs",
+         tinted(printable(difference.listing), Tint::Heading, style.colour),
          difference.is_numbering ? ", and only in its numbering or comments" : "");
   return out +
          diff_text({comparison.runs.before->info.name, comparison.runs.after->info.name}, difference.lines, style);
@@ -236,7 +237,7 @@ std::string render_first_differences_json(const Comparison& comparison, std::spa
   for (size_t i = 0; i < shaders.size(); ++i) {
     const FirstDifference& difference = differences[i];
     all.push_back({{"name", comparison.name(*shaders[i])},
-                   {"first_listing", listing_json(difference)},
+                   {difference.was_chosen ? "listing" : "first_listing", listing_json(difference)},
                    {"only_numbering", difference.is_numbering},
                    {"same", difference.same},
                    {"unpaired", difference.unpaired},

@@ -69,7 +69,7 @@ TEST_F(ExplainCommand, ShowsAnyPassOfBuiltinAndRefusesMistakes) {
   const std::string shader = groups("with", "without").at(0)["example"];
   EXPECT_CONTAINS(output({"show", "with", shader, "--listing", "spirv"}), "OpEntryPoint");
   EXPECT_CONTAINS(output({"diff", "with", "without", shader, "--listing", "contract"}), "= v_fma_f32 %");
-  EXPECT_CONTAINS(output({"explain", "with", "without", shader, "--listing", "asm"}), "First differs in: asm");
+  EXPECT_CONTAINS(output({"explain", "with", "without", shader, "--listing", "asm"}), "\nDiffers in: asm");
   EXPECT_CONTAINS(output({"explain", "with", "with", shader}), "No listing differs.");
   EXPECT_EQ(
       nlohmann::json::parse(output({"explain", "with", "without", shader, "--json"}))["shaders"][0]["first_listing"],

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "report/explain/first_difference.h"
+#include "report/explain/profile.h"
 #include "report/explain/renumbered_diff.h"
 
 namespace fossilstat::explaining {
@@ -47,6 +48,12 @@ TEST(ListingSyntax, FindsTheMnemonicInEachCompilersAssembly) {
     read_line(text, Naming::ByRegister, line);
     EXPECT_EQ(line.mnemonic(), mnemonic) << text;
   }
+}
+
+TEST(ListingSyntax, AFoldedRunCountsInFull) {
+  Vocabulary vocabulary;
+  EXPECT_EQ(profile_of("\tv_mul_f32 v0, v0, v0\n\t(then repeated 15 times)\n\ts_endpgm\n", vocabulary).instructions,
+            17);
 }
 
 TEST(RenumberedDiff, NumbersHashesAndCommentsAreNoDifference) {
