@@ -36,7 +36,7 @@ struct Troubles {
 };
 
 std::string name_line(const StoredPipeline& pipeline) {
-  return fmt::format("        {} ({})\n", printable(pipeline.key.text()), name_of(pipeline.type));
+  return fmt::format("        {} ({})\n", printable(pipeline_name(pipeline.key)), name_of(pipeline.type));
 }
 
 std::string evidence_lines(const StoredPipeline& pipeline) {

@@ -68,7 +68,7 @@ void warn_if_name_holds_archives(const ReplayRequest& request) {
 // The checkout whose build is the compiler, if any.
 std::optional<ci::Git> checkout_to_build(const Arguments& arguments, const ci::Config& config,
                                          const CompilerSettings& settings) {
-  if (!config.build || arguments.has("no-build") || arguments.has("icd") || arguments.has("worker"))
+  if (!config.build || arguments.has("no-build") || !settings.icd.empty() || !settings.worker.empty())
     return std::nullopt;
   std::string reason = "it makes another driver";
   try {

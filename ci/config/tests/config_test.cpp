@@ -46,7 +46,7 @@ TEST(Config, NamesTheLineOfAMistake) {
 }
 
 TEST(Config, TheExamplesSayWhereTheirCompilerIs) {
-  EXPECT_CONTAINS(read_config(source_folder() / "ci/templates/mesa.toml").build->icd, "radeon_icd");
+  EXPECT_CONTAINS(read_config(source_folder() / "ci/templates/mesa.toml").build->icd, "radeon_devenv_icd");
   EXPECT_EQ(read_config(source_folder() / "ci/templates/builtin.toml").build->worker, "{build}/fossilstat");
 }
 

@@ -17,6 +17,9 @@ class PatchLoop : public ToyProject {
         "pad=$(($(sed -n /^TOY_/p compiler.env | cksum | cut -d' ' -f1) % 2000))\n"
         "{ cat \"$2\"; printf '\\n#toy\\n'; sed -n /^TOY_/p compiler.env; head -c $pad /dev/zero; } > \"$1/new\"\n"
         "chmod +x \"$1/new\"; mv \"$1/new\" \"$1/worker\"\n");
+    std::string config = read_file(folder_ / "fossilstat.toml");
+    const size_t installed = config.find("worker = ");
+    write_file(folder_ / "fossilstat.toml", config.erase(installed, config.find("[build]") - installed));
     environment_["FOSSILSTAT_CACHE"] = folder_ / "cache";
   }
 
@@ -31,6 +34,8 @@ class PatchLoop : public ToyProject {
     return lines;
   }
   ptrdiff_t build_count() const { return std::ranges::count(builds(), '\n'); }
+
+  Path installed_ = program_path().parent_path() / "toy-worker";
 };
 
 TEST_F(PatchLoop, ACommitIsBuiltOnceAndReplayedOnce) {
@@ -154,7 +159,8 @@ TEST_F(PatchLoop, EachCommitGetsItsOwnSubmodule) {
 TEST_F(PatchLoop, RunUsesTheBuildForEachGpu) {
   commit("base", "TOY_HURT=40");
   fossilstat({"run", "x", "--gpu", "navi21,vega10"});
-  fossilstat({"run", "installed", "--no-build"});
+  fossilstat({"run", "installed", "--worker", installed_});
+  EXPECT_CONTAINS(fossilstat({"run", "own", build_folder() / "samples/geometry.foz", "--no-build"}).out, "(builtin");
   EXPECT_EQ(build_count(), 1);
   EXPECT_CONTAINS(fossilstat({"report", "installed", "x-navi21"}).out, "Instrs: 4000 -> 6000");
   EXPECT_CONTAINS(fossilstat({"report", "x-navi21", "x-vega10"}).out, "Instrs: 6000 -> 10000");
@@ -202,7 +208,7 @@ TEST_F(PatchLoop, AppsAndPipelinesNarrowARun) {
   write_synthetic_archive(folder_ / "corpus/old/a.foz", synthetic_pipelines(3));
   write_synthetic_archive(folder_ / "corpus/b.foz", synthetic_pipelines(5));
   const auto run = [&](std::vector<std::string> options, int status = 0) {
-    options.insert(options.begin(), {"run", "x", folder_ / "corpus", "--no-build"});
+    options.insert(options.begin(), {"run", "x", folder_ / "corpus", "--worker", installed_});
     const CommandResult result = fossilstat(options, status);
     return result.out + result.err;
   };

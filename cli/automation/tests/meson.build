@@ -11,7 +11,7 @@ test(
     dependencies: [synthetic_dep, test_dep],
     override_options: test_options,
   ),
-  depends: [fossilstat, toy_worker],
+  depends: [command_test_depends, toy_worker],
   suite: 'slow',
   timeout: 300,
 )

@@ -123,7 +123,7 @@ TEST_F(ReportCommands, MistakesAreExplainedAndLoseNothing) {
       {{"report", "before.csv", "after.csv", "before.csv", "after.csv"}, "several pairs need --format commit"},
       {{"report", "before.csv", "after.csv", "--format", "jsn"}, "did you mean 'json'"},
       {{"report", "before.csv", "after.csv", "--worst", "VGPR"}, "did you mean 'VGPRs'"},
-      {{"report", "before.csv", "after.log"}, "no shader in common: one is a shader-db log"},
+      {{"report", "before.csv", "after.log"}, "no shader in common: one has GL programs"},
       {{"report", "before.csv", "missing.csv"}, "'missing.csv' is no file"},
       {{"report", "before.csv", "after.csv", "-o", "./after.csv"}, "would overwrite the input"},
       {{"import", "x", "before.csv", "cut.csv"}, "cut.csv, line 2, column"},

@@ -258,8 +258,8 @@ TEST_F(RunCommands, EveryCommandHasHelpWithAnExample) {
 TEST_F(RunCommands, CompletionOffersCommandsOptionsChoicesAndRuns) {
   call(run_words("before") + Words{"--db", "other.db"});
   EXPECT_EQ(call({"--complete", "ru"}).out, "run\nruns\n");
-  EXPECT_EQ(call({"--complete", "run", "x", "--no"}).out, "--no-cache\n");
-  EXPECT_EQ(call({"--complete", "run", "--compiler", "r"}).out, "radv\n");
+  EXPECT_EQ(call({"--complete", "run", "x", "--no-c"}).out, "--no-cache\n");
+  EXPECT_EQ(call({"--complete", "run", "--compiler", "rad"}).out, "radv\nradeonsi\n");
   EXPECT_EQ(call({"--complete", "report", "--db", "other.db", "b"}).out, "before\n*\n");
   EXPECT_EQ(call({"--complete", "report", "b"}).out, "*\n");
   const std::string script =

@@ -214,11 +214,12 @@ TEST_F(TablesTest, ALogKeepsRepeatsAndSkipsOtherMessages) {
 
 TEST_F(TablesTest, AFaultInALogNamesItsPlace) {
   const std::string first = "s/1 - FS shader: 3 inst, 2 alu, 1 loops\n";
-  EXPECT_CONTAINS(error("s/1 - FS shader: x inst, 2 alu\n"), "line 1, column 1 (inst): 'x' is not a number");
+  EXPECT_CONTAINS(error("s/1 - FS shader: x inst, 2 alu\n"), "line 1, column 1 (instructions): 'x' is not a number");
   EXPECT_CONTAINS(error(first + "s/2 - FS shader: 3 inst, ? alu\n"), "line 2, column 2 (alu): '?' is not a number");
   EXPECT_CONTAINS(error(first + "s/2 - FS shader: 3 inst, 2\n"), "line 2, column 2 (): the line is cut short");
   EXPECT_CONTAINS(error(first + "s/2 - FS shader: 3 inst, 2 al"), "line 2: the line is cut short");
-  EXPECT_CONTAINS(error("s/1 - FS shader: 3 inst, 4 inst\n"), "column 2 (inst): the line gives this statistic twice");
+  EXPECT_CONTAINS(error("s/1 - FS shader: 3 inst, 4 inst\n"),
+                  "column 2 (instructions): the line gives this statistic twice");
 }
 
 TEST_F(TablesTest, EveryReferenceLogLineIsAShader) {
