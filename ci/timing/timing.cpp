@@ -5,7 +5,6 @@
 #include <cmath>
 #include <random>
 
-#include "ci/patches/revisions.h"
 #include "core/catalogue/stage.h"
 #include "core/interrupt.h"
 #include "core/text.h"
@@ -226,7 +225,6 @@ Timing time_compilers(const Comparison& comparison) {
   for (const Side side : both_sides) {
     const RunInfo& run = comparison.runs[side]->info;
     if (run.origin != RunOrigin::Replay) throw Error("'{}' came from a file, so it has no compiler to time", run.name);
-    bring_within_reach(run);
   }
   const InterruptGuard guard;
   const OneCore one_core;

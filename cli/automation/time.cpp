@@ -1,3 +1,4 @@
+#include "ci/patches/revisions.h"
 #include "ci/timing/timing.h"
 #include "cli/automation/commands.h"
 #include "cli/reports/sides.h"
@@ -11,6 +12,7 @@ int run_time(const Arguments& arguments) {
   const Comparison comparison =
       std::move(compare_sides(arguments, arguments.operands(), {.apps = arguments.texts("apps")})[0]);
   for (const std::string& warning : comparison.warnings) print_warning(warning);
+  for (const Side side : both_sides) ci::bring_within_reach(comparison.runs[side]->info);
   const ci::Timing timing = ci::time_compilers(comparison);
   print_result(arguments.has("json") ? ci::timing_json(timing) : ci::timing_text(timing));
   return breaks_time_limit(timing, policy) ? exit_bad_news : exit_done;

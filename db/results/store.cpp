@@ -112,7 +112,10 @@ std::vector<StoredPipeline> Store::printing(const std::string& name) const {
 
 std::optional<StoredPipeline> Store::pipeline(const std::string& name, const PipelineKey& key) const {
   const Transaction snapshot(*database_, Transaction::Kind::Read);
-  const int64_t run = get_run_record(*database_, name).id;
+  // Callers ask for thousands, and reading the run's whole record would be most of the work.
+  const std::optional<int64_t> found =
+      Statement(*database_, "SELECT id FROM run_record WHERE name = ? ORDER BY finished DESC").first_integer(name);
+  const int64_t run = found ? *found : get_run_record(*database_, name).id;
   Statement versions(*database_,
                      "SELECT id FROM result WHERE archive = (SELECT id FROM archive WHERE name = ?) AND hash = ? "
                      "AND repeat = 0");

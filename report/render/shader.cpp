@@ -93,7 +93,7 @@ std::string render_shader(const Comparison& comparison, const Shader& shader, bo
 
 std::string render_assembly_diff(const Both<std::string>& names, const Both<std::string>& assembly,
                                  const DiffStyle& style, std::string_view listing) {
-  const std::string text =
+  std::string text =
       rendering::diff_text(names, diff_assembly(assembly.before, assembly.after, style.ignore_numbering), style);
   if (!text.empty()) return text;
   return fmt::format("The {} is the same{}.\n",
