@@ -36,6 +36,7 @@ std::vector<LoadedLibrary> loaded_libraries() {
   dl_iterate_phdr(
       [](dl_phdr_info* info, size_t, void* list) {
         LoadedLibrary library{info->dlpi_name};
+        if (library.name.empty()) return 0;  // this program, through which every global symbol is found
         for (const auto& segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
           if (segment.p_type != PT_LOAD || (segment.p_flags & (PF_R | PF_W)) != PF_R) continue;
           library.constants.emplace_back(reinterpret_cast<const char*>(info->dlpi_addr + segment.p_vaddr),

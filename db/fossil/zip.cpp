@@ -1,6 +1,6 @@
 #include "db/fossil/zip.h"
 
-#include <unzip.h>
+#include <minizip/unzip.h>
 
 #include <algorithm>
 #include <cerrno>

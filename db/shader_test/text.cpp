@@ -149,6 +149,7 @@ class ShaderTestParser {
       program_.extensions.emplace(program_.extensions.begin(), known->arb_extension);
       // Nothing may precede "!!ARB".
       source.remove_prefix(source.find_first_not_of(" \t\n"));
+      if (source.starts_with('[')) fail(source, "an ARB program must begin with !!ARB");
     } else if (program_.language_version == 0) {
       fail(require.as_written, "[require] has no line such as 'GLSL >= 1.30' or 'GLSL ES >= 3.00'");
     }

@@ -1,4 +1,4 @@
-#include <zip.h>
+#include <minizip/zip.h>
 
 #include "core/compression.h"
 #include "db/fossil/archive_limits.h"

@@ -76,6 +76,7 @@ TEST(ShaderTest, NamesTheLineOfDamage) {
       {"\n[require]\nGLSL >= 1.10\n[test]\n", "line 2: no shader follows [require]"},
       {clean + "[geometry shader]\n\n", "line 14: [geometry shader] is empty"},
       {clean + "[vertex program]\n!!ARBvp1.0\n", "line 14: GLSL shaders and ARB programs cannot share a file"},
+      {"[require]\n[vertex program]\n [x\n", "line 3: an ARB program must begin with !!ARB"},
       {clean + '\0', "line 14: a zero byte, so this is no text file"},
       {"\xff\xfe[", "line 1: the file is encoded as UTF-16; save it as UTF-8"},
   };
