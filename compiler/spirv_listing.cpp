@@ -1,6 +1,7 @@
 #include "compiler/spirv_listing.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <spirv-tools/libspirv.hpp>
 
