@@ -20,8 +20,8 @@ std::string anchored_path(const std::string& path) {
 
 // A GPU of one vendor means nothing to another's driver.
 bool may_have_gpu(const std::string& compiler, const std::string& gpu) {
-  const CompilerRow& row = compiler_for({.compiler = compiler});
-  return !row.imitates_gpus() || row.knows(gpu);
+  const CompilerRow* row = &compiler_for({.compiler = compiler});
+  return !row->imitates_gpus() || row->knows(gpu);
 }
 
 uint64_t parse_memory_size(const std::string& text) {
@@ -130,8 +130,8 @@ ci::FailureLimit read_failure_limit(const Arguments& arguments) { return {argume
 
 std::vector<std::string> read_gpus(const Arguments& arguments) {
   std::vector<std::string> gpus;
-  const CompilerRow& row = compiler_for({.compiler = to_lower(arguments.text("compiler").value_or(""))});
-  const auto usual = [&](const std::string& gpu) { return row.usual_spelling(gpu); };
+  const CompilerRow* row = &compiler_for({.compiler = to_lower(arguments.text("compiler").value_or(""))});
+  const auto usual = [&](const std::string& gpu) { return row->usual_spelling(gpu); };
   for (const std::string& typed : read_list(arguments, "gpu")) {
     if (std::ranges::count(gpus, usual(to_lower(typed)), usual) == 0) gpus.push_back(to_lower(typed));
   }

@@ -9,7 +9,8 @@ namespace {
 
 TEST(NamedDrivers, GpusGoByTheirDriversOwnWords) {
   const auto facts = [](const char* compiler, const char* typed, const char* device) {
-    const CompilerRow& row = compiler_for({.compiler = compiler});
+    const CompilerSettings settings{.compiler = compiler};
+    const CompilerRow& row = compiler_for(settings);
     return fmt::format("{} {} {} {}", row.usual_spelling(typed), row.values_for(typed).front(),
                        row.title_of(row.usual_spelling(typed)), row.gpu_in(device));
   };

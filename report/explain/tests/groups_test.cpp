@@ -33,7 +33,9 @@ class Explain : public ::testing::Test {
                                      const ShaderListingSink& sink) {
       for (size_t i = shaders.size(); i-- > 0;) {
         const std::string& code = code_[shaders[i]->hash - 1][side];
-        sink(i, code.empty() ? Listings() : Listings{{"asm", code}}, code.empty() ? "it crashed" : "");
+        Listings listings;
+        if (!code.empty()) listings.push_back({"asm", code});
+        sink(i, listings, code.empty() ? "it crashed" : "");
       }
     };
     explanation_ = explain(comparison_, source, limit);
