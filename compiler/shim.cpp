@@ -142,12 +142,14 @@ std::string explain_absent_gpu(const CompilerSettings& settings, const std::vect
                        suggestion(gpu, gpus), join(gpus, ", "), cause == failures.end() ? "" : "\n" + *cause);
   }
   if (cause != failures.end()) return *cause;
-  if (std::ranges::any_of(failures, is_refusal)) {
+  // The last tries were for the GPU's spellings, of which a driver may know only one.
+  if (std::ranges::all_of(std::span(failures).last(std::min(failures.size(), row.values_for(gpu).size())),
+                          is_refusal)) {
     const bool is_listed = std::ranges::count(gpus, row.usual_spelling(gpu)) != 0;
     return fmt::format("this {} does not have the GPU '{}'; another version of Mesa may{}", row.label, gpu,
                        is_listed ? "" : fmt::format("\nIts shim has {}", join(gpus, ", ")));
   }
-  if (!shim.empty()) return failures.back();
+  if (!shim.empty()) return *std::find_if_not(failures.rbegin(), failures.rend(), is_refusal);
   return fmt::format(
       "{}\nThis {} compiles for an absent GPU only through {}, which was not found. Install mesa-drm-shim if that has "
       "it, or build "

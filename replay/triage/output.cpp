@@ -47,6 +47,12 @@ std::string read_output(int descriptor, size_t limit) {
   std::string text = size <= 2 * part
                          ? text_between(descriptor, 0, size)
                          : text_between(descriptor, 0, part) + '\0' + text_between(descriptor, size - part, size);
+  // A flood may be caught in the middle of a write, and half of a secret would not be recognised.
+  if (size > 2 * part) {
+    const size_t line_end = text.rfind('\n');
+    const size_t shortest = text.size() - std::min(text.size(), cut_margin);
+    text.erase(line_end != std::string::npos && line_end > shortest ? line_end : shortest);
+  }
   return text.erase(text.find_last_not_of(" \t\r\n") + 1);
 }
 

@@ -13,5 +13,5 @@ unit_tests += [[
   'triage',
   files('crash_test.cpp', 'words_test.cpp'),
   [replay_dep, synthetic_dep, test_dep, dependency('gmock', required: get_option('tests'), disabler: true)],
-  {'depends': crash_stand_ins, 'timeout': 300, 'suite': 'threaded'},
+  {'depends': crash_stand_ins, 'timeout': 300},
 ]]

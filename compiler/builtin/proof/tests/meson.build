@@ -11,7 +11,7 @@ test(
   ),
   depends: sample_archives,
   priority: 10,
-  suite: 'slow',
+  suite: ['slow', 'proof'],
   timeout: 900,
 )
 
