@@ -63,6 +63,14 @@ Selector select_named(std::vector<std::string> apps, std::vector<std::string> pi
   };
 }
 
+Selector select_keys(std::set<PipelineKey> keys) {
+  return [keys = std::move(keys)](std::span<const Candidate> corpus) {
+    std::vector<bool> wanted;
+    for (const Candidate& candidate : corpus) wanted.push_back(keys.contains(candidate.key));
+    return wanted;
+  };
+}
+
 Selector select_in_turn(Selector first, Selector second) {
   if (!first || !second) return first ? first : second;
   return [first = std::move(first), second = std::move(second)](std::span<const Candidate> corpus) {

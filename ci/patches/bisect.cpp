@@ -7,6 +7,7 @@
 #include "core/interrupt.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "replay/selection.h"
 
 namespace fossilstat::ci {
 namespace {
@@ -61,11 +62,7 @@ Bisection bisect(Store& store, Workshop& workshop, Workload workload, const Comm
   const std::unique_ptr<Symptom> symptom = symptom_of(compare(at_good, at_bad, catalogue), choice, catalogue);
   print_note(fmt::format("{}\neach step replays {} of {}", symptom->description(), symptom->pipelines().size(),
                          counted(at_good->pipelines.size(), "pipeline")));
-  workload.request.select = [&](std::span<const Candidate> corpus) {
-    std::vector<bool> wanted;
-    for (const Candidate& candidate : corpus) wanted.push_back(symptom->pipelines().contains(candidate.key));
-    return wanted;
-  };
+  workload.request.select = select_keys(symptom->pipelines());
 
   std::map<std::string, Symptom::Finding> findings = {{good.id, symptom->examine(at_good)},
                                                       {bad.id, symptom->examine(at_bad)}};

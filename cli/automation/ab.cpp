@@ -77,11 +77,7 @@ void follow_last_ab(const Store& store, ci::Workload& workload, const std::strin
   if (!changed)
     throw Error("--affected needs the runs of an earlier 'ab' named '{}' that finished, for the same GPUs", name);
   if (changed->empty()) throw Error("the last 'ab' named '{}' changed nothing; leave out --affected", name);
-  workload.request.select = select_in_turn(workload.request.select, [&](std::span<const Candidate> corpus) {
-    std::vector<bool> wanted;
-    for (const Candidate& candidate : corpus) wanted.push_back(workload.first.contains(candidate.key));
-    return wanted;
-  });
+  workload.request.select = select_in_turn(workload.request.select, select_keys(workload.first));
 }
 
 int run_ab(const Arguments& arguments) {
