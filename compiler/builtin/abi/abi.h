@@ -14,7 +14,7 @@
 namespace fossilstat::builtin {
 
 namespace isa = rdna::isa;
-using isa::wave_size;
+inline constexpr uint32_t wave_size = 64;
 
 enum class Stage : uint8_t { Vertex, Fragment, Compute };
 

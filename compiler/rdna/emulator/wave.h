@@ -11,7 +11,7 @@
 
 namespace fossilstat::rdna::emulator {
 
-using isa::wave_size;
+inline constexpr unsigned wave_size = 64;
 inline constexpr uint64_t all_lanes = ~uint64_t{0};
 
 // The bits of the MODE register that the emulator follows. It always rounds to nearest even.

@@ -15,19 +15,40 @@ struct Frame {
   Format format;
   uint32_t prefix, prefix_mask;
   uint8_t code_shift, code_width, dwords;
+  int8_t last_code_bit = -1;  // where it lies apart from the others
 };
 constexpr std::array<Frame, 19> frames = {{
-    {Format::Sop1, 0xbe800000, 0xff800000, 8, 8, 1},    {Format::Sopc, 0xbf000000, 0xff800000, 16, 7, 1},
-    {Format::Sopp, 0xbf800000, 0xff800000, 16, 7, 1},   {Format::Sopk, 0xb0000000, 0xf0000000, 23, 5, 1},
-    {Format::Sop2, 0x80000000, 0xc0000000, 23, 7, 1},   {Format::Vop1, 0x7e000000, 0xfe000000, 9, 8, 1},
-    {Format::Vopc, 0x7c000000, 0xfe000000, 17, 8, 1},   {Format::Vop2, 0x00000000, 0x80000000, 25, 6, 1},
-    {Format::Vop3, 0xd4000000, 0xfc000000, 16, 10, 2},  {Format::Vop3p, 0xcc000000, 0xff800000, 16, 7, 2},
-    {Format::Smem, 0xf4000000, 0xfc000000, 18, 8, 2},   {Format::Vintrp, 0xc8000000, 0xfc000000, 16, 2, 1},
-    {Format::Ds, 0xd8000000, 0xfc000000, 18, 8, 2},     {Format::Mubuf, 0xe0000000, 0xfc000000, 18, 8, 2},
-    {Format::Mtbuf, 0xe8000000, 0xfc000000, 16, 3, 2},  {Format::Mimg, 0xf0000000, 0xfc000000, 18, 7, 2},
-    {Format::Global, 0xdc008000, 0xfc00c000, 18, 7, 2}, {Format::Scratch, 0xdc004000, 0xfc00c000, 18, 7, 2},
+    {Format::Sop1, 0xbe800000, 0xff800000, 8, 8, 1},       {Format::Sopc, 0xbf000000, 0xff800000, 16, 7, 1},
+    {Format::Sopp, 0xbf800000, 0xff800000, 16, 7, 1},      {Format::Sopk, 0xb0000000, 0xf0000000, 23, 5, 1},
+    {Format::Sop2, 0x80000000, 0xc0000000, 23, 7, 1},      {Format::Vop1, 0x7e000000, 0xfe000000, 9, 8, 1},
+    {Format::Vopc, 0x7c000000, 0xfe000000, 17, 8, 1},      {Format::Vop2, 0x00000000, 0x80000000, 25, 6, 1},
+    {Format::Vop3, 0xd4000000, 0xfc000000, 16, 10, 2},     {Format::Vop3p, 0xcc000000, 0xff800000, 16, 7, 2},
+    {Format::Smem, 0xf4000000, 0xfc000000, 18, 8, 2},      {Format::Vintrp, 0xc8000000, 0xfc000000, 16, 2, 1},
+    {Format::Ds, 0xd8000000, 0xfc000000, 18, 8, 2},        {Format::Mubuf, 0xe0000000, 0xfc000000, 18, 8, 2},
+    {Format::Mtbuf, 0xe8000000, 0xfc000000, 16, 3, 2, 53}, {Format::Mimg, 0xf0000000, 0xfc000000, 18, 7, 2, 0},
+    {Format::Global, 0xdc008000, 0xfc00c000, 18, 7, 2},    {Format::Scratch, 0xdc004000, 0xfc00c000, 18, 7, 2},
     {Format::Exp, 0xf8000000, 0xfc000000, 0, 0, 2},
 }};
+
+// The fields of operands that some opcodes lack. The hardware then passes over them, and compilers leave anything
+// there.
+uint64_t optional_fields(const Instruction& instruction) {
+  if (instruction.encoding == Encoding::Sdwa) return 0xff00'ff00'0000'0000;
+  switch (instruction.encoding == Encoding::Vop3 ? Format::Vop3 : info(instruction.op).format) {
+    case Format::Sop1: return 0x007f'00ff;
+    case Format::Smem: return 0xfe1f'ffff'0000'1fff;
+    case Format::Vop3: return 0x07ff'ffff'0000'00ff;
+    case Format::Vop3p: return 0x07fc'0000'0000'4000;
+    case Format::Ds:
+    case Format::Exp: return 0xffff'ffff'0000'0000;
+    case Format::Mubuf:
+    case Format::Mtbuf: return 0xff1f'ffff'0000'0000;
+    case Format::Mimg: return 0x03e0'0000'0000'0000;
+    case Format::Global:
+    case Format::Scratch: return 0xff00'ffff'0000'0000;
+    default: return 0;
+  }
+}
 
 // Where the short formats' opcodes begin among VOP3's.
 constexpr unsigned vop3_base(Format format) {
@@ -102,7 +123,7 @@ class Layout {
       case Format::Vop1:
       case Format::Vop2:
       case Format::Vopc: short_vector(); break;
-      case Format::Vop3: long_vector(); break;
+      case Format::Vop3: interpolates(op_) ? long_interpolation() : long_vector(); break;
       case Format::Vop3p: packed(); break;
       case Format::Vintrp: interpolation(); break;
       case Format::Ds: shared_memory(); break;
@@ -228,7 +249,18 @@ class Layout {
     f_.vector(in_.dst, 18);
   }
 
+  // The attribute takes the place of the first source.
+  void long_interpolation() {
+    f_.vector(in_.dst, 0);
+    f_.bit_of(mods_.op_sel, 3, 14);
+    f_.bits(mods_.attribute, 32, 6);
+    f_.bits(mods_.channel, 38, 2);
+    f_.bits(mods_.high_half, 40);
+    for (unsigned i = 0; i < op_.source_count; ++i) f_.reg(src_[i], 41 + 9 * i, 9);
+  }
+
   void shared_memory() {
+    f_.bits(mods_.gds, 17);
     f_.bits(mods_.offset, 0, op_.has(flag::two_offsets) ? 8 : 16);
     if (op_.has(flag::two_offsets)) f_.bits(mods_.offset1, 8, 8);
     for (unsigned i = 0; i < op_.source_count; ++i) f_.vector(src_[i], 32 + 8 * i);
@@ -249,6 +281,7 @@ class Layout {
     f_.bits(mods_.glc, 14);
     f_.bits(mods_.dlc, 15);
     f_.bits(mods_.slc, 54);
+    if (op_.has(flag::loads)) f_.bits(mods_.tfe, 55);
     if (op_.format == Format::Mtbuf) f_.bits(mods_.format, 19, 7);
     if (mods_.offen || mods_.idxen) f_.vector(src_[1], 32);
     shared_data_field();
@@ -264,20 +297,20 @@ class Layout {
     f_.bits(mods_.glc, 13);
     f_.bits(mods_.tfe, 16);
     f_.bits(mods_.slc, 25);
+    f_.bits(mods_.a16, 62);
     f_.bits(mods_.d16, 63);
+    if (op_.has(flag::traces)) f_.constant(1, 15, 1);  // its descriptor has 128 bits
     shared_data_field();
     f_.tuple(src_[0], 48, 5, 4);
     if (op_.sources[1] != Type::None) f_.tuple(src_[1], 53, 5, 4);
 
-    in_.address_count = image_address(in_.op, mods_.dim).total();
+    in_.address_count = address_dwords(in_);
     unsigned extra_dwords = has_scattered_address(in_) ? (in_.address_count + 2) / 4 : 0;
     f_.bits(extra_dwords, 1, 2);
     f_.size += extra_dwords;
     f_.bits(in_.address[0], 32, 8);
-    for (unsigned i = 1; i < in_.address_count; ++i) {
-      in_.address[i] = extra_dwords == 0 ? in_.address[0] + i : in_.address[i];
-      if (extra_dwords != 0) f_.bits(in_.address[i], 56 + 8 * i, 8);
-    }
+    for (unsigned i = 1; i <= 4 * extra_dwords; ++i) f_.bits(in_.address[i], 56 + 8 * i, 8);
+    for (unsigned i = 1; extra_dwords == 0 && i < in_.address_count; ++i) in_.address[i] = in_.address[0] + i;
   }
 
   void flat() {
@@ -331,14 +364,18 @@ Fields<true> write_fields(Instruction instruction) {
   const Frame& frame = *std::ranges::find(frames, promoted ? Format::Vop3 : op.format, &Frame::format);
   Fields<true> fields{{frame.prefix}, frame.dwords};
   fields.constant(op.code + (promoted ? vop3_base(op.format) : 0), frame.code_shift, frame.code_width);
-  shorten_literal(instruction);
+  if (frame.last_code_bit >= 0) fields.constant(op.code >> frame.code_width, frame.last_code_bit, 1);
+  if (!instruction.other_form) shorten_literal(instruction);
   Layout(fields, instruction).transfer();
+  fields.words[0] ^= instruction.unused_fields;
+  fields.words[1] ^= instruction.unused_fields >> 32;
   return fields;
 }
 
-// The opcode and encoding of the instruction that begins with `word`.
-Instruction identify(const Frame& frame, uint32_t word) {
-  const unsigned code = word >> frame.code_shift & ((1U << frame.code_width) - 1);
+// The opcode and encoding of the instruction that begins with these two words.
+Instruction identify(const Frame& frame, uint64_t word) {
+  unsigned code = word >> frame.code_shift & ((1U << frame.code_width) - 1);
+  if (frame.last_code_bit >= 0) code |= (word >> frame.last_code_bit & 1) << frame.code_width;
   Instruction instruction{.op = find_op(frame.format, code).value_or(Op::none)};
   if (frame.format == Format::Vop3 && instruction.op == Op::none) {
     const Format format = code < 0x100 ? Format::Vopc : code < 0x180 ? Format::Vop2 : Format::Vop1;
@@ -353,27 +390,48 @@ Instruction identify(const Frame& frame, uint32_t word) {
   return instruction;
 }
 
+uint64_t first_two(const std::array<uint32_t, max_dwords>& words) { return words[0] | uint64_t{words[1]} << 32; }
+
+// Notes what the instruction needs to give back these words. False if some bit of them means nothing to the decoder.
+bool account_for(const Fields<false>& read, Instruction& instruction) {
+  for (const bool other_form : {false, true}) {
+    instruction.other_form = other_form;
+    const Fields<true> written = write_fields(instruction);
+    const uint64_t difference = (first_two(read.words) ^ first_two(written.words)) & (read.size == 1 ? ~0U : ~0ULL);
+    if (written.size != read.size || (difference & ~optional_fields(instruction)) != 0) continue;
+    if (read.size > 2 && !std::equal(read.words.begin() + 2, read.words.begin() + read.size, written.words.begin() + 2))
+      continue;
+    instruction.unused_fields = difference;
+    return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void encode(const Instruction& instruction, std::vector<uint32_t>& code) {
-  if (const std::string_view rule = broken_rule(instruction); !rule.empty())
+  if (const std::string_view rule = broken_hardware_rule(instruction); !rule.empty())
     throw CompileError("cannot encode `{}`: {}", to_text(instruction), rule);
   const Fields<true> fields = write_fields(instruction);
   code.insert(code.end(), fields.words.begin(), fields.words.begin() + fields.size);
 }
 
-Instruction decode(std::span<const uint32_t> code, size_t& position) {
+Instruction decode(std::span<const uint32_t> code, size_t& position, unsigned wave_size) {
   if (position >= code.size()) throw Error("no instruction at byte {:#x}, beyond the code", 4 * position);
   const auto available = code.subspan(position, std::min<size_t>(max_dwords, code.size() - position));
   const uint32_t word = available[0];
   const auto* frame = std::ranges::find_if(frames, [&](const Frame& f) { return (word & f.prefix_mask) == f.prefix; });
-  Instruction instruction = frame == frames.end() ? Instruction{} : identify(*frame, word);
+  Fields<false> fields;
+  std::ranges::copy(available, fields.words.begin());
+  Instruction instruction = frame == frames.end() ? Instruction{} : identify(*frame, first_two(fields.words));
   if (instruction.op == Op::none) throw Error("unknown instruction {:#010x} at byte {:#x}", word, 4 * position);
 
-  Fields<false> fields{.size = frame->dwords};
-  std::ranges::copy(available, fields.words.begin());
+  instruction.wave_size = wave_size;
+  fields.size = frame->dwords;
   Layout(fields, instruction).transfer();
   if (fields.size > available.size()) throw Error("the instruction at byte {:#x} is cut short", 4 * position);
+  if (!account_for(fields, instruction))
+    throw Error("unknown bits in the {} at byte {:#x}", info(instruction.op).name, 4 * position);
   position += fields.size;
   return instruction;
 }

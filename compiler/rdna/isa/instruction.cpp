@@ -53,14 +53,15 @@ uint64_t inline_value(Reg constant, Type type) {
 unsigned result_dwords(const Instruction& instruction) {
   const OpInfo& op = info(instruction.op);
   if (op.has(flag::atomic) && op.format != Format::Ds && !instruction.mods.glc) return 0;
-  if (op.result != Type::Varies) return dwords(op.result);
+  if (op.result != Type::Varies)
+    return dwords(op.result, instruction.wave_size) + (op.has(flag::loads) && instruction.mods.tfe);
   return image_data_dwords(instruction) / (instruction.op == Op::image_atomic_cmpswap ? 2 : 1);
 }
 
 unsigned source_dwords(const Instruction& instruction, unsigned source) {
   const OpInfo& op = info(instruction.op);
   if (op.format == Format::Exp) return exports_source(instruction.mods, source);
-  if (op.sources[source] != Type::Varies) return dwords(op.sources[source]);
+  if (op.sources[source] != Type::Varies) return dwords(op.sources[source], instruction.wave_size);
   if (op.format == Format::Mimg) return image_data_dwords(instruction);
   if (op.format == Format::Global) return instruction.src[1].present() ? 1 : 2;
   return instruction.mods.idxen + instruction.mods.offen;
@@ -70,7 +71,18 @@ bool has_scattered_address(const Instruction& instruction) {
   for (unsigned i = 1; i < instruction.address_count; ++i)
     if (instruction.address[i] != instruction.address[0] + i) return true;
   // The assembler can name no tuple of 9 to 15 registers.
-  return instruction.address_count > 8;
+  return (instruction.address_count > 8) != instruction.other_form;
+}
+
+unsigned address_dwords(const Instruction& instruction) {
+  const OpInfo& op = info(instruction.op);
+  // A node, the ray's extent and origin, and then its direction and the inverse of that.
+  if (op.has(flag::traces))
+    return (instruction.op == Op::image_bvh_intersect_ray ? 5 : 6) + (instruction.mods.a16 ? 3 : 6);
+  const ImageAddress parts = image_address(instruction.op, instruction.mods.dim);
+  const unsigned gradients = op.has(flag::half_gradients) ? (parts.gradients / 2 + 1) / 2 * 2 : parts.gradients;
+  const unsigned last = parts.coordinates + parts.lod + parts.clamp;
+  return parts.offset + parts.bias + parts.compare + gradients + (instruction.mods.a16 ? (last + 1) / 2 : last);
 }
 
 ImageAddress image_address(Op op, Dim dim) {
@@ -80,7 +92,7 @@ ImageAddress image_address(Op op, Dim dim) {
   ImageAddress address{.coordinates = coordinates[static_cast<unsigned>(dim)]};
   const unsigned code = info(op).code;
   if (op == Op::image_load_mip || op == Op::image_store_mip) address.lod = 1;
-  if (code < 0x20 || op == Op::image_get_lod) return address;
+  if (code < 0x20 || op == Op::image_get_lod || info(op).has(flag::traces)) return address;
   // The low bits of a sampling opcode choose among: plain, cl, d, d_cl, l, b, b_cl and lz.
   const unsigned variant = code & 7;
   address.offset = code >> 4 & 1;

@@ -75,6 +75,9 @@ struct Modifiers {
   bool glc = false, slc = false, dlc = false;
   bool offen = false, idxen = false;
   bool unnormalized = false, tfe = false, d16 = false;
+  bool a16 = false;        // an image's coordinates are halves
+  bool gds = false;        // a Ds instruction reaches the memory that the whole GPU shares
+  bool high_half = false;  // of a 16-bit attribute
   bool done = false, compressed = false, valid_mask = false;
 
   bool operator==(const Modifiers&) const = default;
@@ -85,9 +88,8 @@ struct Modifiers {
 //   scalar ALU       dst, src[0..1]. s_cmpk, s_setreg and s_waitcnt_vscnt (null) have their register in src[0]
 //   Smem             dst, src = {address or descriptor, offset register}
 //   vector ALU       dst, carry, src[0..2]. Lane masks are spelt out even where the encoding implies VCC. A
-//   comparison's
-//                    mask is dst. v_fmamk has `literal` as src[1], and v_fmaak as src[2]
-//   Vintrp           dst, src = {barycentric}
+//                    comparison's mask is dst. v_fmamk has `literal` as src[1], and v_fmaak as src[2]
+//   interpolation    dst, src = {barycentric, what the first step of a 16-bit one gave}
 //   Ds               dst, src = {address, data, second data}
 //   Mubuf, Mtbuf     dst, src = {descriptor, index then offset VGPRs, scalar offset or `zero`, data}
 //   Mimg             dst, src = {descriptor, sampler, no_reg, data}, address
@@ -106,6 +108,11 @@ struct Instruction {
   // Mimg: the VGPR index of each address dword. The encoder uses the NSA form unless they are consecutive.
   uint8_t address_count = 0;
   std::array<uint8_t, 13> address{};
+  uint8_t wave_size = 64;  // which the words do not say, though the width of a lane mask follows from it
+
+  // The decoder keeps these two, so that another compiler's choices encode back to its own words.
+  bool other_form = false;     // a literal that could be inline, or an image's address in the other of its two forms
+  uint64_t unused_fields = 0;  // how the fields of operands that the opcode lacks differ from the encoder's
 
   bool operator==(const Instruction&) const = default;
 };
@@ -113,12 +120,14 @@ struct Instruction {
 unsigned result_dwords(const Instruction& instruction);
 unsigned source_dwords(const Instruction& instruction, unsigned source);
 
-// The parts of an image instruction's address, in the order they come. Each is a count of dwords.
+// The parts of an image instruction's address, in the order they come. Each is a count of components.
 struct ImageAddress {
   uint8_t offset, bias, compare, gradients, coordinates, lod, clamp;
   constexpr unsigned total() const { return offset + bias + compare + gradients + coordinates + lod + clamp; }
 };
 ImageAddress image_address(Op op, Dim dim);
+// A component is a dword. With a16, those from the coordinates on are halves, and so are the gradients of a g16 opcode.
+unsigned address_dwords(const Instruction& instruction);
 bool has_scattered_address(const Instruction& instruction);  // so that it takes the NSA form
 
 // Whether an export reads src[source]. A compressed one has two bits of its mask for each.
@@ -139,6 +148,10 @@ struct WaitCounts {
 
 // Operands of s_setreg_b32: all 32 bits of each half of the scratch address.
 inline constexpr int32_t flat_scratch_lo = 0xf814, flat_scratch_hi = 0xf815;
+
+// The operand of s_sendmsg with which an NGG workgroup says how much it will export. M0 holds the count of vertices,
+// and from bit 12 that of primitives.
+inline constexpr int32_t message_allocate = 9;
 
 namespace dpp {
 constexpr uint32_t quad_perm(unsigned a, unsigned b, unsigned c, unsigned d) { return a | b << 2 | c << 4 | d << 6; }

@@ -12,7 +12,7 @@ constexpr uint32_t implied_flags(const OpInfo& op) {
   if (op.format < Format::Vop1) return 0;
   uint32_t flags = op.has(flag::ignores_exec) ? 0 : flag::reads_exec;
   if (op.result == Type::Mask) flags |= flag::scalar_result;
-  if (op.format > Format::Vop3p || op.has(flag::short_only)) return flags;
+  if (op.format > Format::Vop3p || op.has(flag::short_only | flag::reads_m0)) return flags;
   if (is_float(op.result)) flags |= flag::clamp;
   if (is_float(op.result) && op.format != Format::Vop3p && !op.has(flag::op_sel)) flags |= flag::omod;
   if (op.format == Format::Vop3p) flags |= flag::op_sel;

@@ -5,10 +5,8 @@
 #include <optional>
 #include <string_view>
 
-// What the compiler, the assembler and the emulator know about each gfx1030 opcode, in wave64.
+// What the compiler, the assembler and the emulator know about each gfx1030 opcode.
 namespace fossilstat::rdna::isa {
-
-inline constexpr uint32_t wave_size = 64;
 
 enum class Op : uint16_t {
 #define OP(name, ...) name,
@@ -41,7 +39,8 @@ enum class Format : uint8_t {
   Exp
 };
 
-// B is unsigned or untyped. Mask is a lane mask in an SGPR pair. The size of Varies follows from the modifiers.
+// B is unsigned or untyped. Mask is a lane mask: an SGPR pair, or in wave32 one SGPR. The size of Varies follows from
+// the modifiers.
 enum class Type : uint8_t {
   None,
   B16,
@@ -68,6 +67,7 @@ constexpr unsigned bytes(Type type) {
   return sizes[static_cast<unsigned>(type)];
 }
 constexpr unsigned dwords(Type type) { return (bytes(type) + 3) / 4; }
+constexpr unsigned dwords(Type type, unsigned wave_size) { return type == Type::Mask ? wave_size / 32 : dwords(type); }
 // Float sources take neg and abs.
 constexpr bool is_float(Type type) {
   return type == Type::F16 || type == Type::F32 || type == Type::F64 || type == Type::PackedF16;
@@ -116,6 +116,8 @@ inline constexpr uint32_t atomic = 1U << 19;       // outside LDS, it has its re
 inline constexpr uint32_t two_offsets = 1U << 20;  // ds_read2 and ds_write2
 inline constexpr uint32_t derivatives = 1U << 21;  // needs its coordinates in whole quads
 inline constexpr uint32_t jumps = 1U << 22;
+inline constexpr uint32_t half_gradients = 1U << 23;
+inline constexpr uint32_t traces = 1U << 24;  // intersects a ray with a node of an acceleration structure
 }  // namespace flag
 
 // A comparison holds when the bit for its operands' relation is set in OpInfo::condition.
@@ -147,6 +149,8 @@ inline const OpInfo& info(Op op) { return op_table[static_cast<unsigned>(op)]; }
 constexpr bool is_salu(Format format) { return format <= Format::Sopc; }  // leaves out Sopp
 constexpr bool is_valu(Format format) { return format >= Format::Vop1 && format <= Format::Vintrp; }
 constexpr bool is_vmem(Format format) { return format >= Format::Mubuf && format <= Format::Scratch; }
+
+constexpr bool interpolates(const OpInfo& op) { return is_valu(op.format) && op.has(flag::reads_m0); }
 
 std::optional<Op> find_op(std::string_view name);
 std::optional<Op> find_op(Format format, unsigned code);

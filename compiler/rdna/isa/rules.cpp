@@ -35,8 +35,8 @@ Rule check_operands(const Instruction& in, const OpInfo& op) {
     if (!in.src[i].present()) return "a source is missing";
     if (const Rule rule = check_tuple(in.src[i], size); !rule.empty()) return rule;
   }
-  if (op.has(flag::carry_out) && !(in.carry.is_scalar() && check_tuple(in.carry, 2).empty()))
-    return "the carry must go to an SGPR pair";
+  if (op.has(flag::carry_out) && !(in.carry.is_scalar() && check_tuple(in.carry, in.wave_size / 32).empty()))
+    return "the carry must go to a lane mask";
   const unsigned size = result_dwords(in);
   if (size == 0) return {};
   const bool scalar = op.format < Format::Vop1 || op.has(flag::scalar_result);
@@ -52,7 +52,7 @@ Rule check_scalar(const Instruction& in, const OpInfo& op) {
     if (in.dst.present() && in.dst.code >= m0.code) return "a scalar load cannot write M0 or exec";
     return within(offset, op.sources[0] == Type::B128 ? 0 : -0x100000, 0xfffff) ? "" : "the offset is out of range";
   }
-  if ((op.format == Format::Sopk || in.op == Op::s_setpc_b64) && is_constant(in.src[0]))
+  if ((op.format == Format::Sopk || op.has(flag::jumps)) && is_constant(in.src[0]))
     return "the source must be a register";
   if (op.has(flag::jumps)) return within(offset, -0x8000, 0x7fff) ? "" : "the jump is too far";
   return within(offset, -0x8000, 0xffff) ? "" : "the immediate needs more than 16 bits";
@@ -64,8 +64,9 @@ unsigned count_scalar_sources(const Instruction& in, const OpInfo& op) {
     const Reg reg = in.src[i];
     if (reg.is_vgpr() || reg.is_inline() || reg == null) continue;
     bool repeated = false;
-    for (unsigned j = 0; j < i; ++j) repeated |= in.src[j] == reg && dwords(op.sources[j]) == dwords(op.sources[i]);
-    count += !repeated;
+    for (unsigned j = 0; j < i; ++j) repeated |= in.src[j] == reg && source_dwords(in, j) == source_dwords(in, i);
+    count +=
+        !repeated || (op.sources[i] == Type::Mask && in.encoding != Encoding::Vop3);  // an implied VCC is read apart
   }
   return count;
 }
@@ -79,17 +80,14 @@ Rule check_modifiers(const Instruction& in, const OpInfo& op) {
   const Modifiers& mods = in.mods;
   for (unsigned i = 0; i < 3; ++i) {
     const bool modified = ((mods.neg | mods.abs) >> i & 1) != 0;
-    if (modified && !is_float(op.sources[i])) return "neg and abs are for float sources";
-    // The hardware takes these three, but LLVM's assembler does not.
-    if (in.src[i] == literal && op.format == Format::Vop3p && op.sources[i] == Type::F32)
-      return "v_fma_mix has no literal";
-    if (modified && op.sources[i] == Type::F64 && in.src[i] == literal) return "a double literal has no neg or abs";
-    if (modified && in.op == Op::v_cndmask_b32 && in.encoding != Encoding::Vop3) return "neg and abs need VOP3 here";
-    if ((mods.sign_extend >> i & 1) != 0 && is_float(op.sources[i])) return "sext is for integer sources";
+    if (modified && !is_float(op.sources[i]) && in.op != Op::v_mov_b32) return "neg and abs are for float sources";
   }
   if (mods.clamp && !op.has(flag::clamp)) return "the opcode has no clamp";
-  if (mods.omod != Omod::None && !op.has(flag::omod)) return "the opcode has no output modifier";
-  if (mods.op_sel != 0 && !op.has(flag::op_sel)) return "the opcode has no op_sel";
+  if (mods.omod != Omod::None && !is_float(op.result)) return "the opcode has no output modifier";
+  if (mods.op_sel != 0 && !op.has(flag::op_sel) && (op.format != Format::Vop3 || bytes(op.result) != 2))
+    return "the opcode has no op_sel";
+  if (std::max({mods.select[0], mods.select[1], mods.dst_select}) > Select::Dword || mods.dst_unused > Unused::Preserve)
+    return "there is no such select";
   if (in.encoding != Encoding::Sdwa && has_selects(mods)) return "selects need SDWA";
   if (in.encoding == Encoding::Sdwa && op.format == Format::Vopc && mods.dst_select != Select::Dword)
     return "a comparison has no dst_sel";
@@ -137,12 +135,31 @@ Rule check_lane_access(const Instruction& in) {
   }
 }
 
+Rule check_assembler_limits(const Instruction& in, const OpInfo& op) {
+  const Modifiers& mods = in.mods;
+  for (unsigned i = 0; i < 3; ++i) {
+    const bool modified = ((mods.neg | mods.abs) >> i & 1) != 0;
+    if (modified && !is_float(op.sources[i])) return "neg and abs are for float sources";
+    if (in.src[i] == literal && op.format == Format::Vop3p && op.sources[i] == Type::F32)
+      return "v_fma_mix has no literal";
+    if (modified && op.sources[i] == Type::F64 && in.src[i] == literal) return "a double literal has no neg or abs";
+    if (modified && in.op == Op::v_cndmask_b32 && in.encoding != Encoding::Vop3) return "neg and abs need VOP3 here";
+    if ((mods.sign_extend >> i & 1) != 0 && is_float(op.sources[i])) return "sext is for integer sources";
+  }
+  if (mods.omod != Omod::None && !op.has(flag::omod)) return "the opcode has no output modifier";
+  if (mods.op_sel != 0 && !op.has(flag::op_sel)) return "the opcode has no op_sel";
+  return in.encoding == Encoding::Vop3 && op.has(flag::short_only) ? "the opcode has no VOP3 form" : "";
+}
+
 Rule check_vector(const Instruction& in, const OpInfo& op) {
   if (count_scalar_sources(in, op) > scalar_source_limit(in.op)) return "it reads too many scalar sources";
-  if (op.sources[2] == Type::Mask && !in.src[2].is_scalar()) return "a lane mask must be an SGPR pair";
+  if (op.sources[2] == Type::Mask && !in.src[2].is_scalar()) return "a lane mask must be in SGPRs";
   if (const Rule rule = check_modifiers(in, op); !rule.empty()) return rule;
   if (const Rule rule = check_lane_access(in); !rule.empty()) return rule;
-  if (in.encoding == Encoding::Vop3) return op.has(flag::short_only) ? "the opcode has no VOP3 form" : "";
+  if (interpolates(op) && !(in.src[0].is_vgpr() && (op.source_count == 1 || in.src[1].is_vgpr())))
+    return "interpolation reads VGPRs";
+  if (in.encoding == Encoding::Vop3)
+    return op.has(flag::short_only) && in.op != Op::v_fmac_f16 ? "the opcode has no VOP3 form" : "";
   return is_short_format(op) ? check_short_vector(in, op) : "";
 }
 
@@ -166,7 +183,8 @@ Rule check_memory(const Instruction& in, const OpInfo& op) {
   if (op.format == Format::Scratch && in.src[0].present() && in.src[1].present()) return "it has two addresses";
   if (op.format == Format::Mimg) {
     if (in.mods.dim >= Dim::D2Msaa && op.name.ends_with("_mip")) return "a multisampled image has no levels";
-    if (in.address_count != image_address(in.op, in.mods.dim).total()) return "the address has the wrong length";
+    if (in.address_count != address_dwords(in)) return "the address has the wrong length";
+    if (!has_scattered_address(in) && in.address[0] + in.address_count > 256) return "a tuple runs past the last VGPR";
     return in.mods.mask == 0 ? "dmask is empty" : "";
   }
   const int32_t offset = in.mods.offset;
@@ -178,7 +196,7 @@ Rule check_memory(const Instruction& in, const OpInfo& op) {
 
 }  // namespace
 
-std::string_view broken_rule(const Instruction& instruction) {
+std::string_view broken_hardware_rule(const Instruction& instruction) {
   const OpInfo& op = info(instruction.op);
   const bool is_native_vop3 = instruction.encoding == Encoding::Vop3 && op.format == Format::Vop3;
   if (instruction.encoding != Encoding::Native && !is_short_format(op) && !is_native_vop3)
@@ -186,6 +204,13 @@ std::string_view broken_rule(const Instruction& instruction) {
   if (const Rule rule = check_operands(instruction, op); !rule.empty()) return rule;
   if (op.format <= Format::Smem) return check_scalar(instruction, op);
   return op.format <= Format::Vop3p ? check_vector(instruction, op) : check_memory(instruction, op);
+}
+
+std::string_view broken_rule(const Instruction& instruction) {
+  const Rule rule = broken_hardware_rule(instruction);
+  return rule.empty() && is_valu(info(instruction.op).format)
+             ? check_assembler_limits(instruction, info(instruction.op))
+             : rule;
 }
 
 Encoding shortest_encoding(const Instruction& instruction) {

@@ -61,16 +61,20 @@ class Printer {
       case Format::Global:
       case Format::Scratch: flat(); break;
       case Format::Exp: output(); break;
-      default: arithmetic();
+      default: interpolates(op_) ? interpolation() : arithmetic();
     }
     return std::move(text_);
   }
 
  private:
+  bool has_long_form_in_llvm() const {
+    return op_.has(flag::tied) && op_.format == Format::Vop2 && in_.op != Op::v_pk_fmac_f16;
+  }
+
   std::string_view suffix() const {
     constexpr std::array<std::string_view, 5> suffixes = {"_e32", "_e64", "_sdwa", "_dpp", "_dpp"};
     const bool has_several = (op_.format >= Format::Vop1 && op_.format <= Format::Vopc) || op_.format == Format::Vintrp;
-    if (!has_several || (op_.has(flag::short_only) && in_.op != Op::v_fmac_f16)) return "";
+    if (!has_several || (op_.has(flag::short_only) && !has_long_form_in_llvm())) return "";
     return suffixes[static_cast<unsigned>(in_.encoding)];
   }
 
@@ -122,7 +126,7 @@ class Printer {
   void arithmetic() {
     constexpr std::array<std::string_view, 4> omods = {"", "mul:2", "mul:4", "div:2"};
     result();
-    if (op_.has(flag::carry_out)) operand(register_text(in_.carry, 2));
+    if (op_.has(flag::carry_out)) operand(register_text(in_.carry, in_.wave_size / 32));
     for (unsigned i = 0; i < op_.source_count; ++i) is_packed() ? source(i) : modified_source(i);
     half_selects();
     option(mods_.clamp, "clamp");
@@ -190,7 +194,8 @@ class Printer {
       option(all || counts.vm != none.vm, "vmcnt({})", counts.vm);
       option(all || counts.exp != none.exp, "expcnt({})", counts.exp);
       option(all || counts.lgkm != none.lgkm, "lgkmcnt({})", counts.lgkm);
-    } else if (in_.op == Op::s_clause || in_.op == Op::s_inst_prefetch || in_.op == Op::s_round_mode) {
+    } else if (in_.op == Op::s_clause || in_.op == Op::s_inst_prefetch || in_.op == Op::s_round_mode ||
+               in_.op == Op::s_waitcnt_depctr) {
       operand(fmt::format("{:#x}", mods_.offset));
     } else if (in_.op != Op::s_endpgm && in_.op != Op::s_barrier && in_.op != Op::s_code_end) {
       operand(std::to_string(mods_.offset & 0xffff));
@@ -215,6 +220,9 @@ class Printer {
     result();
     op_.source_count == 0 ? operand(parameters[mods_.offset & 3]) : source(0);
     operand(fmt::format("attr{}.{}", mods_.attribute, "xyzw"[mods_.channel & 3]));
+    if (op_.source_count == 2) source(1);
+    option(mods_.high_half, "high");
+    option(mods_.op_sel != 0, "op_sel:[0,0,0,1]");
   }
 
   void shared_memory() {
@@ -222,6 +230,7 @@ class Printer {
     for (unsigned i = 0; i < op_.source_count; ++i) source(i);
     option(mods_.offset != 0, "offset{}:{}", op_.has(flag::two_offsets) ? "0" : "", mods_.offset);
     option(mods_.offset1 != 0, "offset1:{}", mods_.offset1);
+    option(mods_.gds, "gds");
   }
 
   void buffer() {
@@ -236,6 +245,7 @@ class Printer {
     option(mods_.offen, "offen");
     option(mods_.offset != 0, "offset:{}", mods_.offset);
     cache_policy();
+    option(mods_.tfe, "tfe");
   }
 
   void image() {
@@ -249,10 +259,12 @@ class Printer {
       operand(register_text(vgpr(in_.address[0]), in_.address_count));
     }
     source(0);
+    if (op_.has(flag::traces)) return option(mods_.a16, "a16");
     if (op_.sources[1] != Type::None) source(1);
     option(true, "dmask:{:#x} dim:SQ_RSRC_IMG_{}", mods_.mask, dims[static_cast<unsigned>(mods_.dim)]);
     option(mods_.unnormalized, "unorm");
     cache_policy();
+    option(mods_.a16, "a16");
     option(mods_.tfe, "tfe");
     option(mods_.d16, "d16");
   }
@@ -286,7 +298,7 @@ class Printer {
 
 std::string to_text(const Instruction& instruction) { return Printer(instruction).print(); }
 
-std::string disassemble(std::span<const uint32_t> code) {
+std::string disassemble(std::span<const uint32_t> code, unsigned wave_size) {
   struct Line {
     Instruction instruction;
     size_t start = 0, end = 0;
@@ -300,7 +312,7 @@ std::string disassemble(std::span<const uint32_t> code) {
   std::map<size_t, unsigned> labels;
   for (size_t position = 0; position < code.size();) {
     Line& line = lines.emplace_back(Line{.start = position});
-    line.instruction = decode(code, position);
+    line.instruction = decode(code, position, wave_size);
     line.end = position;
     if (line.is_jump()) labels[line.target()] = 0;
   }

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 
 #include "compiler/rdna/isa/buffer_format.h"
@@ -14,10 +15,10 @@ namespace {
 // rule that it lacks shows as an instruction that LLVM refuses.
 class Proposer {
  public:
-  Instruction propose(Op opcode, Encoding encoding) {
+  Instruction propose(Op opcode, Encoding encoding, uint8_t wave_size) {
     const OpInfo& op = info(opcode);
-    Instruction in{.op = opcode, .encoding = encoding};
-    if (op.format >= Format::Vop1 && op.format <= Format::Vop3p)
+    Instruction in{.op = opcode, .encoding = encoding, .wave_size = wave_size};
+    if (op.format >= Format::Vop1 && op.format <= Format::Vop3p && !interpolates(op))
       arithmetic_modifiers(in);
     else
       other_modifiers(in);
@@ -99,6 +100,7 @@ class Proposer {
         if (in.op == Op::s_waitcnt)
           mods.offset = WaitCounts{uint8_t(below(64)), uint8_t(below(8)), uint8_t(below(64))}.pack();
         break;
+      case Format::Vop3: mods.high_half = below(2); [[fallthrough]];
       case Format::Vintrp:
         mods.attribute = below(32);
         mods.channel = below(4);
@@ -107,6 +109,7 @@ class Proposer {
       case Format::Ds:
         mods.offset = below(op.has(flag::two_offsets) ? 256 : 65536);
         mods.offset1 = op.has(flag::two_offsets) ? below(256) : 0;
+        mods.gds = op.has(flag::atomic) && sometimes(2);
         break;
       case Format::Mtbuf: mods.format = 1 + below(77); [[fallthrough]];
       case Format::Mubuf:
@@ -120,6 +123,8 @@ class Proposer {
         mods.unnormalized = below(2);
         mods.d16 = !op.has(flag::atomic) && !op.name.starts_with("image_get") && sometimes(2);
         mods.tfe = op.has(flag::loads) && !mods.d16 && sometimes(2);
+        mods.a16 = sometimes(2);
+        if (op.has(flag::traces)) mods = {.mask = 15, .unnormalized = true};
         break;
       case Format::Exp:
         mods.compressed = below(2);
@@ -133,7 +138,7 @@ class Proposer {
   }
 
   void image_address_of(Instruction& in) {
-    in.address_count = image_address(in.op, in.mods.dim).total();
+    in.address_count = address_dwords(in);
     const unsigned first = below(100), step = 1 + below(2);
     for (unsigned i = 0; i < in.address_count; ++i) in.address[i] = first + i * step;
   }
@@ -147,23 +152,24 @@ bool has_encoding(const OpInfo& op, Encoding encoding) {
   return encoding == Encoding::Native || op.has(encoding == Encoding::Sdwa ? flag::sdwa : flag::dpp);
 }
 
-const std::vector<Instruction>& sweep() {
-  static const std::vector<Instruction> instructions = [] {
-    std::vector<Instruction> legal;
-    Proposer proposer;
-    for (unsigned op = 0; op < op_count; ++op) {
-      for (const Encoding encoding :
-           {Encoding::Native, Encoding::Vop3, Encoding::Sdwa, Encoding::Dpp, Encoding::Dpp8}) {
-        if (!has_encoding(op_table[op], encoding)) continue;
-        const size_t before = legal.size();
-        for (unsigned attempt = 0; attempt < 20000 && legal.size() < before + 12; ++attempt)
-          if (const Instruction in = proposer.propose(Op(op), encoding); broken_rule(in).empty()) legal.push_back(in);
-        EXPECT_GT(legal.size(), before) << op_table[op].name << " has no legal form";
+// Wave32 changes only the instructions that have lane masks.
+std::vector<Instruction> sweep(unsigned wave_size) {
+  std::vector<Instruction> legal;
+  Proposer proposer;
+  for (unsigned index = 0; index < op_count; ++index) {
+    const OpInfo& op = op_table[index];
+    if (wave_size == 32 && op.result != Type::Mask && op.sources[2] != Type::Mask && !op.has(flag::carry_out)) continue;
+    for (const Encoding encoding : {Encoding::Native, Encoding::Vop3, Encoding::Sdwa, Encoding::Dpp, Encoding::Dpp8}) {
+      if (!has_encoding(op, encoding)) continue;
+      const size_t before = legal.size();
+      for (unsigned attempt = 0; attempt < 20000 && legal.size() < before + 12; ++attempt) {
+        const Instruction in = proposer.propose(Op(index), encoding, wave_size);
+        if (broken_rule(in).empty()) legal.push_back(in);
       }
+      EXPECT_GT(legal.size(), before) << op.name << " has no legal form";
     }
-    return legal;
-  }();
-  return instructions;
+  }
+  return legal;
 }
 
 std::vector<uint32_t> encode_all(std::span<const Instruction> instructions) {
@@ -172,38 +178,73 @@ std::vector<uint32_t> encode_all(std::span<const Instruction> instructions) {
   return code;
 }
 
-TEST(Isa, DecodingUndoesEncoding) {
-  for (const Instruction& instruction : sweep()) {
+void expect_decoding_to_undo_encoding(std::span<const Instruction> instructions) {
+  for (const Instruction& instruction : instructions) {
     const std::vector<uint32_t> code = encode_all({&instruction, 1});
     size_t position = 0;
-    EXPECT_EQ(to_text(decode(code, position)), to_text(instruction));
+    EXPECT_EQ(to_text(decode(code, position, instruction.wave_size)), to_text(instruction));
     EXPECT_EQ(position, code.size());
   }
 }
 
-TEST(Isa, LlvmAssemblesOurTextToOurWords) {
+void expect_llvm_to_assemble_our_words(std::span<const Instruction> instructions, unsigned wave_size) {
   std::string text;
-  for (const Instruction& instruction : sweep()) text += to_text(instruction) + "\n";
-  const llvm::Assembled theirs = llvm::assemble(text);
+  for (const Instruction& instruction : instructions) text += to_text(instruction) + "\n";
+  const llvm::Assembled theirs = llvm::assemble(text, wave_size);
   ASSERT_EQ(theirs.errors, "");
-  ASSERT_EQ(theirs.code.size(), encode_all(sweep()).size());
+  ASSERT_EQ(theirs.code.size(), encode_all(instructions).size());
   auto next = theirs.code.begin();
-  for (const Instruction& instruction : sweep()) {
+  for (const Instruction& instruction : instructions) {
     const std::vector<uint32_t> ours = encode_all({&instruction, 1});
     EXPECT_EQ(ours, std::vector(next, next + ours.size())) << to_text(instruction);
     next += ours.size();
   }
 }
 
-TEST(Isa, LlvmDisassemblesOurWordsToOurText) {
-  const llvm::Disassembled theirs = llvm::disassemble(encode_all(sweep()));
+void expect_llvm_to_print_our_text(std::span<const Instruction> instructions, unsigned wave_size) {
+  const llvm::Disassembled theirs = llvm::disassemble(encode_all(instructions), wave_size);
   ASSERT_EQ(theirs.errors, "");
-  ASSERT_EQ(theirs.lines.size(), sweep().size());
-  for (size_t i = 0; i < sweep().size(); ++i) {
-    // LLVM spells these operands symbolically, where we keep the number.
-    if (sweep()[i].op == Op::ds_swizzle_b32 || sweep()[i].op == Op::s_sendmsg) continue;
-    EXPECT_EQ(theirs.lines[i], to_text(sweep()[i]));
+  ASSERT_EQ(theirs.lines.size(), instructions.size());
+  // LLVM spells these operands symbolically, where we keep the number.
+  constexpr std::array symbolic = {Op::ds_swizzle_b32, Op::s_sendmsg, Op::s_waitcnt_depctr, Op::s_getreg_b32};
+  for (size_t i = 0; i < instructions.size(); ++i) {
+    if (std::ranges::count(symbolic, instructions[i].op) != 0) continue;
+    EXPECT_EQ(theirs.lines[i], to_text(instructions[i]));
   }
+}
+
+TEST(Isa, EveryOpcodeAndEncodingAgreesWithLlvm) {
+  for (const unsigned wave_size : {64, 32}) {
+    const std::vector<Instruction> instructions = sweep(wave_size);
+    expect_decoding_to_undo_encoding(instructions);
+    expect_llvm_to_assemble_our_words(instructions, wave_size);
+    expect_llvm_to_print_our_text(instructions, wave_size);
+  }
+}
+
+TEST(Isa, NoBitIsIgnored) {
+  const std::vector<Instruction> instructions = sweep(64);
+  size_t kept = 0, refused = 0;
+  for (size_t i = 0; i < instructions.size(); i += 37) {
+    const std::vector<uint32_t> sound = encode_all({&instructions[i], 1});
+    for (unsigned bit = 0; bit < 32 * sound.size(); ++bit) {
+      std::vector<uint32_t> code = sound;
+      code[bit / 32] ^= 1U << bit % 32;
+      size_t end = 0;
+      Instruction changed;
+      if (error_of([&] { changed = decode(code, end); }) != "no error" || !broken_hardware_rule(changed).empty()) {
+        ++refused;
+        continue;
+      }
+      ++kept;
+      code.resize(end);
+      ASSERT_EQ(encode_all({&changed, 1}), code) << to_text(instructions[i]) << ", bit " << bit;
+    }
+  }
+  EXPECT_GT(kept, refused);
+  // The bit that sends a buffer load to LDS, and the one for a short image descriptor.
+  EXPECT_CONTAINS(error_of([] { disassemble(std::vector{0xe0310000U, 0x80000000U}); }), "unknown bits");
+  EXPECT_CONTAINS(error_of([] { disassemble(std::vector{0xf0008f08U, 0U}); }), "unknown bits");
 }
 
 TEST(Isa, ListingsHaveLabelsThatAssemble) {

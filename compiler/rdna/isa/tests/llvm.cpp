@@ -33,10 +33,11 @@ std::string find_suffix() {
   throw Error("$PATH has no llvm-mc of version {} or later; install LLVM", oldest_version);
 }
 
-CommandResult run_tool(const std::string& tool, const char* mode, std::string_view input) {
+CommandResult run_tool(const std::string& tool, const char* mode, std::string_view input, unsigned wave_size) {
   static const std::string suffix = find_suffix();
-  return run_command({.arguments = {tool + suffix, "-mcpu=gfx1030", "-mattr=+wavefrontsize64,-wavefrontsize32", mode,
-                                    "-o", "-", tool == "llc" ? "-march=amdgcn" : "-arch=amdgcn"},
+  const std::string size = fmt::format("-mattr=+wavefrontsize{},-wavefrontsize{}", wave_size, 96 - wave_size);
+  return run_command({.arguments = {tool + suffix, "-mcpu=gfx1030", size, mode, "-o", "-",
+                                    tool == "llc" ? "-march=amdgcn" : "-arch=amdgcn"},
                       .input = std::string(input)});
 }
 
@@ -75,21 +76,23 @@ Assembled code_section(const CommandResult& result) {
 
 }  // namespace
 
-Assembled assemble(std::string_view text) {
-  Assembled assembled = code_section(run_tool("llvm-mc", "-filetype=obj", text));
+Assembled assemble(std::string_view text, unsigned wave_size) {
+  Assembled assembled = code_section(run_tool("llvm-mc", "-filetype=obj", text, wave_size));
   fill_cmpx_results(assembled.code, 0);
   return assembled;
 }
 
-Assembled compile(std::string_view module) { return code_section(run_tool("llc", "-filetype=obj", module)); }
+Assembled compile(std::string_view module, unsigned wave_size) {
+  return code_section(run_tool("llc", "-filetype=obj", module, wave_size));
+}
 
-Disassembled disassemble(std::span<const uint32_t> ours) {
+Disassembled disassemble(std::span<const uint32_t> ours, unsigned wave_size) {
   std::vector<uint32_t> code(ours.begin(), ours.end());
   fill_cmpx_results(code, exec_field);
   std::string bytes;
   for (const uint32_t word : code)
     bytes += fmt::format("{} {} {} {}\n", word & 255, word >> 8 & 255, word >> 16 & 255, word >> 24);
-  const CommandResult result = run_tool("llvm-mc", "-disassemble", bytes);
+  const CommandResult result = run_tool("llvm-mc", "-disassemble", bytes, wave_size);
   Disassembled listing{.errors = result.err};
   for (const std::string_view line : split(result.out, '\n')) {
     std::string text(trim(line));
