@@ -37,7 +37,9 @@ struct Statistic {
 };
 
 // How much is asked of a compiler. Asking for listings can change what it does, so no statistic is stored from that.
-enum class Detail : uint8_t { Statistics, Assembly, Everything };
+// Code is a plain compile that also hands over the machine code.
+enum class Detail : uint8_t { Statistics, Assembly, Everything, Code };
+constexpr bool wants_listings(Detail detail) { return detail == Detail::Assembly || detail == Detail::Everything; }
 
 // One of a shader's forms as text.
 struct Listing {
@@ -59,6 +61,7 @@ struct ShaderStats {
   std::vector<Statistic> statistics;
   Listings listings;  // empty unless they were asked for
   uint64_t duration_ns = 0;
+  std::string code;  // a packed rdna::Binary; empty unless it was asked for and the compiler can give it
 
   std::string assembly() const { return listing_named(listings, assembly_listing); }
 };

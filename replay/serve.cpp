@@ -91,7 +91,7 @@ void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::s
     setup = protocol::decode_setup(message);
     std::vector<std::string>& disabled = setup.settings.disabled_passes;
     disabled.insert(disabled.end(), more_disabled.begin(), more_disabled.end());
-    if (setup.detail != Detail::Statistics) ask_for_printed_listings(setup.settings);
+    if (wants_listings(setup.detail)) ask_for_printed_listings(setup.settings);
     compiler = make_compiler(setup.settings);
     greeting.compiler = compiler->describe();
     observer.describe(greeting.compiler, setup.settings);

@@ -27,7 +27,7 @@ class BuiltinCompiler : public Compiler {
 
   Outcome compile(Pipeline& pipeline, Detail detail) override {
     const auto start = std::chrono::steady_clock::now();
-    options_.keep_assembly = detail != Detail::Statistics;
+    options_.keep_assembly = wants_listings(detail);
     options_.keep_passes = detail == Detail::Everything;
     Outcome outcome;
     for (const builtin::ProgramInput& program : builtin::programs_of(pipeline)) {

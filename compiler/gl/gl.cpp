@@ -37,7 +37,7 @@ class GlCompiler : public Compiler {
       const StartUpOutput not_this_programs;
       use_context_for(display_, program);
     }
-    if (detail == Detail::Statistics) return measure(program);
+    if (!wants_listings(detail)) return measure(program);
     Outcome outcome;
     display_.echo_messages(message_mark);
     const std::string output = printed_by([&] { outcome = measure(program); });

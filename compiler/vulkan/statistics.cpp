@@ -122,7 +122,7 @@ Outcome collect_statistics(const DriverObject& pipeline, Detail detail, std::spa
     for (const CompileTimes::Stage& stage : times.stages) {
       if ((stage.stage & properties.stages) != 0) shader.duration_ns += stage.duration_ns;
     }
-    if (detail != Detail::Statistics) shader.listings = read_listings(device, executable, detail);
+    if (wants_listings(detail)) shader.listings = read_listings(device, executable, detail);
     prepend_spirv(sources, properties.stages, shader.listings);
   }
   return outcome;

@@ -71,7 +71,7 @@ class Compilation {
         if (created_[&object] != nullptr) return;
       }
       add_flags(object, VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR);
-      if (detail_ != Detail::Statistics) add_flags(object, VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR);
+      if (wants_listings(detail_)) add_flags(object, VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR);
     }
     for (const void* slot : object.handle_slots) check(target_of(slot));
     check_object(device_->support(), object);
@@ -147,7 +147,7 @@ class VulkanCompiler : public Compiler {
     while (true) {
       try {
         const auto device = device_for(pipeline.application, evident);
-        if (detail != Detail::Statistics && prints_listings_) return compile_and_listen(pipeline, detail, device);
+        if (wants_listings(detail) && prints_listings_) return compile_and_listen(pipeline, detail, device);
         return Compilation(pipeline, detail, device, libraries_).run();
       } catch (const NotEnabled& missing) {
         if (std::ranges::includes(evident, missing.names)) throw;
