@@ -11,9 +11,9 @@ spirv_listing_dep = declare_dependency(
   dependencies: spirv_listing_deps,
 )
 
+subdir('rdna')
 subdir('vulkan')
 subdir('gl')
-subdir('rdna')
 subdir('builtin')
 
 compilers_deps = [builtin_dep, gl_compiler_dep, vulkan_compiler_dep]

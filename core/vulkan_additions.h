@@ -17,6 +17,58 @@ struct VkPipelineCreateFlags2CreateInfoKHR {
 };
 #endif
 
+#ifndef VK_KHR_pipeline_binary
+inline constexpr auto VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_BINARY_FEATURES_KHR =
+    static_cast<VkStructureType>(1000483000);
+inline constexpr auto VK_STRUCTURE_TYPE_PIPELINE_BINARY_CREATE_INFO_KHR = static_cast<VkStructureType>(1000483001);
+inline constexpr auto VK_STRUCTURE_TYPE_PIPELINE_BINARY_KEY_KHR = static_cast<VkStructureType>(1000483003);
+inline constexpr auto VK_STRUCTURE_TYPE_PIPELINE_BINARY_DATA_INFO_KHR = static_cast<VkStructureType>(1000483006);
+inline constexpr auto VK_STRUCTURE_TYPE_PIPELINE_BINARY_HANDLES_INFO_KHR = static_cast<VkStructureType>(1000483009);
+inline constexpr VkFlags64 VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR = 0x80000000;
+
+VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkPipelineBinaryKHR)
+
+struct VkPhysicalDevicePipelineBinaryFeaturesKHR {
+  VkStructureType sType;
+  void* pNext;
+  VkBool32 pipelineBinaries;
+};
+
+struct VkPipelineBinaryCreateInfoKHR {
+  VkStructureType sType;
+  const void* pNext;
+  const void* pKeysAndDataInfo;
+  VkPipeline pipeline;
+  const void* pPipelineCreateInfo;
+};
+
+struct VkPipelineBinaryHandlesInfoKHR {
+  VkStructureType sType;
+  const void* pNext;
+  uint32_t pipelineBinaryCount;
+  VkPipelineBinaryKHR* pPipelineBinaries;
+};
+
+struct VkPipelineBinaryDataInfoKHR {
+  VkStructureType sType;
+  void* pNext;
+  VkPipelineBinaryKHR pipelineBinary;
+};
+
+struct VkPipelineBinaryKeyKHR {
+  VkStructureType sType;
+  void* pNext;
+  uint32_t keySize;
+  uint8_t key[32];
+};
+
+using PFN_vkCreatePipelineBinariesKHR = VkResult (*)(VkDevice, const VkPipelineBinaryCreateInfoKHR*,
+                                                     const VkAllocationCallbacks*, VkPipelineBinaryHandlesInfoKHR*);
+using PFN_vkDestroyPipelineBinaryKHR = void (*)(VkDevice, VkPipelineBinaryKHR, const VkAllocationCallbacks*);
+using PFN_vkGetPipelineBinaryDataKHR = VkResult (*)(VkDevice, const VkPipelineBinaryDataInfoKHR*,
+                                                    VkPipelineBinaryKeyKHR*, size_t*, void*);
+#endif
+
 #ifndef VK_KHR_dynamic_rendering_local_read
 inline constexpr auto VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO_KHR =
     static_cast<VkStructureType>(1000232001);

@@ -32,6 +32,7 @@ void fields(auto& wire, ShaderStats& shader) {
   wire.version == 1 ? wire(assembly) : wire(shader.listings);
   if (!assembly.empty()) shader.listings = {{assembly_listing, std::move(assembly)}};
   wire(shader.duration_ns);
+  if (wire.version > 1) wire(shader.code);
 }
 void fields(auto& wire, Outcome& outcome) {
   wire(outcome.status, outcome.reason, outcome.detail, outcome.shaders, outcome.wall_ns, outcome.duration_ns);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <span>
 
 #include "compiler/vulkan/shader_resources.h"
@@ -26,6 +28,10 @@ void check_stage(const Support& support, const VkPipelineShaderStageCreateInfo& 
 void check_mappings(const Support& support, const VkPipelineShaderStageCreateInfo& stage);
 void check_mapped_resources(const Support& support, const VkPipelineShaderStageCreateInfo& stage,
                             const ShaderResources& resources);
+
+using WorkgroupSize = std::array<uint32_t, 3>;
+// After specialization. Nothing when the module has no size or computes it.
+std::optional<WorkgroupSize> workgroup_size_of(const VkPipelineShaderStageCreateInfo& stage);
 
 // An array of a create-info structure. One that Vulkan ignores may be null whatever its count.
 template <class Element>

@@ -107,7 +107,7 @@ def layout_of(declarations: Iterable[str], registry: Registry) -> list[tuple[str
         element, names = declaration.replace("const ", "").replace("*", " *").split(maxsplit=1)
         is_wide = "*" in names or element in ("VkDeviceSize", "size_t") or re.search(r"64|Flags2", element)
         shape = "8 bytes" if is_wide else element if element in registry.structs else "4 bytes"
-        members += [(name, shape) for name in re.findall(r"\w+", names)]
+        members += [(name, shape) for name in re.findall(r"\b[a-zA-Z]\w*", names)]
     return members
 
 

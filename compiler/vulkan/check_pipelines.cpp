@@ -6,13 +6,6 @@
 namespace fossilstat::vulkan {
 namespace {
 
-// A value that is set when drawing means nothing in the create-info.
-bool is_static(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) {
-  if (info.pDynamicState == nullptr) return true;
-  return std::ranges::count(elements(info.pDynamicState->pDynamicStates, info.pDynamicState->dynamicStateCount),
-                            state) == 0;
-}
-
 void check_state(const Support& support, const VkPipelineDynamicStateCreateInfo& state) {
   for (const VkDynamicState dynamic : elements(state.pDynamicStates, state.dynamicStateCount)) {
     support.require(Kind::DynamicState, dynamic);

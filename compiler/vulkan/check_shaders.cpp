@@ -15,7 +15,6 @@ namespace fossilstat::vulkan {
 namespace {
 
 using Words = std::span<const uint32_t>;
-using WorkgroupSize = std::array<uint32_t, 3>;
 
 // By minor version.
 constexpr std::string_view spirv_version_needs[] = {
@@ -73,7 +72,6 @@ class EntryPoint {
     return found == modes_.end() || found->second.empty() ? 0 : found->second[0];
   }
 
-  // After specialization. Nothing when the module has no size or computes it.
   std::optional<WorkgroupSize> workgroup_size() const {
     const auto literal = modes_.find(SpvExecutionModeLocalSize);
     const auto by_id = modes_.find(SpvExecutionModeLocalSizeId);
@@ -181,6 +179,10 @@ void check_subgroup_size(const Limits& limits, const VkPipelineShaderStageCreate
 }
 
 }  // namespace
+
+std::optional<WorkgroupSize> workgroup_size_of(const VkPipelineShaderStageCreateInfo& stage) {
+  return EntryPoint(stage).workgroup_size();
+}
 
 void check_module(const Support& support, const VkShaderModuleCreateInfo& info) {
   for_each_declaration(info, [&](uint32_t opcode, Words operands) {

@@ -9,6 +9,8 @@
 namespace fossilstat::vulkan {
 namespace {
 
+constexpr const char* binary_extension = "VK_KHR_pipeline_binary";
+
 // The names by which the registry says what a SPIR-V capability needs. These are in the order of their bits.
 constexpr std::string_view subgroup_operations[] = {
     "BASIC_BIT",     "VOTE_BIT", "ARITHMETIC_BIT",     "BALLOT_BIT", "SHUFFLE_BIT", "SHUFFLE_RELATIVE_BIT",
@@ -53,7 +55,7 @@ uint32_t graphics_queue_family(const Instance& instance, VkPhysicalDevice physic
 
 }  // namespace
 
-Device::Device(const Application& application, const Abilities& evident,
+Device::Device(const Application& application, const Abilities& evident, bool keeps_code,
                const std::function<PhysicalDevice(const Instance&)>& choose)
     : instance_(application.info), get_function_(VULKAN_FUNCTION(instance_, vkGetDeviceProcAddr)) {
   const PhysicalDevice physical = choose(instance_);
@@ -73,9 +75,19 @@ Device::Device(const Application& application, const Abilities& evident,
                                       .queueFamilyIndex = graphics_queue_family(instance_, physical.handle),
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
-  const std::vector<const char*> extensions = choice.extensions();
+  std::vector<const char*> extensions = choice.extensions();
+  const VkPhysicalDevicePipelineBinaryFeaturesKHR binaries{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_BINARY_FEATURES_KHR,
+      const_cast<VkPhysicalDeviceFeatures2*>(&choice.features()), VK_TRUE};
+  const void* features = &choice.features();
+  if (keeps_code) code_route_ = support_.offered.contains(binary_extension) ? CodeRoute::Binaries : CodeRoute::Cache;
+  if (code_route_ == CodeRoute::Binaries) {
+    // Even for an application that is too old for it: a newer Vulkan version would be another compilation.
+    if (!support_.has(binary_extension)) extensions.push_back(binary_extension);
+    features = &binaries;
+  }
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .pNext = &choice.features(),
+                                .pNext = features,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
                                 .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),

@@ -4,7 +4,7 @@
 
 namespace fossilstat::vulkan {
 
-Outcome compile_empty_shader(Compiler& compiler) {
+Outcome compile_empty_shader(Compiler& compiler, Detail detail, const Application& application) {
   constexpr auto op = [](SpvOp opcode, uint32_t operands) { return (operands + 1) << SpvWordCountShift | opcode; };
   enum : uint32_t { Entry = 1, Void, Signature, Body, Bound };
   // clang-format off
@@ -34,8 +34,8 @@ Outcome compile_empty_shader(Compiler& compiler) {
                                    .layout = handle_of<VkPipelineLayout>(layout)};
   Object root{
       .kind = ObjectKind::ComputePipeline, .create_info = &info, .handle_slots = {&info.stage.module, &info.layout}};
-  Pipeline pipeline{.type = PipelineType::Compute, .objects = {&module, &layout, &root}};
-  return compiler.compile(pipeline, Detail::Statistics);
+  Pipeline pipeline{.type = PipelineType::Compute, .application = application, .objects = {&module, &layout, &root}};
+  return compiler.compile(pipeline, detail);
 }
 
 }  // namespace fossilstat::vulkan

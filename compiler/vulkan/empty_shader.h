@@ -5,6 +5,7 @@
 namespace fossilstat::vulkan {
 
 // Compiles a compute pipeline that does nothing.
-Outcome compile_empty_shader(Compiler& compiler);
+Outcome compile_empty_shader(Compiler& compiler, Detail detail = Detail::Statistics,
+                             const Application& application = {});
 
 }  // namespace fossilstat::vulkan

@@ -15,6 +15,7 @@ vulkan_compiler_lib = static_library(
   'check_shaders.cpp',
   'configuration.cpp',
   'device.cpp',
+  'driver_data.cpp',
   'driver_files.cpp',
   'empty_shader.cpp',
   'environment.cpp',
@@ -23,13 +24,16 @@ vulkan_compiler_lib = static_library(
   'instance.cpp',
   'objects.cpp',
   'pipeline_info.cpp',
+  'radv/code.cpp',
+  'radv/record.cpp',
   'registry.cpp',
   'shader_resources.cpp',
+  'stage_setup.cpp',
   'statistics.cpp',
   'support.cpp',
   'vulkan.cpp',
   vulkan_registry,
-  dependencies: [driver_dep, simdjson_dep, spirv_listing_dep, dependency('SPIRV-Headers')],
+  dependencies: [deflate_dep, driver_dep, rdna_binary_dep, simdjson_dep, spirv_listing_dep, dependency('SPIRV-Headers')],
 )
 vulkan_compiler_dep = declare_dependency(link_with: vulkan_compiler_lib, dependencies: driver_dep)
 

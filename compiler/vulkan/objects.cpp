@@ -67,7 +67,7 @@ std::shared_ptr<void> DriverObject::create(const Info& info, const char* create_
 
 DriverObject::DriverObject(std::shared_ptr<const Device> device, Object& object, Parts parts,
                            std::shared_ptr<void> storage)
-    : device_(std::move(device)), storage_(std::move(storage)), parts_(std::move(parts)) {
+    : device_(std::move(device)), storage_(std::move(storage)), parts_(std::move(parts)), kind_(object.kind) {
   for (size_t index = 0; index < parts_.size(); ++index) {
     void* const part = parts_[index]->handle();
     std::memcpy(object.handle_slots[index], &part, sizeof part);
@@ -135,12 +135,21 @@ void DriverObject::create_pipeline(Object& object) {
   feedback.pNext = chain;
   if (device_->support().has("VK_VERSION_1_3 VK_EXT_pipeline_creation_feedback")) chain = &feedback;
 
-  // Given no cache, a driver uses one of its own, which would grow and let one pipeline's result depend on another's.
-  const auto cache = CREATE_OBJECT(PipelineCache, {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO});
+  VkPipelineCreateFlags2CreateInfoKHR wide{VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, chain,
+                                           flags_of(object)};
+  if (device_->code_route() == CodeRoute::Binaries) {
+    // That flag keeps the pipeline out of every cache.
+    if (find_in_chain<VkBaseInStructure>(chain, wide.sType) == nullptr) chain = &wide;
+    add_flags(object, VK_PIPELINE_CREATE_2_CAPTURE_DATA_BIT_KHR);
+  } else {
+    // Given no cache, a driver uses one of its own, which would grow and let one pipeline's result depend on another's.
+    cache_ = CREATE_OBJECT(PipelineCache, {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO});
+  }
   const auto start = std::chrono::steady_clock::now();
-  handle_ = own(call_compiler(*device_, static_cast<VkPipelineCache>(cache.get()), object), "vkDestroyPipeline");
+  handle_ = own(call_compiler(*device_, static_cast<VkPipelineCache>(cache_.get()), object), "vkDestroyPipeline");
   times_.wall_ns = std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
   chain = feedback.pNext;
+  if (device_->code_route() == CodeRoute::None) cache_.reset();
 
   times_.duration_ns = valid_duration(whole);
   for (size_t index = 0; index < by_stage.size(); ++index) {

@@ -36,6 +36,8 @@ class DriverObject {
   void* handle() const { return handle_.get(); }
   // For a pipeline.
   const CompileTimes& times() const { return times_; }
+  // What the driver would save of it and its libraries, by the device's code route.
+  std::vector<std::string> driver_data() const;
 
  private:
   struct Conversion {
@@ -56,7 +58,9 @@ class DriverObject {
   std::shared_ptr<void> storage_;  // some drivers read a library's create-info again when they link it
   Parts parts_;
   std::list<Conversion> conversions_;
+  std::shared_ptr<void> cache_;
   std::shared_ptr<void> handle_;
+  ObjectKind kind_;
   CompileTimes times_;
 };
 

@@ -1,5 +1,7 @@
 #include "compiler/vulkan/pipeline_info.h"
 
+#include <algorithm>
+
 #include "core/vulkan_additions.h"
 
 namespace fossilstat::vulkan {
@@ -33,6 +35,12 @@ std::span<const VkPipelineShaderStageCreateInfo> stages_of(const Object& pipelin
       return elements(info.pStages, info.stageCount);
     }
   });
+}
+
+bool is_static(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state) {
+  if (info.pDynamicState == nullptr) return true;
+  return std::ranges::count(elements(info.pDynamicState->pDynamicStates, info.pDynamicState->dynamicStateCount),
+                            state) == 0;
 }
 
 uint64_t flags_of(const Object& pipeline) {

@@ -14,6 +14,9 @@ constexpr bool is_pipeline(ObjectKind kind) { return kind >= ObjectKind::Graphic
 const void*& chain_of(const Object& pipeline);
 std::span<const VkPipelineShaderStageCreateInfo> stages_of(const Object& pipeline);
 
+// A value that is set when drawing means nothing in the create-info.
+bool is_static(const VkGraphicsPipelineCreateInfo& info, VkDynamicState state);
+
 // These two use the 64-bit flags in the chain when there are any.
 uint64_t flags_of(const Object& pipeline);
 void add_flags(Object& pipeline, VkPipelineCreateFlags flags);

@@ -5,6 +5,7 @@
 
 #include "compiler/spirv_listing.h"
 #include "compiler/vulkan/pipeline_info.h"
+#include "compiler/vulkan/radv/code.h"
 #include "core/error.h"
 #include "core/text.h"
 
@@ -85,6 +86,14 @@ void prepend_spirv(std::span<const StageSource> sources, VkShaderStageFlags stag
   if (!text.empty()) listings.insert(listings.begin(), {spirv_listing, std::move(text)});
 }
 
+std::vector<VkPipelineExecutablePropertiesKHR> executables_of(const DriverObject& pipeline) {
+  const Device& device = pipeline.device();
+  const VkPipelineInfoKHR whole{.sType = VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR,
+                                .pipeline = static_cast<VkPipeline>(pipeline.handle())};
+  return ask_driver(device, VULKAN_FUNCTION(device, vkGetPipelineExecutablePropertiesKHR), whole,
+                    VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR);
+}
+
 }  // namespace
 
 std::vector<StageSource> stage_sources(const Pipeline& pipeline) {
@@ -105,12 +114,9 @@ Outcome collect_statistics(const DriverObject& pipeline, Detail detail, std::spa
   const Device& device = pipeline.device();
   const CompileTimes& times = pipeline.times();
   Outcome outcome{.wall_ns = times.wall_ns, .duration_ns = times.duration_ns};
-  const VkPipelineInfoKHR whole{.sType = VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR,
-                                .pipeline = static_cast<VkPipeline>(pipeline.handle())};
-  for (const auto& properties : ask_driver(device, VULKAN_FUNCTION(device, vkGetPipelineExecutablePropertiesKHR), whole,
-                                           VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR)) {
+  for (const auto& properties : executables_of(pipeline)) {
     const VkPipelineExecutableInfoKHR executable{.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
-                                                 .pipeline = whole.pipeline,
+                                                 .pipeline = static_cast<VkPipeline>(pipeline.handle()),
                                                  .executableIndex = static_cast<uint32_t>(outcome.shaders.size())};
     ShaderStats& shader = outcome.shaders.emplace_back();
     shader.executable = properties.name;
@@ -124,6 +130,22 @@ Outcome collect_statistics(const DriverObject& pipeline, Detail detail, std::spa
     }
     if (wants_listings(detail)) shader.listings = read_listings(device, executable, detail);
     prepend_spirv(sources, properties.stages, shader.listings);
+  }
+  return outcome;
+}
+
+Outcome collect_code(const DriverObject& pipeline, const StageSetup& setup, bool from_listings) {
+  Outcome outcome = collect_statistics(pipeline, from_listings ? Detail::Assembly : Detail::Statistics, {});
+  const std::vector<std::string> data = pipeline.driver_data();
+  const auto executables = executables_of(pipeline);
+  for (size_t index = 0; index < outcome.shaders.size(); ++index) {
+    ShaderStats& shader = outcome.shaders[index];
+    try {
+      shader.code = radv::code_of(shader, executables.at(index).stages, setup, data);
+    } catch (const Unsupported& lack) {
+      outcome.reason = lack.what();
+    }
+    shader.listings.clear();
   }
   return outcome;
 }

@@ -12,6 +12,7 @@
 #include "compiler/vulkan/empty_shader.h"
 #include "compiler/vulkan/identity.h"
 #include "compiler/vulkan/pipeline_info.h"
+#include "compiler/vulkan/radv/code.h"
 #include "compiler/vulkan/recent.h"
 #include "compiler/vulkan/statistics.h"
 #include "core/error.h"
@@ -42,6 +43,12 @@ class Compilation {
     const std::vector<StageSource> sources =
         detail_ == Detail::Everything ? stage_sources(pipeline_) : std::vector<StageSource>();
     return collect_statistics(*create(pipeline_.root()), detail_, sources);
+  }
+
+  Outcome run_for_code() {
+    check(pipeline_.root());
+    const StageSetup setup = stage_setup(pipeline_);
+    return collect_code(*create(pipeline_.root()), setup, wants_listings(detail_));
   }
 
   // What it refers to, which run() otherwise does.
@@ -138,6 +145,7 @@ class VulkanCompiler : public Compiler {
     if (!std::string_view(device.driver.driverInfo).starts_with("Mesa")) compile_empty_shader(*this);
     CompilerInfo info = describe_device(device, environment_);
     prints_listings_ = !compiler_of_family(info.family).listing_variables.empty();
+    gives_code_ = radv::gives_code(info);
     return info;
   }
 
@@ -146,7 +154,12 @@ class VulkanCompiler : public Compiler {
     Abilities evident;
     while (true) {
       try {
-        const auto device = device_for(pipeline.application, evident);
+        const bool wants_code = detail == Detail::Code && gives_code_;
+        const auto device = device_for(pipeline.application, evident, wants_code);
+        if (wants_code) {
+          const bool from_listings = device->code_route() == CodeRoute::Cache && !fills_caches(pipeline.application);
+          return Compilation(pipeline, from_listings ? Detail::Assembly : detail, device, libraries_).run_for_code();
+        }
         if (wants_listings(detail) && prints_listings_) return compile_and_listen(pipeline, detail, device);
         return Compilation(pipeline, detail, device, libraries_).run();
       } catch (const NotEnabled& missing) {
@@ -159,15 +172,24 @@ class VulkanCompiler : public Compiler {
  private:
   PhysicalDevice choose(const Instance& instance) const { return choose_device(instance, settings_, environment_); }
 
-  std::shared_ptr<const Device> device_for(const Application& application, const Abilities& evident) {
+  // RADV switches its caches off under most of ACO_DEBUG's flags.
+  bool fills_caches(const Application& application) {
+    if (!fills_caches_) {
+      fills_caches_ = true;  // for the trial itself
+      fills_caches_ = compile_empty_shader(*this, Detail::Code, application).reason.empty();
+    }
+    return *fills_caches_;
+  }
+
+  std::shared_ptr<const Device> device_for(const Application& application, const Abilities& evident, bool keeps_code) {
     Digester digester;
-    digester.add(application.digest);
+    digester.add(application.digest).add(static_cast<uint64_t>(keeps_code));
     for (const std::string& name : evident) digester.add(name);
     const Digest key = digester.finish();
     auto device = devices_.find(key);
     if (device != nullptr) return device;
     const StartUpOutput not_this_pipelines;
-    device = create_device(application, evident);
+    device = create_device(application, evident, keeps_code);
     // Each device reads them anew.
     if (configuration_facts(configuration_paths_) != configuration_)
       throw Error("a configuration file changed during the run");
@@ -177,11 +199,12 @@ class VulkanCompiler : public Compiler {
 
   // RADV 22 spends half a second on shaders of its own for each device, unless it finds those that it saved on
   // destroying an earlier one. So a slow device is destroyed and made again. Saving them all can take two rounds.
-  std::shared_ptr<const Device> create_device(const Application& application, const Abilities& evident) {
+  std::shared_ptr<const Device> create_device(const Application& application, const Abilities& evident,
+                                              bool keeps_code) {
     while (true) {
       const std::clock_t start = std::clock();
-      auto device =
-          std::make_shared<Device>(application, evident, [this](const Instance& from) { return choose(from); });
+      auto device = std::make_shared<Device>(application, evident, keeps_code,
+                                             [this](const Instance& from) { return choose(from); });
       const bool was_slow = std::clock() - start >= slow_device;
       slow_devices_ = was_slow ? slow_devices_ + 1 : 0;
       if (!was_slow || slow_devices_ > 2) return device;
@@ -189,6 +212,8 @@ class VulkanCompiler : public Compiler {
   }
 
   bool prints_listings_ = false;
+  bool gives_code_ = false;
+  std::optional<bool> fills_caches_;
   size_t slow_devices_ = 0;  // in a row
   CompilerSettings settings_;
   Environment environment_ = current_environment();
