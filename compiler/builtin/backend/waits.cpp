@@ -62,6 +62,7 @@ class WaitTracker {
     for (const Operand& operand : instruction.operands) await_all(operand, ExportReads, queue_count, counts);
     const Queue in_order = instruction.is(Format::Ds) ? Lds : queue_count;
     for (const Operand& def : instruction.defs) await_all(def, VectorStores, in_order, counts);
+    if (isa::info(instruction.op).has(isa::flag::writes_exec)) await(ExportReads, isa::exec.code, counts);
     return counts;
   }
 
@@ -123,6 +124,7 @@ class WaitTracker {
     for (const Operand& operand : queue == ExportReads ? instruction.operands : instruction.defs)
       for (unsigned i = 0; i < operand.dwords() && operand.reg.present(); ++i)
         mark(queue, operand.reg.code + i, issued_[queue]);
+    if (queue == ExportReads) mark(queue, isa::exec.code, issued_[queue]);  // which it reads as late as its data
     return true;
   }
 

@@ -1,9 +1,8 @@
 #include "compiler/rdna/emulator/memory.h"
 
+#include "compiler/rdna/emulator/transfer.h"
+
 namespace fossilstat::rdna::emulator {
-namespace {
-constexpr uint64_t address_mask = (uint64_t{1} << 48) - 1;
-}
 
 uint64_t Memory::allocate(std::span<const uint8_t> contents) {
   constexpr uint32_t gap = 1 << 16;
@@ -21,6 +20,14 @@ std::span<uint8_t> Memory::at(uint64_t address, size_t size) {
     if (offset + size <= bytes.size()) return std::span(bytes).subspan(offset, size);
   }
   throw Fault("no memory holds the {} bytes at {:#x}", size, address);
+}
+
+Value Memory::load(uint64_t address, unsigned bytes, const Origin& /*origin*/) {
+  return {read_number(at(address, bytes))};
+}
+
+void Memory::store(uint64_t address, unsigned bytes, Value value, const Origin& /*origin*/) {
+  write_number(at(address, bytes), value.defined("the data"));
 }
 
 }  // namespace fossilstat::rdna::emulator

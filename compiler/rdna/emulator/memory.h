@@ -5,18 +5,12 @@
 #include <span>
 #include <vector>
 
-#include "core/error.h"
+#include "compiler/rdna/emulator/world.h"
 
 namespace fossilstat::rdna::emulator {
 
-// The program did something that has no defined result on the hardware, or did not end.
-class Fault : public Error {
- public:
-  using Error::Error;
-};
-
-// The GPU's address space: separate allocations, with nothing mapped between them.
-class Memory {
+// The GPU's address space as a driver would fill it: separate allocations, with nothing mapped between them.
+class Memory : public World {
  public:
   // Every address has this upper half, so that code which knows it can keep a pointer in one dword.
   explicit Memory(uint32_t high_half) : high_half_(high_half) {}
@@ -26,6 +20,12 @@ class Memory {
 
   // Throws Fault unless all of the bytes lie in one allocation. As on the hardware, an address has 48 bits.
   std::span<uint8_t> at(uint64_t address, size_t size);
+
+  Value load(uint64_t address, unsigned bytes, const Origin& origin) override;
+  void store(uint64_t address, unsigned bytes, Value value, const Origin& origin) override;
+  // Descriptors are those of image.h.
+  ImageTexel read_image(const ImageAccess& access, const Origin& origin) override;
+  Dwords change_image(const ImageAccess& access, const Dwords& channels, const Origin& origin) override;
 
  private:
   std::map<uint64_t, std::vector<uint8_t>> allocations_;

@@ -39,24 +39,36 @@ uint64_t pack_channel(uint32_t value, unsigned width, Numeric numeric) {
   return width == 16 ? half_bits(as_float(value)) : half_bits(std::max(as_float(value), 0.0F)) >> (15 - width);
 }
 
+bool rounds_outward(double value, Rounding rounding) { return rounding == (value > 0 ? Rounding::Up : Rounding::Down); }
+
 }  // namespace
 
+uint32_t float_bits(double value, Rounding rounding) {
+  const uint32_t nearest = float_bits(value);
+  const double excess = std::abs(as_float(nearest)) - std::abs(value);
+  if (rounding == Rounding::Nearest) return nearest;
+  return rounds_outward(value, rounding) ? nearest + (excess < 0) : nearest - (excess > 0);
+}
+
 double half_value(uint64_t bits) {
-  const int exponent = bits >> 10 & 31, mantissa = bits & 1023;
-  const double magnitude = exponent == 31  ? (mantissa != 0 ? NAN : INFINITY)
-                           : exponent == 0 ? std::ldexp(mantissa, -24)
-                                           : std::ldexp(mantissa + 1024, exponent - 25);
+  const uint64_t exponent = bits >> 10 & 31, mantissa = bits & 1023;
+  const double magnitude =
+      exponent == 0 ? mantissa * 0x1p-24
+                    : std::bit_cast<double>((exponent == 31 ? 2047 : exponent + 1008) << 52 | mantissa << 42);
   return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
-uint16_t half_bits(double value, bool toward_zero) {
+uint16_t half_bits(double value, Rounding rounding) {
   const uint16_t sign = std::signbit(value) ? 0x8000 : 0;
   if (!std::isfinite(value)) return sign | (std::isnan(value) ? 0x7e00 : 0x7c00);
-  const int exponent = std::max(std::ilogb(value), -14);
-  const double steps = std::ldexp(std::abs(value), 10 - exponent);
+  const int exponent = std::max(static_cast<int>(std::bit_cast<uint64_t>(value) >> 52 & 2047) - 1023, -14);
+  const double steps = std::abs(value) * std::bit_cast<double>(static_cast<uint64_t>(1033 - exponent) << 52);
+  const int whole = static_cast<int>(steps);
+  const double rest = steps - whole;
+  const bool is_nearest = rounding == Rounding::Nearest, is_outward = rounds_outward(value, rounding);
+  const bool goes_up = is_nearest ? rest > 0.5 || (rest == 0.5 && whole % 2 != 0) : is_outward && rest > 0;
   // A mantissa that rounds up to the next power of two carries into the exponent.
-  const int bits = (exponent + 14) * 1024 + static_cast<int>(toward_zero ? steps : std::nearbyint(steps));
-  return sign | std::min(bits, toward_zero ? 0x7bff : 0x7c00);
+  return sign | std::min((exponent + 14) * 1024 + whole + goes_up, is_nearest || is_outward ? 0x7c00 : 0x7bff);
 }
 
 int64_t saturate(double value, int64_t low, int64_t high) {

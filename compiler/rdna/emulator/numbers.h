@@ -17,8 +17,20 @@ constexpr int64_t sign_extend(uint64_t value, unsigned width) {
 inline float as_float(uint64_t bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); }
 inline uint32_t float_bits(double value) { return std::bit_cast<uint32_t>(static_cast<float>(value)); }
 
+// Spreads every bit of a number over all of the result's.
+constexpr uint64_t scramble(uint64_t bits) {
+  bits = (bits ^ bits >> 31) * 0x9e3779b97f4a7c15 + 0x632be59bd9b4e019;
+  bits = (bits ^ bits >> 29) * 0xd6e8feb86659fd93;
+  return bits ^ bits >> 32;
+}
+// From -1 up to 1.
+constexpr double signed_fraction(uint64_t bits) { return static_cast<double>(static_cast<int64_t>(bits)) * 0x1p-63; }
+
+enum class Rounding : uint8_t { Nearest, Up, Down, TowardZero };  // as MODE numbers them
+
+uint32_t float_bits(double value, Rounding rounding);
 double half_value(uint64_t bits);
-uint16_t half_bits(double value, bool toward_zero = false);
+uint16_t half_bits(double value, Rounding rounding = Rounding::Nearest);
 
 // Truncates towards zero and saturates; NaN gives zero.
 int64_t saturate(double value, int64_t low, int64_t high);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "compiler/rdna/emulator/numbers.h"
+#include "compiler/rdna/emulator/arithmetic.h"
 #include "compiler/rdna/emulator/units.h"
 
 namespace fossilstat::rdna::emulator {
@@ -20,6 +20,12 @@ Value differing(Value a, Value b) { return {a.bits ^ b.bits, a.undefined ^ b.und
 
 uint64_t whole_quads(uint64_t lanes) {
   return ((lanes | lanes >> 1 | lanes >> 2 | lanes >> 3) & 0x1111111111111111) * 15;
+}
+
+uint64_t doubled_bits(uint64_t bits) {
+  uint64_t doubled = 0;
+  for (unsigned i = 0; i < 32; ++i) doubled |= (bits >> i & 1) * 3 << 2 * i;
+  return doubled;
 }
 
 Value nonzero(Value value) { return {value.bits != 0, (value.bits & ~value.undefined) == 0 && value.undefined != 0}; }
@@ -41,31 +47,43 @@ std::optional<Value> scalar_bitwise(Op op, Value a, Value b) {
     case s_not_b64: return complement(a);
     case s_and_b32:
     case s_and_b64:
+    case s_and_saveexec_b32:
     case s_and_saveexec_b64: return both(a, b);
     case s_or_b32:
     case s_or_b64:
+    case s_or_saveexec_b32:
     case s_or_saveexec_b64: return either(a, b);
     case s_xor_b32:
     case s_xor_b64:
+    case s_xor_saveexec_b32:
     case s_xor_saveexec_b64: return differing(a, b);
     case s_andn2_b32:
     case s_andn2_b64:
+    case s_andn2_saveexec_b32:
     case s_andn2_saveexec_b64:
+    case s_andn2_wrexec_b32:
     case s_andn2_wrexec_b64: return both(a, complement(b));
     case s_orn2_b32:
     case s_orn2_b64:
+    case s_orn2_saveexec_b32:
     case s_orn2_saveexec_b64: return either(a, complement(b));
+    case s_andn1_saveexec_b32:
     case s_andn1_saveexec_b64:
+    case s_andn1_wrexec_b32:
     case s_andn1_wrexec_b64: return both(complement(a), b);
+    case s_orn1_saveexec_b32:
     case s_orn1_saveexec_b64: return either(complement(a), b);
     case s_nand_b32:
     case s_nand_b64:
+    case s_nand_saveexec_b32:
     case s_nand_saveexec_b64: return complement(both(a, b));
     case s_nor_b32:
     case s_nor_b64:
+    case s_nor_saveexec_b32:
     case s_nor_saveexec_b64: return complement(either(a, b));
     case s_xnor_b32:
     case s_xnor_b64:
+    case s_xnor_saveexec_b32:
     case s_xnor_saveexec_b64: return complement(differing(a, b));
     case s_wqm_b32:
     case s_wqm_b64: return Value{whole_quads(a.bits), whole_quads(a.undefined)};
@@ -147,6 +165,7 @@ ScalarResult scalar_arithmetic(Op op, uint64_t a, uint64_t b, uint64_t old, uint
     case s_flbit_i32_b64: return leading_bit(a, width);
     case s_flbit_i32:
     case s_flbit_i32_i64: return leading_bit(sa < 0 ? ~a : a, width);
+    case s_bitreplicate_b64_b32: return doubled_bits(a);
     case s_sext_i32_i8: return sign_extend(a, 8);
     case s_sext_i32_i16: return sign_extend(a, 16);
     case s_bitset0_b32: return old & ~(uint64_t{1} << (a & 31));
@@ -160,7 +179,7 @@ ScalarResult scalar_arithmetic(Op op, uint64_t a, uint64_t b, uint64_t old, uint
     default: break;
   }
   const isa::OpInfo& info = isa::info(op);
-  if (info.condition == 0) throw Fault("the emulator lacks this instruction");
+  if (info.condition == 0) throw lacks("this instruction");
   return {0, holds(info.condition, sa, sb)};
 }
 
@@ -175,7 +194,7 @@ class ScalarUnit {
           extends ? Value{uint64_t(sign_extend(value.bits, 32)), uint64_t(sign_extend(value.undefined, 32))} : value;
     }
     if (op_.format == isa::Format::Sopk) source_[op_.source_count].bits = in.mods.offset;
-    if (op_.has(isa::flag::writes_exec)) source_[1] = wave.read(isa::exec, 2);
+    if (op_.has(isa::flag::writes_exec)) source_[1] = wave.read(isa::exec, size_);
     if (op_.has(isa::flag::tied)) old_ = wave.read(in.dst, size_);
   }
 
@@ -185,7 +204,9 @@ class ScalarUnit {
       case s_waitcnt_vscnt: return wave_.counters.wait_for_stores(source_[0].bits + source_[1].bits);
       case s_setreg_b32: return set_register();
       case s_getpc_b64: return finish({code_address + 4 * wave_.position});
-      case s_setpc_b64: wave_.position = (source_[0].defined("the jump's target") - code_address) / 4; return;
+      case s_setpc_b64: wave_.position = (wave_.need(source_[0], "the jump's target") - code_address) / 4; return;
+      case s_swappc_b64: throw lacks("calls");
+      case s_getreg_b32: return finish({});  // shaders read only clocks with it, and time stands still
       case s_cselect_b32:
       case s_cselect_b64: return select(source_[1]);
       case s_cmov_b32:
@@ -200,7 +221,7 @@ class ScalarUnit {
  private:
   void set_register() {
     const unsigned half = in_.mods.offset - isa::flat_scratch_lo;
-    if (half > 1) throw Fault("the emulator lacks this hardware register");
+    if (half > 1) throw lacks("this hardware register");
     wave_.flat_scratch[half] = source_[0];
   }
 
@@ -237,8 +258,11 @@ class ScalarUnit {
   void finish(Value result) {
     if (size_ == 1) result = result.dword(0);
     if (op_.has(isa::flag::writes_scc)) wave_.scc = nonzero(result);
-    wave_.write(in_.dst, op_.name.ends_with("saveexec_b64") ? source_[1] : result, size_);
-    if (op_.has(isa::flag::writes_exec)) wave_.write(isa::exec, result, 2);
+    wave_.write(
+        in_.dst,
+        op_.has(isa::flag::writes_exec) && op_.name.find("saveexec") != std::string_view::npos ? source_[1] : result,
+        size_);
+    if (op_.has(isa::flag::writes_exec)) wave_.write(isa::exec, result, size_);
   }
 
   Wave& wave_;
@@ -250,12 +274,6 @@ class ScalarUnit {
 };
 
 }  // namespace
-
-uint64_t reverse_bits(uint64_t bits, unsigned width) {
-  uint64_t reversed = 0;
-  for (unsigned i = 0; i < width; ++i) reversed = reversed << 1 | (bits >> i & 1);
-  return reversed;
-}
 
 void run_scalar(Wave& wave, const isa::Instruction& instruction) { ScalarUnit(wave, instruction).run(); }
 

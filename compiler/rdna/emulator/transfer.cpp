@@ -6,6 +6,7 @@ namespace fossilstat::rdna::emulator {
 
 std::vector<Lanes> read_tuple(Wave& wave, isa::Reg first, unsigned count) {
   std::vector<Lanes> tuple;
+  tuple.reserve(count);
   for (unsigned i = 0; i < count && first.present(); ++i) tuple.push_back(wave.read_vector(first + i, wave.exec()));
   return tuple;
 }
@@ -40,22 +41,16 @@ Value Access::loaded(Value data, Value old) const {
 }
 
 Value read_bytes(std::span<const Value> dwords, uint32_t offset, unsigned bytes) {
-  if (offset % bytes != 0) throw Fault("offset {} is not aligned", offset);
-  if (offset / 4 >= dwords.size()) return undefined_dword;
-  const Value dword = dwords[offset / 4];
-  const unsigned at = 8 * (offset % 4);
-  return {dword.bits >> at & low_bits(8 * bytes), dword.undefined >> at & low_bits(8 * bytes)};
+  if (uint64_t{offset} + bytes > 4 * dwords.size()) return undefined_dword;
+  const Value low = dwords[offset / 4];
+  return (offset % 4 + bytes > 4 ? low.joined(dwords[offset / 4 + 1]) : low).field(8 * (offset % 4), 8 * bytes);
 }
 
-void write_bytes(std::span<Value> dwords, uint32_t offset, unsigned bytes, Value value) {
-  if (offset % bytes != 0) throw Fault("offset {} is not aligned", offset);
-  if (offset / 4 >= dwords.size())
-    throw Fault("offset {} is beyond the {} bytes it was given", offset, 4 * dwords.size());
-  Value& dword = dwords[offset / 4];
-  const unsigned at = 8 * (offset % 4);
-  const uint64_t mask = low_bits(8 * bytes) << at;
-  dword = {(dword.bits & ~mask) | (value.bits << at & mask),
-           (dword.undefined & ~mask) | (value.undefined << at & mask)};
+bool write_bytes(std::span<Value> dwords, uint32_t offset, unsigned bytes, Value value) {
+  if (uint64_t{offset} + bytes > 4 * dwords.size()) return false;
+  const unsigned at = offset % 4, here = std::min(bytes, 4 - at);
+  dwords[offset / 4] = dwords[offset / 4].with_field(value, 8 * at, 8 * here);
+  return here == bytes || write_bytes(dwords, offset + here, bytes - here, value.field(8 * here, 32));
 }
 
 uint64_t read_number(std::span<const uint8_t> bytes) {
@@ -66,13 +61,30 @@ uint64_t read_number(std::span<const uint8_t> bytes) {
 
 void write_number(std::span<uint8_t> bytes, uint64_t number) { std::memcpy(bytes.data(), &number, bytes.size()); }
 
-Dwords apply_atomic(const isa::OpInfo& op, std::span<uint8_t> bytes, const Dwords& data) {
-  const bool wide = bytes.size() == 8;
-  const Value operand = wide ? data[0].joined(data[1]) : data[0], compare = wide ? data[2].joined(data[3]) : data[1];
-  const Value old{read_number(bytes)};
-  write_number(bytes,
-               atomic_result(op, 8 * bytes.size(), old.bits, operand.defined("the data"), compare.defined("the data")));
-  return {old.dword(0), old.dword(1)};
+Value atomic_result(const Atomic& atomic, unsigned bytes, Value old, const Dwords& data) {
+  return bytes == 8 ? atomic.apply(old, data[0].joined(data[1]), data[2].joined(data[3]))
+                    : atomic.apply(old, data[0], data[1]);
+}
+
+Value narrowed(Value channel, bool is_integer) {
+  return {is_integer ? channel.bits & 0xffff : half_bits(as_float(channel.bits)), channel.undefined != 0 ? 0xffffU : 0};
+}
+
+Value widened(Value half, const isa::BufferFormat& format) {
+  const uint64_t bits = format.numeric == isa::Numeric::Uint   ? half.bits
+                        : format.numeric == isa::Numeric::Sint ? sign_extend(half.bits, 16)
+                                                               : float_bits(half_value(half.bits));
+  return Value{bits, half.undefined != 0 ? all_lanes : 0}.dword(0);
+}
+
+Dwords unpack_halves(const Dwords& dwords) {
+  return {dwords[0].field(0, 16), dwords[0].field(16, 16), dwords[1].field(0, 16), dwords[1].field(16, 16)};
+}
+
+Value pack_halves(const Dwords& halves, unsigned count, unsigned dword, Value old) {
+  for (unsigned i = 2 * dword; i < std::min(2 * dword + 2, count); ++i)
+    old = old.with_field(halves[i], 16 * (i % 2), 16);
+  return old;
 }
 
 Texel swizzled(const Texel& texel, uint32_t selectors, uint32_t one) {
@@ -86,7 +98,7 @@ Texel swizzled(const Texel& texel, uint32_t selectors, uint32_t one) {
 
 isa::BufferFormat known_format(unsigned number) {
   if (const auto format = isa::buffer_format(number)) return *format;
-  throw Fault("the emulator lacks format {}", number);
+  throw lacks(fmt::format("format {}", number));
 }
 
 }  // namespace fossilstat::rdna::emulator

@@ -1,16 +1,25 @@
 #include "compiler/rdna/emulator/wave.h"
 
-#include "compiler/rdna/emulator/memory.h"
-
 namespace fossilstat::rdna::emulator {
+
+void FloatMode::set_rounding(unsigned bits) {
+  rounding_32 = static_cast<Rounding>(bits & 3);
+  rounding_16_64 = static_cast<Rounding>(bits >> 2 & 3);
+}
+
+// Sources and results have a bit each, which no compiler sets apart.
+void FloatMode::set_denormals(unsigned bits) {
+  keep_denormals_32 = (bits & 3) != 0;
+  keep_denormals_16_64 = (bits & 12) != 0;
+}
 
 uint64_t Value::defined(std::string_view use) const {
   if (undefined != 0) throw Fault("{} is undefined (bits {:#x})", use, undefined);
   return bits;
 }
 
-Wave::Wave(unsigned vgpr_count, unsigned scratch_bytes_per_lane)
-    : scratch((scratch_bytes_per_lane + 3) / 4 * wave_size, undefined_dword), vectors_(vgpr_count) {
+Wave::Wave(unsigned vgpr_count, unsigned scratch_bytes_per_lane, unsigned lane_count)
+    : size(lane_count), scratch((scratch_bytes_per_lane + 3) / 4 * size, undefined_dword), vectors_(vgpr_count) {
   scalars_.fill(undefined_dword);
   for (Lanes& lanes : vectors_) lanes.fill(undefined_dword);
 }
@@ -35,7 +44,7 @@ Value Wave::read_source(const isa::Instruction& instruction, unsigned source) co
   const isa::Reg reg = instruction.src[source];
   const isa::Type type = isa::info(instruction.op).sources[source];
   if (reg == isa::literal) return {isa::literal_value(instruction.literal, type)};
-  return reg.is_inline() ? Value{isa::inline_value(reg, type)} : read(reg, isa::dwords(type));
+  return reg.is_inline() ? Value{isa::inline_value(reg, type)} : read(reg, isa::dwords(type, size));
 }
 
 Lanes& Wave::vector(isa::Reg reg) {
@@ -64,6 +73,25 @@ void Wave::load_scalar(isa::Reg reg, Value value) {
   scalars_.at(reg.code) = value;
 }
 
-uint64_t Wave::exec() const { return scalars_[isa::exec.code].joined(scalars_[isa::exec_hi.code]).defined("exec"); }
+uint64_t Wave::exec() {
+  return need(scalars_[isa::exec.code].joined(scalars_[isa::exec_hi.code]).field(0, size), "exec");
+}
+
+uint64_t Wave::need(Value value, std::string_view use) {
+  if (value.undefined == 0 || strayed) return value.bits;
+  if (!model.tolerant) return value.defined(use);
+  stray(Fault("{} is undefined", use));
+  return value.bits;
+}
+
+void Wave::stray(const Fault& fault) {
+  if (!model.tolerant) throw Fault(fault);
+  if (!strayed) strayed = {fault.what(), static_cast<uint32_t>(trace.size() - 1)};
+}
+
+Value Wave::garbled(Value value, unsigned lane) const {
+  if (model.garbles) value.bits = float_bits(signed_fraction(scramble(model.seed + lane)));
+  return value;
+}
 
 }  // namespace fossilstat::rdna::emulator

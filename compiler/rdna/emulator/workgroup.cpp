@@ -10,18 +10,25 @@ using isa::Format;
 using isa::Op;
 
 constexpr uint32_t no_step = ~0U;
+constexpr unsigned global_shared_bytes = 1024;  // drivers keep a few counters there
 enum class Progress : uint8_t { Running, AtBarrier, Ended };
 
-bool is_taken(const Wave& wave, Op op) {
+bool is_taken(Wave& wave, Op op) {
   switch (op) {
-    case Op::s_cbranch_scc0: return wave.scc.defined("the branch's SCC") == 0;
-    case Op::s_cbranch_scc1: return wave.scc.defined("the branch's SCC") != 0;
-    case Op::s_cbranch_vccz: return wave.read(isa::vcc, 2).defined("the branch's VCC") == 0;
-    case Op::s_cbranch_vccnz: return wave.read(isa::vcc, 2).defined("the branch's VCC") != 0;
+    case Op::s_cbranch_scc0: return wave.need(wave.scc, "the branch's SCC") == 0;
+    case Op::s_cbranch_scc1: return wave.need(wave.scc, "the branch's SCC") != 0;
+    case Op::s_cbranch_vccz: return wave.need(wave.read(isa::vcc, wave.mask_dwords()), "the branch's VCC") == 0;
+    case Op::s_cbranch_vccnz: return wave.need(wave.read(isa::vcc, wave.mask_dwords()), "the branch's VCC") != 0;
     case Op::s_cbranch_execz: return wave.exec() == 0;
     case Op::s_cbranch_execnz: return wave.exec() != 0;
     default: return true;
   }
+}
+
+void send_message(Wave& wave, int32_t message) {
+  if (message != isa::message_allocate) return wave.messages.push_back(message);
+  if (wave.allocation) throw Fault("it has asked for room to export before");
+  wave.allocation = wave.need(wave.read(isa::m0), "M0");
 }
 
 Progress run_control(Wave& wave, const isa::Instruction& in) {
@@ -33,17 +40,27 @@ Progress run_control(Wave& wave, const isa::Instruction& in) {
     case Op::s_endpgm: return Progress::Ended;
     case Op::s_barrier: return Progress::AtBarrier;
     case Op::s_waitcnt: wave.counters.wait(isa::WaitCounts::unpack(in.mods.offset)); break;
+    case Op::s_waitcnt_depctr:
+      // Bits 2 to 4 count the memory instructions that have not yet read their sources.
+      if ((in.mods.offset & 0x1c) == 0) wave.counters.wait_until_sent();
+      break;
+    case Op::s_sendmsg: send_message(wave, in.mods.offset); break;
+    case Op::s_round_mode: wave.float_mode.set_rounding(in.mods.offset); break;
+    case Op::s_denorm_mode: wave.float_mode.set_denormals(in.mods.offset); break;
+    case Op::s_code_end: throw Fault("it runs into the padding");
+    case Op::s_sleep:
     case Op::s_nop:
     case Op::s_clause:
     case Op::s_inst_prefetch:
     case Op::s_setprio: break;
-    default: throw Fault("the emulator lacks this instruction");
+    default: throw lacks("this instruction");
   }
   return Progress::Running;
 }
 
 Progress run_instruction(Workgroup& group, Wave& wave, const isa::Instruction& in) {
-  switch (isa::info(in.op).format) {
+  const isa::OpInfo& op = isa::info(in.op);
+  switch (isa::interpolates(op) ? Format::Vintrp : op.format) {
     case Format::Sopp: return run_control(wave, in);
     case Format::Sop1:
     case Format::Sop2:
@@ -56,26 +73,33 @@ Progress run_instruction(Workgroup& group, Wave& wave, const isa::Instruction& i
     case Format::Mtbuf:
     case Format::Global:
     case Format::Scratch: run_vector_memory(wave, in, group); break;
-    case Format::Mimg: run_image(wave, in, group.memory); break;
+    case Format::Mimg: run_image(wave, in, group.world); break;
     case Format::Exp: run_export(wave, in); break;
-    default: run_vector(wave, in, group.program.float_mode);
+    default: run_vector(wave, in);
   }
   return Progress::Running;
 }
 
-Progress run_to_barrier(Workgroup& group, size_t index, uint64_t& steps) {
-  Wave& wave = group.waves[index];
+Progress run_to_barrier(Workgroup& group, Wave& wave) {
+  const Program& program = group.program;
   Progress progress = Progress::Running;
   while (progress == Progress::Running) {
-    const size_t position = wave.position;
-    const Program::Step& step = group.program.at(position);
+    const std::optional<uint32_t> index = program.index_at(wave.position);
+    if (!index) {
+      const Op last = wave.trace.empty() ? Op::none : program.steps()[wave.trace.back().index].instruction.op;
+      wave.has_left = last == Op::s_setpc_b64 && wave.model.tolerant;
+      if (wave.has_left) return Progress::Ended;
+      throw Fault("no instruction begins at byte {:#x}", 4 * wave.position);
+    }
+    const Program::Step& step = program.steps()[*index];
     wave.position = step.next;
     try {
-      if (++steps > group.program.step_limit)
-        throw Fault("still running after {} instructions", group.program.step_limit);
+      if (wave.trace.size() >= program.step_limit)
+        throw Fault("still running after {} instructions", program.step_limit).as(Fault::Kind::Endless);
+      wave.trace.push_back({*index, wave.read(isa::exec, 2).field(0, wave.size).bits});
       progress = run_instruction(group, wave, step.instruction);
     } catch (const Fault& fault) {
-      throw Fault("wave {}, byte {:#x}, `{}`: {}", index, 4 * position, isa::to_text(step.instruction), fault.what());
+      throw Fault("wave {}, {}: {}", wave.number, program.describe(*index), fault.what()).as(fault.kind);
     }
   }
   return progress;
@@ -98,54 +122,52 @@ void check_clause(std::span<const Program::Step> steps) {
 
 }  // namespace
 
-Program::Program(std::span<const uint32_t> code) : step_at_(code.size(), no_step) {
+Program::Program(std::span<const uint32_t> code, unsigned lane_count)
+    : wave_size(lane_count), index_at_(code.size(), no_step) {
+  steps_.reserve(code.size());
   for (size_t position = 0; position < code.size();) {
-    step_at_[position] = steps_.size();
-    const isa::Instruction instruction = isa::decode(code, position);
-    if (const std::string_view rule = isa::broken_rule(instruction); !rule.empty())
-      throw Fault("`{}`: {}", isa::to_text(instruction), rule);
-    steps_.push_back({instruction, position});
+    index_at_[position] = steps_.size();
+    Step& step = steps_.emplace_back(Step{.position = static_cast<uint32_t>(position)});
+    step.instruction = isa::decode(code, position, wave_size);
+    step.next = position;
+    if (const std::string_view rule = isa::broken_hardware_rule(step.instruction); !rule.empty())
+      throw Fault("{}: {}", describe(steps_.size() - 1), rule);
   }
   for (size_t i = 0; i < steps_.size(); ++i)
     if (steps_[i].instruction.op == Op::s_clause) check_clause(std::span(steps_).subspan(i));
 }
 
-const Program::Step& Program::at(size_t position) const {
-  if (position >= step_at_.size() || step_at_[position] == no_step)
-    throw Fault("no instruction begins at byte {:#x}", 4 * position);
-  return steps_[step_at_[position]];
+std::optional<uint32_t> Program::index_at(size_t position) const {
+  if (position >= index_at_.size() || index_at_[position] == no_step) return std::nullopt;
+  return index_at_[position];
 }
 
-void Visibility::store(size_t wave, uint64_t address, Queue queue, uint32_t number) {
-  if (published_.size() > 1) last_stores_[address] = {wave, queue, number};
+std::string Program::describe(uint32_t index) const {
+  return fmt::format("byte {:#x}, `{}`", 4 * steps_[index].position, isa::to_text(steps_[index].instruction));
 }
 
-void Visibility::check_load(size_t wave, uint64_t address) const {
-  const auto found = last_stores_.find(address);
-  if (found == last_stores_.end()) return;
-  const Store& store = found->second;
-  if (store.wave != wave && store.number > published_[store.wave][static_cast<unsigned>(store.queue)])
-    throw Fault("reads what wave {} stored, without a wait and a barrier in between", store.wave);
-}
-
-void Visibility::pass_barrier(std::span<const Wave> waves) {
-  for (size_t i = 0; i < waves.size(); ++i) published_[i] = waves[i].counters.finished();
-}
-
-Workgroup::Workgroup(const Program& code, Memory& address_space, size_t wave_count)
+Workgroup::Workgroup(const Program& code, World& outside, size_t wave_count, const Model& model)
     : program(code),
-      memory(address_space),
-      waves(wave_count, Wave(code.vgpr_count, code.scratch_bytes_per_lane)),
+      world(outside),
       shared((code.shared_bytes + 3) / 4, undefined_dword),
-      visibility(wave_count) {}
+      global_shared(global_shared_bytes / 4),
+      visibility(wave_count, code.shared_bytes) {
+  waves.reserve(wave_count);
+  while (waves.size() < wave_count) {
+    Wave& wave = waves.emplace_back(code.vgpr_count, code.scratch_bytes_per_lane, code.wave_size);
+    wave.number = waves.size() - 1;
+    wave.model = model;
+    wave.float_mode = code.float_mode;
+  }
+}
 
 void Workgroup::run() {
   std::vector<Progress> progress(waves.size(), Progress::Running);
-  std::vector<uint64_t> steps(waves.size());
-  for (bool waiting = true; waiting; visibility.pass_barrier(waves)) {
+  for (bool waiting = true; waiting; visibility.pass_barrier(waves, !program.spans_compute_units)) {
     waiting = false;
-    for (size_t i = 0; i < waves.size(); ++i) {
-      if (progress[i] != Progress::Ended) progress[i] = run_to_barrier(*this, i, steps[i]);
+    for (size_t turn = 0; turn < waves.size(); ++turn) {
+      const size_t i = waves[turn].model.last_wave_first ? waves.size() - 1 - turn : turn;
+      if (progress[i] != Progress::Ended) progress[i] = run_to_barrier(*this, waves[i]);
       waiting |= progress[i] == Progress::AtBarrier;
     }
   }

@@ -18,7 +18,8 @@ Rule check_tuple(Reg reg, unsigned size) {
   if (is_constant(reg) || reg == null || reg == scc) return {};
   if (!reg.is_scalar() || within(reg.code, vcc_hi.code + 1, m0.code - 1)) return "an operand is no register";
   if (reg.code % std::min(std::bit_ceil(size), 4U) != 0) return "an SGPR tuple is not aligned";
-  const bool fits = reg.code < sgpr_count ? reg.code + size <= sgpr_count : size <= (reg == m0 ? 1U : 2U);
+  // VCC follows the last SGPR, and a tuple may run into it.
+  const bool fits = reg.code < sgpr_count ? reg.code + size <= sgpr_count + 2 : size <= (reg == m0 ? 1U : 2U);
   return fits ? "" : "a tuple runs past the last SGPR";
 }
 

@@ -11,12 +11,12 @@ namespace fossilstat::rdna::emulator {
 namespace {
 
 // Runs instructions, separated by semicolons, on a buffer that counts from 100, and stores v1. v9 is the lane's offset.
-std::vector<uint32_t> run_text(std::string text, unsigned waves = 1) {
+std::vector<uint32_t> run_text(std::string text, unsigned waves = 1, unsigned wave_size = 64) {
   text = "v_lshlrev_b32 v9, 2, v0;" + text + ";buffer_store_dword v1, v9, s[0:3], 0 offen;s_endpgm";
   std::ranges::replace(text, ';', '\n');
   std::vector<uint32_t> buffer(128);
   std::iota(buffer.begin(), buffer.end(), 100);
-  return run_kernel(llvm::assemble(text), buffer, waves);
+  return run_kernel(llvm::assemble(text, wave_size), buffer, waves, wave_size);
 }
 
 TEST(Emulator, GivesTheResultsOfTheIsaGuide) {
@@ -45,8 +45,29 @@ TEST(Emulator, GivesTheResultsOfTheIsaGuide) {
       {"buffer_load_dword v1, v9, s[0:3], 0 offen offset:500; s_waitcnt vmcnt(0)", 3, 0},
       {"v_mov_b32 v1, 1; v_cmpx_gt_u32 4, v0; v_mov_b32 v1, 2; s_mov_b64 exec, -1", 4, 1},
       {"v_cmp_eq_u32 vcc, v7, v7; s_and_b64 vcc, vcc, 0; v_cndmask_b32 v1, v0, v7, vcc", 6, 6},
+      {"s_round_mode 3; v_mov_b32 v1, 0x33c00000; v_add_f32 v1, 1.0, v1", 0, 0x3f800000},
+      {"s_round_mode 1; v_mov_b32 v1, 0x30000000; v_add_f32 v1, 1.0, v1", 0, 0x3f800001},
+      {"s_round_mode 12; v_mov_b32 v1, 0; v_cvt_f16_f32 v1, 0x3f803fff", 0, 0x3c01},
+      {"s_denorm_mode 15; v_mul_f32 v1, 1.0, v0", 5, 5},
+      {"v_mov_b32 v2, 0x3f800800; v_fma_f32 v1, v2, v2, 0x00800000", 0, 0x3f801001},  // a tie but for the addend
+      {"s_movk_i32 m0, 0x100; v_mov_b32 v2, 8; v_mov_b32 v3, 2; ds_add_rtn_u32 v1, v2, v3 gds; s_waitcnt 0", 5, 10},
+      {"s_mov_b32 m0, 0; ds_append v1 offset:4 gds; ds_append v1 offset:4 gds; s_waitcnt 0", 5, 64},
+      {"v_mov_b32 v1, -1; buffer_load_ubyte_d16_hi v1, v9, s[0:3], 0 offen; s_waitcnt 0", 2, 0x0066ffff},
+      {"s_bitreplicate_b64_b32 s[8:9], 5; v_mov_b32 v1, s8", 0, 0x33},
+      {"ds_swizzle_b32 v1, v0 offset:0xc020; s_waitcnt 0", 63, 32},
+      {"v_mov_b32 v1, 0x40003c00; v_pk_fmac_f16 v1, v1, v1", 0, 0x46004000},
   };
   for (const Case& test : cases) EXPECT_EQ(run_text(test.text)[test.lane], test.expected) << test.text;
+}
+
+TEST(Emulator, InWave32ALaneMaskIsOneRegister) {
+  const std::vector<uint32_t> result = run_text(
+      "s_mov_b32 vcc_hi, 7; s_mov_b32 s9, 30; v_mov_b32 v1, vcc_hi; v_cmp_gt_u32 vcc_lo, 36, v0;"
+      "s_and_saveexec_b32 s8, vcc_lo; v_add_nc_u32 v1, vcc_hi, s9; s_mov_b32 exec_lo, s8",
+      2, 32);
+  EXPECT_EQ(result[35], 37U);
+  EXPECT_EQ(result[36], 7U);
+  EXPECT_EQ(result[64], 164U);
 }
 
 TEST(Emulator, FaultsWhereTheHardwareWouldGoAstray) {
@@ -62,6 +83,8 @@ TEST(Emulator, FaultsWhereTheHardwareWouldGoAstray) {
       {"buffer_store_dword v0, v9, s[0:3], 0 offen; s_load_dword s8, s[4:5], 0; s_waitcnt 0; v_mov_b32 v1, s8",
        "the data is undefined"},
       {"exp param0 v0, v0, v0, v0; v_mov_b32 v0, 0", "without waiting on expcnt"},
+      {"exp param0 v0, v0, v0, v0; s_mov_b64 exec, 1", "overwrites exec without waiting on expcnt"},
+      {"s_mov_b32 m0, 0; ds_add_u32 v9, v0 gds; v_mov_b32 v0, 0", "overwrites v0 without waiting on expcnt"},
       {"ds_read_b32 v1, v9; s_waitcnt lgkmcnt(0)", "the data is undefined"},
       {"global_load_dword v1, v9, s[4:5] offset:2000", "no memory holds"},
       {"scratch_load_dword v1, v9, off", "FLAT_SCRATCH is undefined"},
@@ -97,7 +120,8 @@ TEST(Emulator, CatchesTheHangOfAnUnsafelyRemovedJump) {
 TEST(Emulator, KnowsEveryArithmeticOpcode) {
   for (const isa::OpInfo& op : isa::op_table) {
     const bool scalar = isa::is_salu(op.format);
-    if ((!scalar && (op.format < isa::Format::Vop1 || op.format > isa::Format::Vop3p)) || op.name == "s_setreg_b32")
+    if ((!scalar && (op.format < isa::Format::Vop1 || op.format > isa::Format::Vop3p)) || isa::interpolates(op) ||
+        op.name == "s_setreg_b32" || op.name == "s_swappc_b64")
       continue;
     Wave wave(2, 0);
     wave.write(isa::exec, {all_lanes}, 2);
@@ -108,7 +132,7 @@ TEST(Emulator, KnowsEveryArithmeticOpcode) {
         .dst = result,
         .carry = isa::vcc,
         .src = {scalar || op.name == "v_writelane_b32" ? isa::vcc : isa::vgpr(0), isa::vcc, isa::vcc}};
-    EXPECT_EQ(error_of([&] { scalar ? run_scalar(wave, in) : run_vector(wave, in, {}); }), "no error") << op.name;
+    EXPECT_EQ(error_of([&] { scalar ? run_scalar(wave, in) : run_vector(wave, in); }), "no error") << op.name;
   }
 }
 

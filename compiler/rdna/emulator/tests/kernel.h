@@ -11,10 +11,10 @@ namespace fossilstat::rdna::emulator {
 
 // Runs code that gets a buffer's descriptor in s[0:3], its address in s[4:5] and its invocation's number in v0, and
 // returns what the buffer then holds.
-inline std::vector<uint32_t> run_kernel(const llvm::Assembled& kernel, std::vector<uint32_t> buffer,
-                                        unsigned waves = 1) {
+inline std::vector<uint32_t> run_kernel(const llvm::Assembled& kernel, std::vector<uint32_t> buffer, unsigned waves = 1,
+                                        unsigned wave_size = 64) {
   if (!kernel.errors.empty()) throw Error("{}", kernel.errors);
-  Program program(kernel.code);
+  Program program(kernel.code, wave_size);
   program.vgpr_count = 64;
   program.shared_bytes = 1024;
   program.step_limit = 100'000;

@@ -120,15 +120,15 @@ TEST(Emulator, RunsWhatLlvmCompiles) {
     for (const bool uniform : {false, true}) {
       const llvm::Assembled kernel = llvm::compile(llc_module(test.body, uniform));
       for (unsigned round = 0; round < (uniform ? 20 : 2); ++round) {
-        std::vector<U> numbers(3 * wave_size);
-        for (unsigned i = 0; i < 2 * wave_size; ++i) numbers[i] = operand() | (i >= wave_size ? 2 : 0);
+        std::vector<U> numbers(3 * max_lanes);
+        for (unsigned i = 0; i < 2 * max_lanes; ++i) numbers[i] = operand() | (i >= max_lanes ? 2 : 0);
         std::vector<uint32_t> buffer(2 * numbers.size());
         std::memcpy(buffer.data(), numbers.data(), 4 * buffer.size());
         ASSERT_NO_THROW(buffer = run_kernel(kernel, buffer)) << test.body;
         std::memcpy(numbers.data(), buffer.data(), 4 * buffer.size());
-        for (unsigned lane = 0; lane < wave_size; ++lane) {
+        for (unsigned lane = 0; lane < max_lanes; ++lane) {
           const unsigned from = uniform ? 0 : lane;
-          ASSERT_EQ(numbers[2 * wave_size + lane], test.expected(numbers[from], numbers[wave_size + from]))
+          ASSERT_EQ(numbers[2 * max_lanes + lane], test.expected(numbers[from], numbers[max_lanes + from]))
               << test.body;
         }
       }
