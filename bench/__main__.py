@@ -7,6 +7,7 @@ import tempfile
 
 import explaining
 import programs
+import quality
 import replaying
 import reporting
 import shader_length
@@ -24,6 +25,7 @@ BENCHMARKS = {
     "workers": replaying.many_workers,
     "builtin": replaying.builtin,
     "shader-length": shader_length.shader_length,
+    "quality": quality.quality,
     "huge": replaying.huge_archive,
     "steam": steam.steam_folder,
     "year": reporting.year,

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
-"""Rewrite the figures in docs/optimisations.md from runs of the samples and a corpus."""
+"""Rewrite the blocks in docs/optimisations.md from runs of the samples and a corpus."""
 import argparse
-import json
 import pathlib
 import re
 import subprocess
@@ -9,11 +8,8 @@ import sys
 import tempfile
 
 CHECKOUT = pathlib.Path(__file__).resolve().parent.parent
-# What lies between a pair of these is generated: a pass's block, or the table of ratios.
+# What lies between a pair of these is generated from the pass of that name.
 SECTION = re.compile(r"(<!-- (?P<name>[a-z-]+) -->\n).*?(<!-- end -->)", re.S)
-RATIOS = ["Instrs", "CodeSize", "Latency", "MaxWaves"]
-
-Totals = dict[str, dict[str, int]]
 
 
 class Store:
@@ -36,32 +32,6 @@ def block(fossilstat: Store, name: str, archives: list[pathlib.Path]) -> str:
     return f"```\n{fossilstat('report', name, 'on', '--format', 'commit').strip()}\n```\n"
 
 
-def ratio_row(name: str, shaders: int, parts: list[Totals]) -> str:
-    def ratio(statistic: str) -> float:
-        return sum(part[statistic]["after"] for part in parts) / sum(part[statistic]["before"] for part in parts)
-
-    return f"| {name} | {shaders:,} | {' | '.join(f'{ratio(statistic):.2f}' for statistic in RATIOS)} |\n"
-
-
-def ratios(fossilstat: Store, corpus: pathlib.Path) -> str:
-    fossilstat("run", "radv", corpus, "--compiler", "radv")
-    fossilstat("run", "builtin", corpus)
-    report = json.loads(fossilstat("report", "radv", "builtin", "--stage", "fs", "--stage", "cs", "--format", "json"))
-    applications = [application for application in report["applications"] if application["shaders"] > 0]
-    # Whole applications get a row each, and any other folder one for all its archives.
-    groups: dict[str, list[int]] = {}
-    for index, application in enumerate(applications):
-        name = application["name"]
-        groups.setdefault(name if name.startswith("apps/") else name.split("/")[0], []).append(index)
-    groups["**All**"] = list(range(len(applications)))
-    table = f"| Against {report['before']['version']} | Shaders | {' | '.join(RATIOS)} |\n"
-    table += "|---" + "|--:" * (1 + len(RATIOS)) + "|\n"
-    for name, indices in groups.items():
-        members = [applications[index] for index in indices]
-        table += ratio_row(name, sum(member["shaders"] for member in members), [member["totals"] for member in members])
-    return table
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=pathlib.Path, help="a folder of archives")
@@ -80,8 +50,7 @@ def main() -> None:
         def measure(section: re.Match[str]) -> str:
             name = section["name"]
             print(f"measuring {name}", file=sys.stderr)
-            figures = ratios(fossilstat, options.corpus) if name == "ratios" else block(fossilstat, name, archives)
-            return section[1] + figures + section[3]
+            return section[1] + block(fossilstat, name, archives) + section[3]
 
         options.page.write_text(SECTION.sub(measure, options.page.read_text()))
 
