@@ -67,6 +67,7 @@ Value Builder::emit(Op op, Type type, Values operands, Attributes attributes) {
   type = result_type(shader_, op, type, operands);
   if (!reachable_) return undef(type);
   if (has_trait(op, trait::arithmetic)) return emit_arithmetic(op, type, operands, attributes.flags);
+  if (op == Op::Ballot && as_constant(operands[0]) == 0) return constant(type, 0);
   if (op == Op::Vec) return vec(operands);
   if (op == Op::Extract) return extract(operands[0], attributes.imm);
   if ((op == Op::Terminate || op == Op::Demote) && as_constant(operands[0]) == 0) return undef(type);
@@ -178,6 +179,20 @@ Value Builder::intern(Op op, Type type, Values operands, Attributes attributes) 
   ++table_used_;
   table_[slot] = {append(op, type, operands, attributes), hash, is_scopeless ? 0 : scopes_.back()};
   return table_[slot].value;
+}
+
+Value Builder::find_comparison(Op op, Value x, Value y) const {
+  const std::array operands = {x, y};
+  const size_t mask = table_.size() - 1;
+  for (size_t slot = hash_instruction(op, b1, operands, {}) & mask; table_[slot].value != no_value;
+       slot = (slot + 1) & mask) {
+    const Entry& entry = table_[slot];
+    if (shader_[entry.value].op == op && std::ranges::equal(shader_.operands(entry.value), operands) &&
+        scope_is_open_[entry.scope] != 0) {
+      return entry.value;
+    }
+  }
+  return no_value;
 }
 
 void Builder::reserve(size_t instructions) {

@@ -51,6 +51,9 @@ class Builder {
   Value vec(Values elements);                  // Of one element, that element.
   Value extract(Value tuple, unsigned index);  // Of a scalar, that scalar.
 
+  // The comparison of those operands if it has been made and is in scope, and otherwise no_value.
+  Value find_comparison(Op op, Value x, Value y) const;
+
   // Variables may be read and written anywhere, and start undefined.
   uint32_t add_variable(Type type);
   Value get(uint32_t variable);
@@ -96,6 +99,7 @@ class Builder {
   void open_scope();
   void close_scope();
   bool is_visible_at(Value value, Value marker) const;
+  bool are_twins(Value first, Value second, Value marker) const;
   std::vector<Value> close_branch(const Frame& frame, Values else_values);
   std::vector<Value> append_phis(Values like);
   void jump(Op op, Values values);

@@ -1,4 +1,5 @@
 // The Builder's ifs, loops and jumps.
+#include <algorithm>
 #include <unordered_map>
 
 #include "compiler/builtin/ir/builder.h"
@@ -17,6 +18,16 @@ void Builder::close_scope() {
 }
 
 bool Builder::is_visible_at(Value value, Value marker) const { return value < marker || shader_[value].is_leaf(); }
+
+// Whether the two arms of the if at `marker` each compute the same integer from what was there before it.
+bool Builder::are_twins(Value first, Value second, Value marker) const {
+  const Instr &one = shader_[first], &other = shader_[second];
+  const auto is_outside = [&](Value operand) { return is_visible_at(operand, marker); };
+  return options_.simplify && first != second && one.op == other.op && one.type == other.type &&
+         one.flags == other.flags && has_trait(one.op, trait::arithmetic) && !has_trait(one.op, trait::floating) &&
+         std::ranges::equal(shader_.operands(first), shader_.operands(second)) &&
+         std::ranges::all_of(shader_.operands(first), is_outside);
+}
 
 void Builder::begin_if(Value condition) {
   Frame& frame = frames_.emplace_back();
@@ -83,6 +94,8 @@ std::vector<Value> Builder::close_branch(const Frame& frame, Values else_values)
       merged[i] = first;
     } else if (shader_[first].op == Op::Undef && is_visible_at(second, frame.marker)) {
       merged[i] = second;
+    } else if (are_twins(first, second, frame.marker)) {
+      merged[i] = no_value;
     } else {
       const auto [known, is_new] = phi_of_pair.try_emplace(uint64_t{first} << 32 | second, end + 1 + from_then.size());
       merged[i] = known->second;
@@ -99,6 +112,12 @@ std::vector<Value> Builder::close_branch(const Frame& frame, Values else_values)
   shader_.operand_pool.insert(shader_.operand_pool.end(), from_then.begin(), from_then.end());
   append(Op::EndIf, no_type, from_else, {frame.marker, !else_falls});
   append_phis(from_then);
+  // A phi would hide from the divergence analysis that the lanes agree, as on a counter that each arm steps.
+  for (size_t i = 0; i < merged.size(); ++i) {
+    const Instr twin = shader_[frame.values[i]];
+    if (merged[i] == no_value)
+      merged[i] = emit(twin.op, twin.type, shader_.operands(frame.values[i]), twin.attributes());
+  }
   return merged;
 }
 

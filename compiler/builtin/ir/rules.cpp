@@ -182,6 +182,34 @@ Value fold_through_select(Builder& b, Op op, Type type, Values operands, uint8_t
   return b.select(shader.operand(select, 0), arms[0], arms[1]);
 }
 
+// op(c ? K1 : K2, c ? K3 : K4) is c ? op(K1, K3) : op(K2, K4).
+Value fold_through_selects(Builder& b, Op op, Type type, Values operands, uint8_t flags) {
+  const Shader& shader = b.shader();
+  const Value condition = shader.operand(operands[0], 0);
+  if (op == Op::Pack64 || operands.size() != 2 || shader.operand(operands[1], 0) != condition) return no_value;
+  for (const Value select : operands) {
+    if (!b.as_constant(shader.operand(select, 1)) || !b.as_constant(shader.operand(select, 2))) return no_value;
+  }
+  const auto arm = [&](unsigned index) {
+    return b.emit(op, type, {shader.operand(operands[0], index), shader.operand(operands[1], index)}, {0, 0, flags});
+  };
+  const Value yes = arm(1);
+  return b.select(condition, yes, arm(2));
+}
+
+// x != y ? a : b is x == y ? b : a, which saves a comparison if the latter was made first.
+Value select_by_opposite(Builder& b, Values operands) {
+  constexpr std::array<std::array<Op, 2>, 3> opposites = {{{Op::IEq, Op::INe}, {Op::ILt, Op::IGe}, {Op::ULt, Op::UGe}}};
+  const Value condition = operands[0];
+  for (const auto& [one, other] : opposites) {
+    if (b[condition].op != one && b[condition].op != other) continue;
+    const Value opposite = b.find_comparison(b[condition].op == one ? other : one, b.shader().operand(condition, 0),
+                                             b.shader().operand(condition, 1));
+    if (opposite < condition) return b.select(opposite, operands[2], operands[1]);
+  }
+  return no_value;
+}
+
 }  // namespace
 
 Value apply_rules(Builder& builder, Op op, Type type, Values operands, uint8_t flags) {
@@ -189,7 +217,8 @@ Value apply_rules(Builder& builder, Op op, Type type, Values operands, uint8_t f
   std::array<Op, 3> ops{};
   for (size_t i = 0; i < operands.size(); ++i) ops[i] = builder.shader()[operands[i]].op;
   if (ops[0] == Op::Select || ops[1] == Op::Select) {
-    const Value folded = fold_through_select(builder, op, type, operands, flags);
+    const Value folded =
+        (ops[0] == ops[1] ? fold_through_selects : fold_through_select)(builder, op, type, operands, flags);
     if (folded != no_value) return folded;
   }
   const auto fits = [](Op wanted, Op found) { return wanted == Op::Count || wanted == found; };
@@ -205,7 +234,7 @@ Value apply_rules(Builder& builder, Op op, Type type, Values operands, uint8_t f
       return matcher.replace(rule);
     }
   }
-  return no_value;
+  return op == Op::Select ? select_by_opposite(builder, operands) : no_value;
 }
 
 }  // namespace fossilstat::builtin::ir

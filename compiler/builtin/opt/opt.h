@@ -33,6 +33,9 @@ void read_image_sizes(ir::Shader& shader);
 // Replaces a reduction or scan of a value that all lanes agree on by that value, or by a multiple of it.
 void fold_uniform_reductions(ir::Shader& shader);
 
+// Loads the dword around a byte or a word that all lanes share, which the scalar unit can do.
+void widen_scalar_loads(ir::Shader& shader);
+
 // Replaces short ifs by selections.
 void convert_ifs(ir::Shader& shader);
 

@@ -19,6 +19,7 @@ std::span<const Pass> passes() {
       {"if-convert", "replace short ifs by selections", true, convert_ifs},
       {"simplify", "remove dead code and control flow, and turn jumps into ifs", true, simplify},
       {"offsets", "gather the constants of an address where the access can hold them", true, gather_offsets},
+      {"scalar-bytes", "load uniform bytes and words with the scalar unit", true, widen_scalar_loads},
       {"expand", "write out division, 64-bit and narrow integers, and double roots", false, expand},
       {"hoist", "move invariant values out of loops, and common ones out of ifs", true, hoist},
       {"reload-uniforms", "load a uniform again rather than keep it where SGPRs run short", true, reload_uniforms},

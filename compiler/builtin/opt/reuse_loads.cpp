@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
 #include <tuple>
 
 #include "compiler/builtin/ir/rewriter.h"
@@ -12,8 +13,9 @@
 //   x = load p; ...; y = load p           ->     x = load p; ...; y = x
 //   store_shared p, a; y = load_shared p  ->     store_shared p, a; y = a
 //
-// A write or a barrier forgets all that is known of its space. Loads from buffers or images that nothing changes are
-// marked as free to move. Only those may use the scalar cache, which does not see vector stores.
+// A write or a barrier forgets what is known of its space, but for other offsets from the same address. Loads from
+// buffers or images that nothing changes are marked as free to move. Only those may use the scalar cache, which does
+// not see vector stores.
 namespace fossilstat::builtin::opt {
 namespace {
 
@@ -53,7 +55,7 @@ class LoadMatcher {
       const ir::Instr& instr = shader[value];
       const unsigned changed = instr.op == Op::Loop ? changed_in[value] : changed_spaces(instr, images_alias);
       for (unsigned space = 0; changed >> space != 0; ++space) {
-        if ((changed >> space & 1) != 0) known_[space].clear();
+        if ((changed >> space & 1) != 0) forget(known_[space], value);
       }
       if ((instr.flags & (ir::flag::coherent | ir::flag::reorder)) != 0) continue;
       // A store to a buffer may be out of bounds, and then reads back as zero.
@@ -70,6 +72,39 @@ class LoadMatcher {
     Value value;
     Value access;
   };
+
+  // The bytes that an access to a buffer, shared memory or scratch memory touches.
+  struct Place {
+    Value memory, base;
+    uint32_t offset, bytes;
+
+    bool is_apart_from(const Place& other) const {
+      return memory == other.memory && base == other.base && other.offset - offset >= bytes &&
+             offset - other.offset >= other.bytes;
+    }
+  };
+
+  std::optional<Place> place_of(Value access) const {
+    const ir::Instr& instr = shader_[access];
+    const bool is_buffer = instr.op == Op::LoadBuffer || instr.op == Op::StoreBuffer;
+    const bool is_local = instr.op == Op::LoadShared || instr.op == Op::StoreShared || instr.op == Op::LoadScratch ||
+                          instr.op == Op::StoreScratch;
+    if ((!is_buffer && !is_local) || (instr.flags & ir::flag::coherent) != 0) return std::nullopt;
+    const Sum sum = split_sum(shader_, shader_.operand(access, is_buffer ? 1 : 0));
+    const ir::Type type = instr.type == ir::no_type ? shader_[shader_.operands(access).back()].type : instr.type;
+    return Place{is_buffer ? shader_.operand(access, 0) : no_value, sum.base,
+                 static_cast<uint32_t>(sum.constant + instr.imm), type.bytes()};
+  }
+
+  void forget(std::map<Key, Known>& known, Value writer) const {
+    constexpr size_t most_kept = 64;  // Keeps the time linear.
+    const std::optional<Place> written = place_of(writer);
+    if (!written || known.size() > most_kept) return known.clear();
+    std::erase_if(known, [&](const auto& entry) {
+      const std::optional<Place> place = place_of(entry.second.access);
+      return !place || !place->is_apart_from(*written);
+    });
+  }
 
   void note_store(Value store) {
     const ir::Instr& instr = shader_[store];

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "compiler/builtin/opt/live_rewriter.h"
 #include "compiler/builtin/opt/opt.h"
 
@@ -5,6 +7,7 @@
 // that, so dead ifs, loops and cycles of phis go too.
 //
 //   if (c) { x = c ? a : b }                  ->     if (c) { x = a }
+//   if (c) { A }  if (c) { B }                ->     if (c) { A; B }
 //   loop { if (c) { A; break } B; break }     ->     if (c) { A } else { B }
 namespace fossilstat::builtin::opt {
 namespace {
@@ -15,7 +18,8 @@ constexpr unsigned max_assumption_depth = 4;
 
 class Simplifier : public LiveRewriter {
  public:
-  explicit Simplifier(const ir::Shader& shader) : LiveRewriter(shader), is_invariant_(shader.size()) {}
+  explicit Simplifier(const ir::Shader& shader)
+      : LiveRewriter(shader), is_invariant_(shader.size()), is_joined_(shader.size()) {}
 
  private:
   bool keeps_phi(Value phi) const override { return live[phi] != 0 && !is_invariant_[phi]; }
@@ -27,6 +31,49 @@ class Simplifier : public LiveRewriter {
     std::vector<Value> values = LiveRewriter::rewrite_arm(marker, opener);
     for (; assumed_.size() > outer; assumed_.pop_back()) map(assumed_.back().first, assumed_.back().second);
     return values;
+  }
+
+  Value end_of_if(Value marker) const { return in[in[marker].imm].imm; }
+
+  bool falls_through(Value marker) const { return !in.arm_jumps(in[marker].imm) && !in.arm_jumps(end_of_if(marker)); }
+
+  // The if that comes straight after this one and has its condition, or no_value.
+  Value next_on_same_condition(Value marker) const {
+    Value next = end_of_if(marker) + 1;
+    const auto is_idle = [&](Value value) {
+      return in[value].op == Op::Phi || in[value].is_leaf() || (live[value] == 0 && in[value].is_pure());
+    };
+    while (next < in.size() && is_idle(next)) ++next;
+    const bool joins = next < in.size() && in[next].op == Op::If && live[next] != 0 &&
+                       in.operand(next, 0) == in.operand(marker, 0) && falls_through(marker) && falls_through(next);
+    return joins ? next : no_value;
+  }
+
+  void rewrite_live_if(Value marker) override {
+    if (is_joined_[marker]) return;
+    if (next_on_same_condition(marker) == no_value) return LiveRewriter::rewrite_live_if(marker);
+    std::vector<Value> ifs;
+    for (Value each = marker; each != no_value; each = next_on_same_condition(each)) ifs.push_back(each);
+    const auto arms = [&](bool first) {
+      std::vector<Value> all;
+      for (const Value each : ifs) {
+        const std::vector<Value> values = rewrite_arm(each, first ? each : in[each].imm);
+        map_phis(end_of_if(each), values);
+        all.insert(all.end(), values.begin(), values.end());
+      }
+      return b.reachable() ? all : std::vector<Value>();
+    };
+    b.begin_if(operand(marker, 0));
+    b.begin_else(arms(true));
+    const std::vector<Value> merged = b.end_if(arms(false));
+    ir::Values rest = merged;
+    for (const Value each : ifs) {
+      is_joined_[each] = true;
+      if (!b.reachable()) continue;
+      const auto phis = live.begin() + end_of_if(each) + 1;
+      map_phis(end_of_if(each), rest);
+      rest = rest.subspan(std::count(phis, phis + in.phi_count(end_of_if(each)), 1));
+    }
   }
 
   void assume(Value condition, bool truth, unsigned depth) {
@@ -90,6 +137,7 @@ class Simplifier : public LiveRewriter {
   }
 
   std::vector<bool> is_invariant_;
+  std::vector<bool> is_joined_;                   // Of an if that has been written as part of one before it.
   std::vector<std::pair<Value, Value>> assumed_;  // A condition, and what it is mapped to outside the arm.
 };
 

@@ -6,12 +6,16 @@
 // Strength reduction of subgroup operations on a value that all lanes agree on. Reducing a whole wave takes a
 // dozen instructions.
 //
+//   broadcast(u, i)     ->     u
 //   subgroup_min(u)     ->     u
 //   subgroup_add(u)     ->     u * bit_count(ballot(true))
 namespace fossilstat::builtin::opt {
 namespace {
 
-bool is_reduction(const ir::Instr& instr) { return instr.op >= Op::Reduce && instr.op <= Op::ExclusiveScan; }
+bool reads_other_lanes(const ir::Instr& instr) {
+  return instr.op == Op::VoteAny || instr.op == Op::VoteAll ||
+         (instr.op >= Op::ReadFirst && instr.op <= Op::ExclusiveScan);
+}
 
 bool is_idempotent(Op op) { return (op >= Op::IMin && op <= Op::Or) || op == Op::FMin || op == Op::FMax; }
 
@@ -22,7 +26,9 @@ class ReductionFolder : public LiveRewriter {
  private:
   Value rewrite_live(Value old) override {
     const ir::Instr& instr = in[old];
-    if (!is_reduction(instr) || spread_[in.operand(old, 0)] == Spread::Divergent) return copy(old);
+    if (!reads_other_lanes(instr) || spread_[in.operand(old, 0)] == Spread::Divergent) return copy(old);
+    // Reading a lane of a VGPR also brings the value to the scalar unit, which a descriptor's index needs.
+    if (instr.op < Op::Reduce) return spread_[in.operand(old, 0)] == Spread::Scalar ? operand(old, 0) : copy(old);
     const auto applied = static_cast<Op>(instr.imm);
     if (is_idempotent(applied) && instr.op != Op::ExclusiveScan) return operand(old, 0);
     if (applied != Op::IAdd || (instr.op == Op::Reduce && instr.aux != wave_size)) return copy(old);
@@ -37,7 +43,7 @@ class ReductionFolder : public LiveRewriter {
 }  // namespace
 
 void fold_uniform_reductions(ir::Shader& shader) {
-  if (std::ranges::any_of(shader.instrs, is_reduction)) shader = ReductionFolder(shader).run();
+  if (std::ranges::any_of(shader.instrs, reads_other_lanes)) shader = ReductionFolder(shader).run();
 }
 
 }  // namespace fossilstat::builtin::opt
