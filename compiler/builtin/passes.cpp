@@ -28,6 +28,10 @@ void run_colours(Unit& unit) {
   if (unit.input.stage == Stage::Fragment) lower::export_fragment_outputs(unit.shader, unit.program);
 }
 
+void run_move(Unit& unit) {
+  if (unit.linked_vertex != nullptr) lower::move_varyings(unit.linked_vertex->shader, unit.shader);
+}
+
 void run_link(Unit& unit) {
   if (unit.linked_vertex == nullptr) return;
   lower::link_varyings(unit.linked_vertex->shader, unit.shader);
@@ -74,6 +78,7 @@ std::vector<Pass> list_passes() {
       {"locals", "put indexed variables in registers, tables or scratch memory", false, on_unit(lower::lower_locals)});
 
   table.push_back({"colours", "export a fragment's outputs in the attachments' formats", false, run_colours});
+  table.push_back({"move-varyings", "compute for each vertex what need not be for each fragment", true, run_move});
   table.push_back({"link-varyings", "drop unused, constant and repeated varyings, and pack the rest", true, run_link});
   table.push_back({"interface", "fetch attributes, and export and interpolate varyings", false, run_interface});
   table.push_back({"descriptors", "bring descriptors with vector indices into scalar registers", false,

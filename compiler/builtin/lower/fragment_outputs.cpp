@@ -2,6 +2,7 @@
 #include "compiler/builtin/lower/formats.h"
 #include "compiler/builtin/lower/lower.h"
 #include "compiler/builtin/lower/outputs.h"
+#include "compiler/builtin/opt/analysis.h"
 
 namespace fossilstat::builtin::lower {
 namespace {
@@ -61,8 +62,10 @@ class FragmentExporter : public ir::Rewriter {
       out.info.colour_exports[location] = plan.form;
       ++out.info.output_count;
     }
-    if (exports.empty()) exports.push_back({isa::export_target::null});
-    exports.back().bits |= ir::ExportDone | ir::ExportValidMask;
+    // With nothing to export, the hardware needs to hear from a wave only which pixels it killed.
+    if (exports.empty() && (opt::contains(out, Op::Terminate) || opt::contains(out, Op::Demote)))
+      exports.push_back({isa::export_target::null});
+    if (!exports.empty()) exports.back().bits |= ir::ExportDone | ir::ExportValidMask;
     for (const PendingExport& each : exports) each.emit(b);
     return std::move(out);
   }

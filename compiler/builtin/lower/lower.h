@@ -13,6 +13,9 @@ void lower_locals(ir::Shader& shader);
 // Turns a fragment shader's outputs into exports, in the attachments' formats.
 void export_fragment_outputs(ir::Shader& fragment, const ProgramInput& program);
 
+// Has the stage before compute what it can of the fragment shader's values, and reads uniform varyings as flat.
+void move_varyings(ir::Shader& producer, ir::Shader& fragment);
+
 // Gives the fragment shader the constants that the vertex shader would send, reads equal varyings once, and chooses
 // packed parameters for the rest.
 void link_varyings(ir::Shader& vertex, ir::Shader& fragment);

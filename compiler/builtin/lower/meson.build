@@ -4,6 +4,7 @@ builtin_lower_lib = static_library(
   'formats.cpp',
   'fragment_outputs.cpp',
   'locals.cpp',
+  'move_varyings.cpp',
   'outputs.cpp',
   'push_constants.cpp',
   'varyings.cpp',

@@ -204,7 +204,10 @@ class Draw {
     launcher_.start(wave, info, live, emulator::low_bits(pixels.size()),
                     [&](Argument argument, unsigned lane) { return pixel_argument(argument, pixels[lane]); });
     group.run();
-    if (!wave.exported_done) throw Fault("the fragment shader ends with no export that says `done`");
+    if (wave.exports.empty() && !wave.exported_done)
+      wave.valid_pixels = live;
+    else if (!wave.exported_done)
+      throw Fault("the fragment shader ends with no export that says `done`");
     // The hardware knows which pixels were covered, so helper lanes may export.
     emulator::for_lanes(wave.valid_pixels & live, [&](unsigned lane) { write_pixel(wave, lane, pixels[lane]); });
   }

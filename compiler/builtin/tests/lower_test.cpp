@@ -109,7 +109,8 @@ class Varyings : public testing::Test {
 };
 
 TEST_F(Varyings, LinkedStagesShareOnlyWhatMustTravel) {
-  const std::vector<CompiledShader> shaders = compile_program(program, {.validate = true});
+  const std::vector<CompiledShader> shaders =
+      compile_program(program, {.disabled_passes = {"move-varyings"}, .validate = true});
   for (const CompiledShader& shader : shaders) {
     ASSERT_EQ(shader.info.parameters.size(), 2);
     EXPECT_EQ(shader.info.parameters[0].varyings, (std::array<uint8_t, 4>{4, 6, 9, no_varying}));
@@ -120,7 +121,8 @@ TEST_F(Varyings, LinkedStagesShareOnlyWhatMustTravel) {
 }
 
 TEST_F(Varyings, UnlinkedStagesKeepWholeLocations) {
-  const std::vector<CompiledShader> disabled = compile_program(program, {.disabled_passes = {"link-varyings"}});
+  const std::vector<CompiledShader> disabled =
+      compile_program(program, {.disabled_passes = {"move-varyings", "link-varyings"}});
   EXPECT_EQ(disabled[0].info.output_count, 4);
   EXPECT_EQ(disabled[1].info.input_count, 3);
   program.link_stages = false;

@@ -7,6 +7,7 @@ test(
     'lower_test.cpp',
     'malformed_test.cpp',
     'modules.cpp',
+    'motion_test.cpp',
     'pipeline_test.cpp',
     'spirv_test.cpp',
     dependencies: [builtin_proof_dep, test_dep],

@@ -60,6 +60,13 @@ TEST_P(Optimisation, ChangesItsShaderAndNotTheResults) {
 
 INSTANTIATE_TEST_SUITE_P(, Optimisation, testing::ValuesIn(five_optimisations));
 
+TEST(MoveVaryings, IsRightWithoutPacking) {
+  Trial trial(lavapipe(), written_scene("moved_varyings.frag"));
+  const auto moved = compile_scene(trial.scene(), without({"link-varyings"}));
+  EXPECT_FALSE(moved[1].code == compile_scene(trial.scene(), without({"link-varyings", "move-varyings"}))[1].code);
+  EXPECT_EQ(trial.check(moved), "");
+}
+
 TEST(Scene, NeedsAWholePipeline) {
   const auto alone = [] { make_scene(std::array{read_source(shader_folder() / "discards.frag")}); };
   EXPECT_CONTAINS(error_of(alone), "a .vert and then a .frag");
