@@ -33,8 +33,10 @@ StageInput read_stage(const VkPipelineShaderStageCreateInfo& stage) {
   StageInput input{stage_of(stage), listed(module.pCode, module.codeSize / sizeof(uint32_t)), stage.pName};
   if (const auto* required = find_in_chain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
           stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO)) {
-    input.subgroup_size = required->requiredSubgroupSize;
+    input.required_subgroup_size = required->requiredSubgroupSize;
   }
+  input.allows_varying_subgroup_size =
+      (stage.flags & VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT) != 0;
   const VkSpecializationInfo* constants = stage.pSpecializationInfo;
   if (constants == nullptr || constants->pData == nullptr) return input;
   for (const VkSpecializationMapEntry& entry : listed(constants->pMapEntries, constants->mapEntryCount)) {

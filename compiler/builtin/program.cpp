@@ -27,7 +27,7 @@ bool is_listed(const std::vector<std::string>& names, std::string_view name) {
 }
 
 std::string text_of(const Unit& unit) {
-  if (unit.form == Unit::Form::Binary) return isa::disassemble(unit.binary.code);
+  if (unit.form == Unit::Form::Binary) return isa::disassemble(unit.binary.code, unit.machine.info.target.wave_size);
   return unit.form == Unit::Form::Machine ? mir::to_text(unit.machine) : ir::print(unit.shader);
 }
 
@@ -59,9 +59,10 @@ void keep_listing(const Unit& unit, const std::string& name, Listings& listings)
 
 CompiledShader take_result(Unit& unit, Listings listings, bool keep_assembly) {
   backend::Binary& binary = unit.binary;
+  const unsigned wave_size = unit.machine.info.target.wave_size;
   ShaderStats stats{std::string(name_of(unit.input.stage)), wave_size, std::move(binary.statistics),
                     std::move(listings)};
-  if (keep_assembly) stats.listings.push_back({assembly_listing, isa::disassemble(binary.code)});
+  if (keep_assembly) stats.listings.push_back({assembly_listing, isa::disassemble(binary.code, wave_size)});
   return {std::move(unit.machine.info), std::move(binary.code), binary.vgpr_count, binary.scratch_bytes_per_lane,
           std::move(stats)};
 }

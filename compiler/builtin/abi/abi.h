@@ -8,13 +8,13 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/builtin/abi/target.h"
 #include "compiler/rdna/isa/instruction.h"
 
 // What a compiled shader and the driver that would launch it agree on. docs/builtin-abi.md is the whole account.
 namespace fossilstat::builtin {
 
 namespace isa = rdna::isa;
-inline constexpr uint32_t wave_size = 64;
 
 enum class Stage : uint8_t { Vertex, Fragment, Compute };
 
@@ -135,6 +135,7 @@ struct FloatMode {
 // What a driver must know of a shader besides its code.
 struct ShaderInfo {
   Stage stage = Stage::Compute;
+  Target target = wave64;
   FloatMode float_mode;
   ArgumentLayout arguments;            // filled by instruction selection
   uint32_t scratch_bytes = 0;          // of each lane, for arrays; spills go after them

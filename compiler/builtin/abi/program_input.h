@@ -22,7 +22,8 @@ struct StageInput {
   std::span<const uint32_t> spirv;  // not owned
   std::string entry_point = "main";
   std::vector<Specialization> specializations;
-  uint32_t subgroup_size = wave_size;  // that the pipeline asks for
+  uint32_t required_subgroup_size = 0;  // 0: the compiler chooses
+  bool allows_varying_subgroup_size = false;
 };
 
 struct DescriptorBinding {

@@ -73,7 +73,7 @@ class AssignmentSearch {
   void try_orders(Bundles& bundles, bool vector_file, int goal) {
     constexpr int attempts = 3;
     int& fewest = best_.used.in(vector_file);
-    Placer placer(bundles.all(), vector_file, ranges_.position_count());
+    Placer placer(program_.info.target, bundles.all(), vector_file, ranges_.position_count());
     for (int attempt = 0; attempt < attempts && fewest > goal; ++attempt) {
       const int used = placer.run(goal);
       if (cost(vector_file, used) >= cost(vector_file, fewest)) continue;
@@ -85,7 +85,7 @@ class AssignmentSearch {
 
   // More VGPRs are no worse until they cost a wave.
   int cost(bool vector_file, int used) const {
-    const bool overflows = used + program_.usage.vgprs_set_aside() > static_cast<int>(allocatable_vgprs);
+    const bool overflows = used + program_.usage.vgprs_set_aside() > static_cast<int>(program_.info.target.vgprs);
     return !vector_file || overflows || program_.usage.vgpr_limit != 0 ? used : vgprs_at_same_occupancy(program_, used);
   }
 

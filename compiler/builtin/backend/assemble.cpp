@@ -1,6 +1,5 @@
 #include "compiler/builtin/backend/backend.h"
 #include "compiler/builtin/backend/jumps.h"
-#include "compiler/builtin/backend/occupancy.h"
 #include "compiler/builtin/backend/statistics.h"
 #include "compiler/rdna/isa/encoding.h"
 
@@ -80,7 +79,8 @@ class Assembler {
 }  // namespace
 
 Binary assemble(Program& program) {
-  Binary binary{Assembler(program).run(), round_up(std::max<unsigned>(program.usage.vgprs, 1), vgpr_granule),
+  Binary binary{Assembler(program).run(),
+                round_up(std::max<unsigned>(program.usage.vgprs, 1), program.info.target.vgpr_granule),
                 round_up(program.info.scratch_bytes, 4) + 4 * program.usage.vgpr_slots};
   binary.statistics = count_statistics(program, binary);
   return binary;

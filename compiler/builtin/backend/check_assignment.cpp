@@ -35,9 +35,9 @@ class AssignmentChecker {
         Reg& home = homes_[operand.id()];
         if (!home.present()) home = operand.reg;
         require_here(home == operand.reg, "a temp stays in one place", operand);
-        const unsigned file = operand.is_vgpr()
-                                  ? (usage.vgprs != 0 ? usage.vgprs : allocatable_vgprs) - usage.vgprs_set_aside()
-                                  : allocatable_sgprs;
+        const unsigned file =
+            operand.is_vgpr() ? (usage.vgprs != 0 ? usage.vgprs : program_.info.target.vgprs) - usage.vgprs_set_aside()
+                              : program_.info.target.sgprs;
         const bool in_vcc = home.code >= isa::vcc.code && home.code + operand.dwords() <= isa::vcc.code + 2U;
         require_here(home.is_vgpr() == operand.is_vgpr() && (in_vcc || home.index() + operand.dwords() <= file),
                      "a temp lies inside its file", operand);

@@ -162,9 +162,11 @@ void Bundles::note_preferences(const Instruction& instruction) {
         bundle.hint = Reg{static_cast<uint16_t>(source.reg.code - offset)};
     });
   } else if (instruction.is(Format::Vopc) || instruction.is(Format::Vop2)) {
-    for (const auto list : {instruction.defs, instruction.operands})
-      if (list.back().is_temp() && list.back().rc == mir::lane_mask)
-        bundles_[find(list.back().id()).host].likes_vcc = true;
+    const auto prefer_vcc = [&](const Operand& mask) {
+      if (mask.is_temp()) bundles_[find(mask.id()).host].likes_vcc = true;
+    };
+    if (instruction.is(Format::Vopc) || instruction.has(isa::flag::carry_out)) prefer_vcc(instruction.defs.back());
+    if (isa::info(instruction.op).sources[2] == isa::Type::Mask) prefer_vcc(instruction.operands[2]);
   }
 }
 

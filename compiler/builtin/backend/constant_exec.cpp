@@ -1,7 +1,7 @@
 #include "compiler/builtin/backend/structure.h"
 
 // Marks the ifs and loops that every lane of the wave reaches. The mask is known there, so exec-masks need not keep it
-// in a pair of SGPRs:
+// in SGPRs:
 //
 //   saved = s_and_saveexec c; ...; exec = saved     ->     exec = c; ...; exec = -1
 //
@@ -26,7 +26,8 @@ void mark_full_exec(const Nodes& nodes) {
 
 // Only a compute shader has all its lanes for certain, and only if its last wave is full.
 void mark_constant_exec(Program& program) {
-  if (program.info.stage != Stage::Compute || program.info.workgroup_invocations() % wave_size != 0) return;
+  if (program.info.stage != Stage::Compute || program.info.workgroup_invocations() % program.info.target.wave_size != 0)
+    return;
   mark_full_exec(read_structure(program).nodes);
 }
 

@@ -24,11 +24,9 @@
 namespace fossilstat::builtin::backend {
 namespace {
 
-using mir::exec_mask;
-
 class ControlFlowLowering {
  public:
-  explicit ControlFlowLowering(Program& program) : code_(program, open_block_) {}
+  explicit ControlFlowLowering(Program& program) : code_(program, open_block_), masks_(program.masks()) {}
 
   void run(Arm& top) {
     const auto needs_quads = [](const Node& node) {
@@ -80,10 +78,10 @@ class ControlFlowLowering {
   bool hides_helpers(const Instruction& instruction) const {
     return real_lanes_ && (instruction.is(Format::Exp) ? !exports_take_helpers_ : excludes_helpers(instruction));
   }
-  void set_exec(Operand mask) { code_.emit(Pseudo::Copy, {exec_mask}, {mask}); }
+  void set_exec(Operand mask) { code_.emit(Pseudo::Copy, {masks_.exec}, {mask}); }
   Operand save_exec(const Node& node) {
-    if (node.instruction->full_exec) return mir::all_lanes;
-    return saved_exec_ ? saved_exec_ : code_.copy(mir::lane_mask, exec_mask);
+    if (node.instruction->full_exec) return masks_.all;
+    return saved_exec_ ? saved_exec_ : code_.copy(masks_.rc, masks_.exec);
   }
 
   // With whole quads, Start turns the helpers on and has the mask without them as its last definition.
@@ -91,14 +89,14 @@ class ControlFlowLowering {
     std::vector<Operand> defs;
     if (!nodes.empty() && nodes[0].is(Pseudo::Start))
       defs.assign(nodes[0].instruction->defs.begin(), nodes[0].instruction->defs.end());
-    if (whole_quads) defs.emplace_back(real_lanes_ = code_.temp(mir::lane_mask));
+    if (whole_quads) defs.emplace_back(real_lanes_ = code_.temp(masks_.rc));
     code_.emit(Pseudo::Start, defs, {}).whole_quads = whole_quads;
   }
 
   // The hardware waits for an export from every wave, and takes exec for the pixels that survive.
   void early_exit() {
     code_.bind(early_exit_);
-    if (exits_with_helpers_) set_exec(mir::no_lanes);
+    if (exits_with_helpers_) set_exec(masks_.none);
     Instruction& null = code_.emit(Op::exp, {}, {mir::absent, mir::absent, mir::absent, mir::absent});
     null.mods = {.target = isa::export_target::null, .done = true, .valid_mask = true};
     code_.emit(Op::s_endpgm);
@@ -117,13 +115,13 @@ class ControlFlowLowering {
       case Pseudo::Shuffle: return lower_shuffle(code_, instruction);
       case Pseudo::IsHelper:
         if (real_lanes_)
-          code_.emit(Op::s_not_b64, {instruction.defs[0]}, {real_lanes_});
+          code_.emit(masks_.s_not, {instruction.defs[0]}, {real_lanes_});
         else
-          code_.emit(Pseudo::Copy, {instruction.defs[0]}, {mir::no_lanes});
+          code_.emit(Pseudo::Copy, {instruction.defs[0]}, {masks_.none});
         return;
       default: break;
     }
-    const Temp saved = hides_helpers(instruction) ? code_.value(Op::s_and_saveexec_b64, {real_lanes_}) : Temp();
+    const Temp saved = hides_helpers(instruction) ? code_.value(masks_.s_and_saveexec, {real_lanes_}) : Temp();
     code_.append(&instruction);
     if (saved) set_exec(saved_exec_ = saved);
   }
@@ -144,8 +142,9 @@ class ControlFlowLowering {
 
   Operand condition_as_mask(const Node& node) {
     const Operand value = condition(node);
-    if (value.is_constant()) return value.bits != 0 ? mir::all_lanes : mir::no_lanes;
-    return value.rc == mir::lane_mask ? value : code_.value(Op::s_cselect_b64, {mir::all_lanes, mir::no_lanes, value});
+    if (value.is_constant()) return value.bits != 0 ? masks_.all : masks_.none;
+    return node.instruction->has_mask_condition() ? value
+                                                  : code_.value(masks_.s_cselect, {masks_.all, masks_.none, value});
   }
 
   // The v_cmpx that keeps the lanes where the node's condition is `wanted`, or none.
@@ -160,20 +159,20 @@ class ControlFlowLowering {
     const Temp saved = std::exchange(saved_exec_, {});
     if (const Op cmpx = fused_opcode(node, wanted); cmpx != Op::none) {
       node.comparison->op = cmpx;
-      node.comparison->defs[0] = exec_mask;
+      node.comparison->defs[0] = masks_.exec;
       code_.append(node.comparison);
     } else if (wanted && node.instruction->full_exec) {
       set_exec(condition(node));
     } else {
-      code_.emit(wanted ? Op::s_and_b64 : Op::s_andn2_b64, {exec_mask},
-                 {saved ? saved : exec_mask, condition_as_mask(node)});
+      code_.emit(wanted ? masks_.s_and : masks_.s_andn2, {masks_.exec},
+                 {saved ? saved : masks_.exec, condition_as_mask(node)});
     }
   }
 
   // The same, and returns exec as it was.
   Operand narrow_and_save(const Node& node, bool wanted) {
     if (!node.instruction->full_exec && !saved_exec_ && fused_opcode(node, wanted) == Op::none)
-      return code_.value(wanted ? Op::s_and_saveexec_b64 : Op::s_andn1_saveexec_b64, {condition(node)});
+      return code_.value(wanted ? masks_.s_and_saveexec : masks_.s_andn1_saveexec, {condition(node)});
     const Operand saved = save_exec(node);
     narrow_exec(node, wanted);
     return saved;
@@ -181,7 +180,7 @@ class ControlFlowLowering {
 
   // The same, and returns the lanes that were turned off.
   Temp narrow_and_split(const Node& node, bool wanted) {
-    return code_.value(Op::s_andn2_b64, {narrow_and_save(node, wanted), exec_mask});
+    return code_.value(masks_.s_andn2, {narrow_and_save(node, wanted), masks_.exec});
   }
 
   void skip_if_empty() {
@@ -193,7 +192,7 @@ class ControlFlowLowering {
 
   void kill(const Node& node) {
     if (before_kill_)
-      code_.emit(Op::s_andn2_b64, {exec_mask}, {std::exchange(before_kill_, {}), condition_as_mask(node)});
+      code_.emit(masks_.s_andn2, {masks_.exec}, {std::exchange(before_kill_, {}), condition_as_mask(node)});
     else
       narrow_exec(node, false);
     skip_if_empty();
@@ -202,13 +201,13 @@ class ControlFlowLowering {
   void kill_among_helpers(const Node& node) {
     Operand lanes = condition_as_mask(node);
     if (scope_.end != &early_exit_)
-      lanes = lanes == mir::all_lanes ? exec_mask : code_.value(Op::s_and_b64, {lanes, exec_mask});
-    code_.emit(Op::s_andn2_b64, {real_lanes_, scc_flag}, {real_lanes_, lanes});
+      lanes = lanes == masks_.all ? masks_.exec : code_.value(masks_.s_and, {lanes, masks_.exec});
+    code_.emit(masks_.s_andn2, {real_lanes_, scc_flag}, {real_lanes_, lanes});
     code_.jump(Op::s_cbranch_scc0, early_exit_, {scc_flag});
     exits_with_helpers_ = true;
     code_.start_block();
     if (node.is(Pseudo::Demote)) return;
-    code_.emit(Op::s_andn2_b64, {exec_mask}, {exec_mask, lanes});
+    code_.emit(masks_.s_andn2, {masks_.exec}, {masks_.exec, lanes});
     skip_if_empty();
   }
 
@@ -277,13 +276,13 @@ class ControlFlowLowering {
     divergent_arm(first, phis, true, first_entry, second.nodes.empty() ? end : first_end, end);
     if (!second.nodes.empty()) {
       if (loses_lanes)
-        set_exec(std::exchange(others, code_.copy(mir::lane_mask, exec_mask)));
+        set_exec(std::exchange(others, code_.copy(masks_.rc, masks_.exec)));
       else
-        code_.emit(Op::s_andn2_b64, {exec_mask}, {others, exec_mask});
+        code_.emit(masks_.s_andn2, {masks_.exec}, {others, masks_.exec});
       divergent_arm(second, phis, false, second_entry, end, end);
     }
     if (loses_lanes && first.falls_through)
-      code_.emit(Op::s_or_b64, {exec_mask}, {exec_mask, others});
+      code_.emit(masks_.s_or, {masks_.exec}, {masks_.exec, others});
     else
       set_exec(others);
     if (others.is_temp()) saved_exec_ = loses_lanes && first.falls_through ? Temp() : others.temp();
@@ -303,11 +302,11 @@ class ControlFlowLowering {
 
   void jump(const Node& node) {
     Label& target = leave_iteration(node);
-    if (const Temp tally = tally_of(node)) code_.emit(Op::s_or_b64, {tally}, {tally, exec_mask});
+    if (const Temp tally = tally_of(node)) code_.emit(masks_.s_or, {tally}, {tally, masks_.exec});
     code_.send_lanes(target, true);
     if (!node.divergent) return code_.jump(Op::s_branch, target);
     if (scope_.ends_here) return;
-    if (scope_.reads_exec) set_exec(mir::no_lanes);
+    if (scope_.reads_exec) set_exec(masks_.none);
     code_.jump(Op::s_branch, *scope_.end);
   }
 
@@ -317,13 +316,13 @@ class ControlFlowLowering {
     const Temp tally = tally_of(jump);
     if (jump.divergent) {
       if (tally)
-        code_.emit(Op::s_or_b64, {tally}, {tally, narrow_and_split(node, !taken_when)});
+        code_.emit(masks_.s_or, {tally}, {tally, narrow_and_split(node, !taken_when)});
       else
         narrow_exec(node, !taken_when);
       code_.jump(Op::s_cbranch_execz, *scope_.end);
     } else {
       const Operand flag = condition(node);
-      if (tally) code_.emit(Op::s_or_b64, {tally}, {tally, lanes_if(flag, taken_when)});
+      if (tally) code_.emit(masks_.s_or, {tally}, {tally, lanes_if(flag, taken_when)});
       code_.jump(taken_when ? Op::s_cbranch_scc1 : Op::s_cbranch_scc0, target, {flag});
     }
     code_.send_lanes(target, false);
@@ -331,8 +330,8 @@ class ControlFlowLowering {
   }
 
   Temp lanes_if(Operand flag, bool wanted) {
-    return code_.value(Op::s_cselect_b64,
-                       {wanted ? exec_mask : mir::no_lanes, wanted ? mir::no_lanes : exec_mask, flag});
+    return code_.value(masks_.s_cselect,
+                       {wanted ? masks_.exec : masks_.none, wanted ? masks_.none : masks_.exec, flag});
   }
 
   void loop(Node& node) {
@@ -343,20 +342,20 @@ class ControlFlowLowering {
     state.exit_phis.start_empty();
     Operand after;  // exec after the loop, unless the wave leaves as one
     if (construct.divergent_break && removes_lanes(construct))
-      after = state.broken = code_.copy(mir::lane_mask, mir::no_lanes);
+      after = state.broken = code_.copy(masks_.rc, masks_.none);
     else if (construct.divergent_break)
       after = save_exec(node);
 
     ++code_.depths.loops;
     const BlockId header = code_.start_block();
     state.header_phis.read();
-    if (construct.divergent_continue) state.continued = code_.copy(mir::lane_mask, mir::no_lanes);
+    if (construct.divergent_continue) state.continued = code_.copy(masks_.rc, masks_.none);
     Loop* outer = std::exchange(loop_, &state);
     lower(construct.arms[0], state.continued ? Scope{&state.latch} : Scope{&state.exit, after.is_absent()});
     loop_ = outer;
 
     code_.bind(state.latch);
-    if (state.continued) code_.emit(Op::s_or_b64, {exec_mask}, {exec_mask, state.continued});
+    if (state.continued) code_.emit(masks_.s_or, {masks_.exec}, {masks_.exec, state.continued});
     code_.jump_back(state.continued ? Op::s_cbranch_execnz : Op::s_branch, header);
     --code_.depths.loops;
     code_.bind(state.exit);
@@ -368,6 +367,7 @@ class ControlFlowLowering {
 
   Block open_block_;
   GraphBuilder code_;
+  const mir::LaneMasks& masks_;
   Label early_exit_;
   Scope scope_{&early_exit_};
   Loop* loop_ = nullptr;

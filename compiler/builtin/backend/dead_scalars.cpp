@@ -32,8 +32,8 @@ class LiveScalars {
   void step_back_over(const Instruction& instruction) {
     bits_ &= ~written_by(instruction);
     for (const Operand& operand : instruction.operands) bits_ |= bits_of(operand);
-    if (instruction.has(isa::flag::reads_exec)) bits_ |= bits_of(mir::exec_mask);
-    if (instruction.has(isa::flag::reads_vcc)) bits_ |= bits_of(mir::physical(isa::vcc, 2));
+    if (instruction.has(isa::flag::reads_exec)) bits_ |= bits_of(mir::lane_masks(instruction.wave_size).exec);
+    if (instruction.has(isa::flag::reads_vcc)) bits_ |= bits_of(mir::physical(isa::vcc, instruction.wave_size / 32));
   }
 
  private:
@@ -47,7 +47,7 @@ class LiveScalars {
   static Bits written_by(const Instruction& instruction) {
     Bits bits;
     for (const Operand& def : instruction.defs) bits |= bits_of(def);
-    if (instruction.has(isa::flag::writes_exec)) bits |= bits_of(mir::exec_mask);
+    if (instruction.has(isa::flag::writes_exec)) bits |= bits_of(mir::lane_masks(instruction.wave_size).exec);
     if (instruction.has(isa::flag::writes_scc)) bits |= bits_of(scc_flag);
     return bits;
   }

@@ -1,6 +1,5 @@
 #include "compiler/builtin/backend/lower.h"
 
-#include "compiler/builtin/backend/occupancy.h"
 #include "core/error.h"
 
 // Expands each pseudo instruction into hardware instructions, once its registers are known.
@@ -30,8 +29,9 @@ void lower_start(Builder& builder, const Instruction& start) {
   const Program& program = builder.program();
   if (program.info.scratch_bytes != 0 || program.usage.vgpr_slots != 0) point_at_scratch(builder);
   if (!start.whole_quads) return;
-  builder.emit(Op::s_mov_b64, {start.defs.back()}, {mir::exec_mask}).resolves_copy = true;
-  builder.emit(Op::s_wqm_b64, {mir::exec_mask}, {mir::exec_mask});
+  const mir::LaneMasks& masks = builder.masks();
+  builder.emit(masks.s_mov, {start.defs.back()}, {masks.exec}).resolves_copy = true;
+  builder.emit(masks.s_wqm, {masks.exec}, {masks.exec});
 }
 
 // The waits are requests, of which insert_waits keeps what is needed. A workgroup can span two compute units, each
@@ -39,7 +39,7 @@ void lower_start(Builder& builder, const Instruction& start) {
 void lower_barrier(Builder& builder, const Instruction& barrier) {
   const int32_t bits = barrier.mods.offset;
   const ShaderInfo& info = builder.program().info;
-  const bool has_other_waves = info.stage == Stage::Compute && info.workgroup_invocations() > wave_size;
+  const bool has_other_waves = info.stage == Stage::Compute && info.workgroup_invocations() > info.target.wave_size;
   const bool is_device = (bits & mir::barrier::device) != 0;
   const bool is_seen = is_device || ((bits & mir::barrier::workgroup) != 0 && has_other_waves);
   const bool global = is_seen && (barrier.storage & mir::storage::global) != 0;
@@ -59,6 +59,7 @@ void lower_barrier(Builder& builder, const Instruction& barrier) {
 // SGPRs go to the lanes of the last VGPRs.
 void lower_sgpr_spill(Builder& builder, const Operand& value, unsigned slot, bool is_store) {
   const mir::Usage& usage = builder.program().usage;
+  const unsigned wave_size = builder.program().info.target.wave_size;
   for (unsigned i = 0; i < value.dwords(); ++i) {
     const Operand sgpr = physical(value.reg + i), lane = mir::constant((slot + i) % wave_size);
     const Operand vgpr = physical(isa::vgpr(usage.vgprs - usage.spill_vgprs + (slot + i) / wave_size));

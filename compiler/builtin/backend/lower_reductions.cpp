@@ -12,7 +12,7 @@
 //
 // A reduction is a butterfly, and a scan is Hillis and Steele's within each row. Both run on every lane of the wave,
 // with the identity in those that were inactive. DPP reaches across a row of 16 lanes, v_permlanex16 across two rows,
-// and only v_readlane across the halves of the wave.
+// and only v_readlane across the halves of a wave of 64.
 namespace fossilstat::builtin::backend {
 namespace {
 
@@ -53,6 +53,7 @@ class WaveReducer {
  public:
   WaveReducer(Builder& builder, const Instruction& instruction, Reg workspace)
       : builder_(builder),
+        masks_(builder.masks()),
         instruction_(instruction),
         combiner_(combiner_of(instruction.reduction, instruction.reduction_bits)),
         dwords_(instruction.defs[0].dwords()),
@@ -61,8 +62,8 @@ class WaveReducer {
         scalar_(instruction.defs[1].reg) {}
 
   void run() {
-    const Operand saved = physical(spare_sgprs, 2);
-    builder_.emit(Op::s_or_saveexec_b64, {saved}, {mir::all_lanes});
+    const Operand saved = physical(spare_sgprs, masks_.rc.dwords);
+    builder_.emit(masks_.s_or_saveexec, {saved}, {masks_.all});
     for (unsigned i = 0; i < dwords_; ++i) {
       const Operand& source = instruction_.operands[0];
       builder_.emit(Op::v_cndmask_b32, {physical(total_ + i)},
@@ -73,11 +74,11 @@ class WaveReducer {
       reduce();
     else
       scan();
-    builder_.emit(Op::s_mov_b64, {mir::exec_mask}, {saved});
+    builder_.emit(masks_.s_mov, {masks_.exec}, {saved});
 
     const Reg result = instruction_.defs[0].reg;
-    const bool is_in_last_lane = instruction_.pseudo == Pseudo::Reduce && instruction_.cluster_size == wave_size;
-    if (is_in_last_lane) read_lane(result.is_vgpr() ? scalar_ : result, wave_size - 1);
+    const bool is_in_last_lane = instruction_.reduces_wave();
+    if (is_in_last_lane) read_lane(result.is_vgpr() ? scalar_ : result, instruction_.wave_size - 1);
     for (unsigned i = 0; i < dwords_ && result.is_vgpr(); ++i)
       builder_.emit(Op::v_mov_b32, {physical(result + i)}, {physical((is_in_last_lane ? scalar_ : total_) + i)});
   }
@@ -93,7 +94,7 @@ class WaveReducer {
     if (instruction_.cluster_size < 32) return;
     fetch_from_other_row();
     combine(other_);
-    if (instruction_.cluster_size < wave_size) return;
+    if (instruction_.cluster_size == 32 || instruction_.wave_size == 32) return;
     read_lane(scalar_, 31);
     combine(scalar_);
   }
@@ -101,17 +102,18 @@ class WaveReducer {
   void scan() {
     for (const unsigned distance : {1, 2, 4, 8}) combine_within_row(isa::dpp::row_shr + distance, true);
     fetch_from_other_row();
-    for (const Reg half : {isa::exec, isa::exec_hi})
-      builder_.emit(Op::s_bfm_b32, {physical(half)}, {constant(16), constant(16)});
+    for (unsigned half = 0; half < masks_.rc.dwords; ++half)
+      builder_.emit(Op::s_bfm_b32, {physical(isa::exec + half)}, {constant(16), constant(16)});
     combine(other_);
+    if (instruction_.wave_size == 32) return;
     read_lane(scalar_, 31);
-    builder_.emit(Op::s_bfm_b64, {mir::exec_mask}, {constant(32), constant(32)});
+    builder_.emit(Op::s_bfm_b64, {masks_.exec}, {constant(32), constant(32)});
     combine(scalar_);
   }
 
   void shift_up_one_lane() {
     fetch_within_row(isa::dpp::row_shr + 1, true);
-    for (const unsigned first_of_row : {16, 32, 48}) {
+    for (unsigned first_of_row = 16; first_of_row < instruction_.wave_size; first_of_row += 16) {
       read_lane(scalar_, first_of_row - 1);
       for (unsigned i = 0; i < dwords_; ++i)
         builder_.emit(Op::v_writelane_b32, {physical(other_ + i)},
@@ -160,7 +162,7 @@ class WaveReducer {
   // total = value OP total
   void combine(Reg value) {
     const Op op = combiner_.op;
-    const Operand low = physical(total_), high = physical(total_ + 1), mask = physical(scalar_ + 2, 2);
+    const Operand low = physical(total_), high = physical(total_ + 1), mask = physical(scalar_ + 2, masks_.rc.dwords);
     const Operand value_low = physical(value), value_high = physical(value + 1);
     if (isa::dwords(isa::info(op).result) == dwords_ && !isa::info(op).has(isa::flag::scalar_result)) {
       builder_.emit(op, {physical(total_, dwords_)}, {physical(value, dwords_), physical(total_, dwords_)});
@@ -186,6 +188,7 @@ class WaveReducer {
   }
 
   Builder& builder_;
+  const mir::LaneMasks& masks_;
   const Instruction& instruction_;
   const Combiner combiner_;
   const unsigned dwords_;

@@ -12,22 +12,19 @@ unsigned resident_waves(const ShaderInfo& info, unsigned vgprs) {
   unsigned lds_per_wave = 0;
   if (info.stage == Stage::Fragment) lds_per_wave = round_up(info.parameters.size() * bytes_per_attribute, lds_granule);
   if (info.stage == Stage::Compute)
-    lds_per_wave =
-        round_up(info.shared_bytes, lds_granule) / (round_up(info.workgroup_invocations(), wave_size) / wave_size);
-  const unsigned waves = std::min(waves_per_simd, vgprs_per_simd / round_up(std::max(vgprs, 1U), vgpr_granule));
+    lds_per_wave = round_up(info.shared_bytes, lds_granule) / info.target.waves_for(info.workgroup_invocations());
+  const unsigned waves = info.target.waves_with_vgprs(vgprs);
   return lds_per_wave == 0 ? waves : std::min(waves, round_up(lds_per_simd, lds_per_wave) / lds_per_wave);
 }
 
 unsigned launchable_vgprs(const ShaderInfo& info) {
-  constexpr unsigned lanes_of_four_waves = 4 * wave_size;
-  const unsigned waves = round_up(info.workgroup_invocations(), lanes_of_four_waves) / lanes_of_four_waves;
-  return std::min(vgprs_per_simd / waves / vgpr_granule * vgpr_granule, allocatable_vgprs);
+  constexpr unsigned simds = 4;
+  return info.target.vgprs_with_waves(round_up(info.target.waves_for(info.workgroup_invocations()), simds) / simds);
 }
 
 int vgprs_at_same_occupancy(const Program& program, int vgprs) {
   const int aside = program.usage.vgprs_set_aside();
-  const unsigned share = vgprs_per_simd / std::max(resident_waves(program.info, vgprs + aside), 1U);
-  return static_cast<int>(std::min(share / vgpr_granule * vgpr_granule, allocatable_vgprs)) - aside;
+  return static_cast<int>(program.info.target.vgprs_with_waves(resident_waves(program.info, vgprs + aside))) - aside;
 }
 
 }  // namespace fossilstat::builtin::backend

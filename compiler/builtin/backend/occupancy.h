@@ -6,10 +6,6 @@
 // register costs nothing until it is one too many for the waves that fit, and then it costs a whole wave.
 namespace fossilstat::builtin::backend {
 
-inline constexpr unsigned vgpr_granule = 8, vgprs_per_simd = 512, waves_per_simd = 16;
-
-constexpr unsigned round_up(unsigned value, unsigned step) { return (value + step - 1) / step * step; }
-
 // Bytes of LDS that a workgroup is given.
 unsigned allocated_lds(const ShaderInfo& info);
 

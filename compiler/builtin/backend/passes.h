@@ -36,8 +36,8 @@ void insert_waits(Program& program);
 void form_clauses(Program& program);
 
 // No temp lives in this pair, so whatever is expanded after allocation may use it.
-inline constexpr Reg spare_sgprs = isa::sgpr(104);
-inline constexpr unsigned allocatable_sgprs = 104, allocatable_vgprs = 256;
+inline constexpr Reg spare_sgprs = isa::sgpr(isa::sgpr_count - 2);
+static_assert(std::max(wave32.sgprs, wave64.sgprs) <= spare_sgprs.code);
 inline constexpr Operand scc_flag = mir::physical(isa::scc);
 
 inline bool is_jump(const Instruction& instruction) { return instruction.target != 0; }

@@ -2,7 +2,8 @@
 
 namespace fossilstat::builtin::backend {
 
-PhiVariables::PhiVariables(Builder& builder, Phis phis, bool lanes_differ) : builder_(builder) {
+PhiVariables::PhiVariables(Builder& builder, Phis phis, bool lanes_differ)
+    : builder_(builder), masks_(builder.masks()) {
   for (const Instruction* phi : phis)
     variables_.push_back({phi, builder.temp(phi->defs[0].rc), {}, lanes_differ && phi->pseudo == Pseudo::MaskPhi});
 }
@@ -10,7 +11,7 @@ PhiVariables::PhiVariables(Builder& builder, Phis phis, bool lanes_differ) : bui
 void PhiVariables::start_with(uint32_t edge) {
   for (Variable& variable : variables_) {
     variable.start = variable.phi->operands[edge];
-    if (variable.merged && variable.start.is_undefined()) variable.start = mir::no_lanes;
+    if (variable.merged && variable.start.is_undefined()) variable.start = masks_.none;
     builder_.emit(Pseudo::Copy, {variable.temp}, {variable.start});
   }
 }
@@ -19,7 +20,7 @@ void PhiVariables::start_with(uint32_t edge) {
 void PhiVariables::start_empty() {
   for (Variable& variable : variables_) {
     if (variable.temp.rc.is_vector && !variable.phi->operands.empty()) continue;
-    variable.start = variable.merged ? mir::no_lanes : mir::undefined(variable.temp.rc);
+    variable.start = variable.merged ? masks_.none : mir::undefined(variable.temp.rc);
     builder_.emit(Pseudo::Copy, {variable.temp}, {variable.start});
   }
 }
@@ -41,17 +42,16 @@ void PhiVariables::merge_mask(const Variable& variable, Operand value, Turn turn
   const Temp mask = variable.temp;
   const bool first = turn == Turn::First;
   if (turn != Turn::Any && value == variable.start) return;
-  if (first && variable.start == mir::no_lanes) {
-    builder_.emit(Op::s_and_b64, {mask}, {value, mir::exec_mask});
-  } else if (first && variable.start == mir::all_lanes) {
-    builder_.emit(Op::s_orn2_b64, {mask}, {value, mir::exec_mask});
-  } else if (value == mir::all_lanes) {
-    builder_.emit(Op::s_or_b64, {mask}, {mask, mir::exec_mask});
+  if (first && variable.start == masks_.none) {
+    builder_.emit(masks_.s_and, {mask}, {value, masks_.exec});
+  } else if (first && variable.start == masks_.all) {
+    builder_.emit(masks_.s_orn2, {mask}, {value, masks_.exec});
+  } else if (value == masks_.all) {
+    builder_.emit(masks_.s_or, {mask}, {mask, masks_.exec});
   } else {
-    if (turn == Turn::Any || variable.start != mir::no_lanes)
-      builder_.emit(Op::s_andn2_b64, {mask}, {mask, mir::exec_mask});
-    if (value != mir::no_lanes)
-      builder_.emit(Op::s_or_b64, {mask}, {mask, builder_.value(Op::s_and_b64, {value, mir::exec_mask})});
+    if (turn == Turn::Any || variable.start != masks_.none) builder_.emit(masks_.s_andn2, {mask}, {mask, masks_.exec});
+    if (value != masks_.none)
+      builder_.emit(masks_.s_or, {mask}, {mask, builder_.value(masks_.s_and, {value, masks_.exec})});
   }
 }
 

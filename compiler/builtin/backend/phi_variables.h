@@ -39,6 +39,7 @@ class PhiVariables {
   void merge_mask(const Variable& variable, Operand value, Turn turn);
 
   Builder& builder_;
+  const mir::LaneMasks& masks_;
   std::vector<Variable> variables_;
 };
 

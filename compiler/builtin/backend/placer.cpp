@@ -6,8 +6,8 @@
 // because narrow ones can fill the gaps that they leave.
 namespace fossilstat::builtin::backend {
 
-Placer::Placer(std::vector<Bundle>& bundles, bool vector_file, uint32_t position_count)
-    : vector_file_(vector_file), taken_(position_count / 2 + 1) {
+Placer::Placer(const Target& target, std::vector<Bundle>& bundles, bool vector_file, uint32_t position_count)
+    : target_(target), vector_file_(vector_file), taken_(position_count / 2 + 1) {
   for (Bundle& bundle : bundles) {
     if (bundle.columns.empty() || bundle.is_vector != vector_file) continue;
     if (bundle.is_argument) {
@@ -58,7 +58,7 @@ Placer::RegisterSet Placer::blocked_starts(const Bundle& bundle) const {
 int Placer::choose(const Bundle& bundle, int goal) const {
   const RegisterSet blocked = blocked_starts(bundle);
   const int width = static_cast<int>(bundle.columns.size()), step = bundle.alignment;
-  const int last = static_cast<int>(vector_file_ ? allocatable_vgprs : allocatable_sgprs) - width;
+  const int last = static_cast<int>(vector_file_ ? target_.vgprs : target_.sgprs) - width;
   if (const int hint = static_cast<int>(bundle.hint.index()); bundle.hint.present())
     if (hint + width <= goal && hint % step == 0 && !blocked[hint]) return hint;
   for (int first = 0; first <= last; first += step)
@@ -79,7 +79,8 @@ void Placer::take(Bundle& bundle, unsigned first) {
 void Placer::fill_vcc() {
   std::vector<std::pair<uint32_t, Bundle*>> masks;
   for (const Entry& entry : entries_)
-    if (entry.bundle->likes_vcc && entry.bundle->columns.size() == 2) masks.emplace_back(entry.area, entry.bundle);
+    if (entry.bundle->likes_vcc && entry.bundle->columns.size() == target_.mask_dwords())
+      masks.emplace_back(entry.area, entry.bundle);
   std::ranges::sort(masks);
   for (const auto& [area, bundle] : masks)
     if (!blocked_starts(*bundle)[isa::vcc.code]) take(*bundle, isa::vcc.code);

@@ -11,14 +11,14 @@ class Placer {
  public:
   static constexpr int overflow = 1000;
 
-  Placer(std::vector<Bundle>& bundles, bool vector_file, uint32_t position_count);
+  Placer(const Target& target, std::vector<Bundle>& bundles, bool vector_file, uint32_t position_count);
 
   // Returns how many registers it took, leaving out VCC and the arguments. The bundles that did not fit below `goal`
   // go earlier the next time.
   int run(int goal);
 
  private:
-  using RegisterSet = std::bitset<allocatable_vgprs>;
+  using RegisterSet = std::bitset<std::max(wave32.vgprs, wave64.vgprs)>;
   struct Entry {
     Bundle* bundle;
     uint32_t start = UINT32_MAX, area = 0;
@@ -31,6 +31,7 @@ class Placer {
   void take(Bundle& bundle, unsigned first);
   void fill_vcc();
 
+  Target target_;
   bool vector_file_;
   std::vector<RegisterSet> taken_;  // by half the position: from one instruction's write to the next one's read
   std::vector<Bundle*> arguments_;

@@ -77,8 +77,8 @@ void branch_on_vcc(const Block& block) {
     };
     const bool writes_vcc = has(earlier.defs, isa::vcc) || has(earlier.defs, isa::vcc_hi);
     if (!scc_tests_vcc && earlier.has(isa::flag::writes_scc)) {
-      scc_tests_vcc =
-          earlier.op == Op::s_and_b64 && has(earlier.operands, isa::vcc) && has(earlier.operands, isa::exec);
+      scc_tests_vcc = earlier.op == mir::lane_masks(earlier.wave_size).s_and && has(earlier.operands, isa::vcc) &&
+                      has(earlier.operands, isa::exec);
       if (!scc_tests_vcc) return;
     } else if (writes_vcc) {
       if (!scc_tests_vcc || !earlier.is(Format::Vopc)) return;

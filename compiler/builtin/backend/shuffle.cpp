@@ -2,17 +2,22 @@
 
 namespace fossilstat::builtin::backend {
 
-// ds_bpermute stays within a half of the wave. A loop serves the lanes that want the other half, all those with the
-// same source at once. It leaves exec alone, so that a reload of the data would reach every lane.
+// ds_bpermute stays within 32 lanes. In a wave of 64, a loop serves the lanes that want the other half, all those with
+// the same source at once. It leaves exec alone, so that a reload of the data would reach every lane.
 void lower_shuffle(GraphBuilder& code, const Instruction& shuffle) {
   using mir::constant;
   const Operand data = shuffle.operands[0], wanted = shuffle.operands[1];
   const Temp byte_address = code.value(Op::v_lshlrev_b32, {constant(2), wanted});
+  if (shuffle.wave_size == 32) {
+    code.emit(Op::ds_bpermute_b32, {shuffle.defs[0]}, {byte_address, data});
+    return;
+  }
   const Temp result = code.value(Op::ds_bpermute_b32, mir::v1, {byte_address, data});
-  const Temp wants_low_half = code.value(Op::v_cmp_gt_u32, {constant(wave_size / 2), wanted});
-  const Temp low_half = code.value(Op::s_bfm_b64, {constant(wave_size / 2), constant(0)});
-  const Temp left = code.temp(mir::lane_mask);
-  code.emit(Op::s_and_b64, {left, scc_flag}, {code.value(Op::s_xor_b64, {wants_low_half, low_half}), mir::exec_mask});
+  const Temp wants_low_half = code.value(Op::v_cmp_gt_u32, {constant(32), wanted});
+  const Temp low_half = code.value(Op::s_bfm_b64, {constant(32), constant(0)});
+  const Temp left = code.temp(mir::s2);
+  code.emit(Op::s_and_b64, {left, scc_flag},
+            {code.value(Op::s_xor_b64, {wants_low_half, low_half}), code.masks().exec});
   Label done;
   code.jump(Op::s_cbranch_scc0, done, {scc_flag});
   code.send_lanes(done, false);

@@ -207,7 +207,7 @@ class Spiller {
       }
       tenancies.emplace(ranges_.of(temp).back().end, temps_[temp].slot);
     }
-    usage.spill_vgprs = (usage.sgpr_slots + wave_size - 1) / wave_size;
+    usage.spill_vgprs = program_.info.target.waves_for(usage.sgpr_slots);  // a lane for each
   }
 
   uint32_t next_mention(uint32_t temp, uint32_t position) const {
@@ -311,7 +311,7 @@ class Spiller {
 Demand register_limits(const Program& program) {
   const mir::Usage& usage = program.usage;
   const auto lowered = [](int hardware, int option) { return option == 0 ? hardware : std::min(hardware, option); };
-  return {lowered(allocatable_sgprs, usage.sgpr_limit),
+  return {lowered(program.info.target.sgprs, usage.sgpr_limit),
           lowered(launchable_vgprs(program.info), usage.vgpr_limit) - usage.vgprs_set_aside()};
 }
 
@@ -321,7 +321,7 @@ void spill_file(Program& program, bool vector_file, int limit) {
 
 void spill(Program& program) {
   // Exact liveness costs the live temps times the blocks, so a shader far beyond the files is judged by hulls.
-  constexpr int far_beyond = 2 * allocatable_vgprs;
+  const int far_beyond = 2 * static_cast<int>(program.info.target.vgprs);
   constexpr size_t few_blocks = 32;
   Demand peak = program.blocks.size() > few_blocks ? LiveRanges::hulls(program).peak(program) : Demand();
   const bool is_exact = std::max(peak.sgprs, peak.vgprs) <= far_beyond;

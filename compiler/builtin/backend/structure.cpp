@@ -70,7 +70,7 @@ class StructureReader {
     second = arm();
     second.edge = first.falls_through ? 1 : 0;
     construct.phis = phis();
-    construct.divergent = node.instruction->operands[0].rc == mir::lane_mask;
+    construct.divergent = node.instruction->has_mask_condition();
     construct.negated = rank(second) > rank(first);
     if (construct.negated) std::swap(first, second);
     into.nodes.push_back(std::move(node));

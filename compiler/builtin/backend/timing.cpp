@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/builtin/backend/occupancy.h"
-
 namespace fossilstat::builtin::backend {
 namespace {
 
@@ -150,13 +148,14 @@ bool belong_in_one_clause(const Instruction& a, const Instruction& b) {
 }
 
 Cycles estimate_cycles(const Program& program, unsigned resident_waves) {
+  const unsigned wave_size = program.info.target.wave_size;
   const unsigned lanes = program.info.stage == Stage::Compute ? program.info.workgroup_invocations() : wave_size;
   std::vector<Clocks> ends(program.blocks.size());
   std::array<double, unit_count> busy{};
   double latency = 0;
   for (size_t index = 0; index < program.blocks.size(); ++index) {
     const Block& block = program.blocks[index];
-    BlockSimulator simulator(lanes > wave_size / 2);
+    BlockSimulator simulator(std::min(lanes, wave_size) > 32);
     for (const BlockId before : block.linear_predecessors) simulator.join(ends[before]);
     for (const Instruction* instruction : block.instructions) simulator.issue(*instruction);
     const double runs = frequency(block);
@@ -165,7 +164,7 @@ Cycles estimate_cycles(const Program& program, unsigned resident_waves) {
     ends[index] = simulator.finish();
   }
   const double cycles_per_wave = std::max(latency / resident_waves, std::ranges::max(busy));
-  return {latency, cycles_per_wave * round_up(lanes, wave_size) / lanes};
+  return {latency, cycles_per_wave * 64 * program.info.target.waves_for(lanes) / lanes};
 }
 
 }  // namespace fossilstat::builtin::backend

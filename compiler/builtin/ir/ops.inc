@@ -178,7 +178,7 @@ OP(Export, "export", 4, None, effect)  // imm: the hardware's target; aux: Expor
 OP(Barrier, "barrier", 0, None, effect)  // imm: BarrierBits
 OP(Clock, "clock", 0, Long, effect | uniform)  // a counter that the whole device shares
 
-// ---- Subgroups of 64 lanes. The data of these may have any width, or be a boolean.
+// ---- Subgroups. A mask has 64 bits in either size of wave. The data of these may have any width, or be a boolean.
 OP(LaneIndex, "lane_index", 0, Word, pure | divergent)
 OP(Ballot, "ballot", 1, Long, ordered | uniform)
 OP(InverseBallot, "inverse_ballot", 1, Bool, pure | divergent)  // this lane's bit of a uniform 64-bit mask
@@ -190,6 +190,6 @@ OP(ReadFirst, "read_first", 1, First, ordered | uniform)  // pure with flag::reo
 OP(ReadLane, "read_lane", 2, First, ordered | uniform)  // data, a lane that all active lanes agree on
 OP(Shuffle, "shuffle", 2, First, ordered)               // data, any lane
 OP(QuadSwizzle, "quad_swizzle", 1, First, ordered | quad)  // imm: two bits for each lane, naming its source
-OP(Reduce, "reduce", 1, First, ordered | divergent)     // imm: the Op to apply; aux: cluster size, 64 for the wave
+OP(Reduce, "reduce", 1, First, ordered | divergent)     // imm: the Op to apply; aux: cluster size, at most the wave's
 OP(InclusiveScan, "inclusive_scan", 1, First, ordered | divergent)
 OP(ExclusiveScan, "exclusive_scan", 1, First, ordered | divergent)

@@ -74,7 +74,7 @@ Range loose_range(const Shader& shader, Value value) {
     case Op::UBfe: return of(2).op == Op::Const ? at_most(width_mask(of(2).imm & 31)) : Range{};
     case Op::BitCount:
     case Op::CountBelow: return at_most(64);
-    case Op::LaneIndex: return at_most(wave_size - 1);
+    case Op::LaneIndex: return at_most(shader.info.target.wave_size - 1);
     default: break;
   }
   if (instr.op < Op::IAdd || instr.op > Op::UShr || instr.operand_count != 2) return {};

@@ -99,6 +99,8 @@ class TextParser {
       const auto* stage = std::ranges::find_if(stages, [&](Stage known) { return name_of(known) == word; });
       if (stage != stages.end()) {
         about.stage = *stage;
+      } else if (word == "wave32") {
+        about.target = wave32;
       } else if (word == "keep_denormals") {
         about.float_mode.keep_denormals_32 = true;
       } else if (sizes.size() == 3) {
@@ -224,6 +226,7 @@ std::string print(const Shader& shader) {
   if (about.stage == Stage::Compute) {
     text += fmt::format(" {}x{}x{}", about.workgroup_size[0], about.workgroup_size[1], about.workgroup_size[2]);
   }
+  if (about.target.wave_size == 32) text += " wave32";
   text += about.float_mode.keep_denormals_32 ? " keep_denormals\n" : "\n";
 
   std::vector<uint32_t> numbers(shader.size());

@@ -8,8 +8,9 @@ Temp Builder::value(Op op, Operands operands) {
   const isa::OpInfo& opcode = isa::info(op);
   if (opcode.result == isa::Type::None) return emit(op, {scc_def()}, operands).result();
   const bool is_vector = opcode.format > isa::Format::Smem && !opcode.has(isa::flag::scalar_result);
-  const Temp result = temp({static_cast<uint8_t>(isa::dwords(opcode.result)), is_vector});
-  if (opcode.has(isa::flag::carry_out)) return emit(op, {result, temp(lane_mask)}, operands).result();
+  const Temp result =
+      temp({static_cast<uint8_t>(isa::dwords(opcode.result, program_->info.target.wave_size)), is_vector});
+  if (opcode.has(isa::flag::carry_out)) return emit(op, {result, temp(masks().rc)}, operands).result();
   return emit(op, {result}, operands).result();
 }
 

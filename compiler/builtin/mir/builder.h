@@ -13,6 +13,7 @@ class Builder {
   Builder(Program& program, std::vector<Instruction*>& list) : program_(&program), list_(&list) {}
 
   Program& program() const { return *program_; }
+  const LaneMasks& masks() const { return program_->masks(); }
   Temp temp(RegClass rc) { return program_->make_temp(rc); }
   Operand scc_def() { return {temp(s1), isa::scc}; }
 

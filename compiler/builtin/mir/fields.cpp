@@ -70,6 +70,7 @@ constexpr Field field_table[] = {
     OWN(no_helpers),
     OWN(full_exec),
     OWN(fused),
+    OWN(short_mask),
     FIELD("copy", resolves_copy),
     OWN(reduction, reduction_words),
     OWN(reduction_bits),

@@ -48,6 +48,7 @@ Translation translate(const Instruction& instruction) {
   const auto operands = instruction.operands;
   Translation result{{.op = instruction.op, .encoding = instruction.encoding, .mods = instruction.mods}};
   isa::Instruction& hardware = result.hardware;
+  hardware.wave_size = instruction.wave_size;
   for (unsigned i = 0; i < std::min<size_t>(opcode.source_count, operands.size()); ++i) {
     if (!operands[i].is_constant())
       hardware.src[i] = register_or_stand_in(operands[i], std::ranges::find(operands, operands[i]) - operands.begin());

@@ -27,6 +27,7 @@ std::span<Operand> Program::store(std::span<const Operand> operands) {
 Instruction* Program::create(Opcode opcode, std::span<const Operand> defs, std::span<const Operand> operands) {
   auto* instruction = new (arena_->allocate(sizeof(Instruction), alignof(Instruction)))
       Instruction{.op = opcode.op, .pseudo = opcode.pseudo, .defs = store(defs), .operands = store(operands)};
+  instruction->wave_size = info.target.wave_size;
   if (instruction->has(isa::flag::reads_scc | isa::flag::reads_m0) && !operands.empty())
     instruction->operands.back().reg = instruction->has(isa::flag::reads_scc) ? isa::scc : isa::m0;
   return instruction;

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "compiler/builtin/abi/abi.h"
-#include "compiler/builtin/mir/operand.h"
+#include "compiler/builtin/mir/lane_masks.h"
 
 // The machine IR: hardware instructions on virtual registers, and a few pseudo instructions.
 //
@@ -48,8 +48,8 @@ enum class Pseudo : uint8_t {
   SplitVector,    // parts... = tuple
   ExtractVector,  // part = tuple, the constant number of its first dword
   Phi,
-  MaskPhi,  // of lane masks, all_lanes and no_lanes
-  If,       // condition: an s1 is uniform, a lane mask divergent
+  MaskPhi,  // of lane masks and constant ones
+  If,       // condition: a uniform boolean, or a lane mask (see has_mask_condition)
   Else,     // every If has one
   EndIf,
   Loop,
@@ -99,6 +99,7 @@ struct Instruction {
   Op op = Op::none;  // none for a pseudo instruction
   Pseudo pseudo = Pseudo::None;
   isa::Encoding encoding = isa::Encoding::Native;
+  uint8_t wave_size = 64;  // its program's
   uint8_t storage = 0;
   bool is_volatile = false;    // keeps its order with every access to its storage
   bool precise = false;        // its rounding must not change
@@ -106,11 +107,12 @@ struct Instruction {
   bool no_helpers = false;     // must not count helper lanes; implied for writes to memory
   bool full_exec = false;      // If, Loop: every lane of the wave is known to be active here
   bool fused = false;          // If, Discard, Demote: the comparison just before it has no other use
+  bool short_mask = false;     // If, Discard, Demote: the s1 that it reads is a mask of 32 lanes
   bool resolves_copy = false;  // it is what became of a copy, and counts as one
   Reduction reduction = Reduction::IAdd;
   uint8_t reduction_bits = 32;  // 16 for floats only, 32 or 64
-  uint8_t cluster_size = 64;
-  BlockId target = 0;  // of a jump; block 0 is never one
+  uint8_t cluster_size = 64;    // one as large as the wave, or larger, is the wave
+  BlockId target = 0;           // of a jump; block 0 is never one
   isa::Modifiers mods;
   std::span<Operand> defs;
   std::span<Operand> operands;
@@ -125,6 +127,8 @@ struct Instruction {
   bool is_salu() const { return !is_pseudo() && isa::is_salu(isa::info(op).format); }
   bool is_vmem() const { return !is_pseudo() && isa::is_vmem(isa::info(op).format); }
   bool has(uint32_t any_flag) const { return !is_pseudo() && isa::info(op).has(any_flag); }
+  bool has_mask_condition() const { return short_mask || operands[0].rc == s2; }
+  bool reduces_wave() const { return pseudo == Pseudo::Reduce && cluster_size >= wave_size; }
   Temp result() const { return defs[0].temp(); }
 
   // Whether it must stay though nothing reads its results.
@@ -174,6 +178,8 @@ class Program {
   std::vector<Block> blocks = std::vector<Block>(1);
   std::vector<RegClass> classes = std::vector<RegClass>(1);  // by temp id
   Usage usage;
+
+  const LaneMasks& masks() const { return lane_masks(info.target.wave_size); }
 
   // The whole of a structured program.
   std::vector<Instruction*>& body() { return blocks[0].instructions; }

@@ -18,8 +18,6 @@ constexpr RegClass sgprs(unsigned dwords) { return {static_cast<uint8_t>(dwords)
 constexpr RegClass vgprs(unsigned dwords) { return {static_cast<uint8_t>(dwords), true}; }
 inline constexpr RegClass s1 = sgprs(1), s2 = sgprs(2), s4 = sgprs(4), s8 = sgprs(8);
 inline constexpr RegClass v1 = vgprs(1), v2 = vgprs(2), v3 = vgprs(3), v4 = vgprs(4);
-// A divergent boolean. The bits of inactive lanes may be anything. A uniform boolean is an s1 that holds 0 or 1.
-inline constexpr RegClass lane_mask = s2;
 
 // A virtual register. Ids start at 1.
 struct Temp {
@@ -68,7 +66,5 @@ constexpr Operand physical(isa::Reg reg, unsigned dwords = 1) {
 }
 
 inline constexpr Operand absent;
-inline constexpr Operand exec_mask = physical(isa::exec, 2);
-inline constexpr Operand all_lanes = constant64(UINT64_MAX), no_lanes = constant64(0);
 
 }  // namespace fossilstat::builtin::mir

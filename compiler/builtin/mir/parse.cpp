@@ -115,6 +115,8 @@ class ProgramParser {
     for (const std::string_view word : words.subspan(1)) {
       if (const auto* form = std::ranges::find(form_words, word); form != form_words.end())
         program_.form = static_cast<Form>(form - form_words.begin());
+      else if (word == "wave32")
+        program_.info.target = wave32;
       else if (axis < 3)
         program_.info.workgroup_size[axis++] = parse_integer(word, 1, 1024);
       else

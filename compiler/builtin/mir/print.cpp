@@ -88,6 +88,7 @@ std::string to_text(const Program& program) {
   std::string text(name_of(program.info.stage));
   if (program.info.stage == Stage::Compute)
     for (const uint32_t size : program.info.workgroup_size) text += fmt::format(" {}", size);
+  if (program.info.target.wave_size == 32) text += " wave32";
   if (!structured) text += fmt::format(" {}", form_words[static_cast<unsigned>(program.form)]);
   text += '\n';
   for (size_t index = 0; index < program.blocks.size(); ++index) {

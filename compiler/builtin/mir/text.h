@@ -7,7 +7,7 @@
 
 // The machine IR as text, an instruction a line:
 //
-//   compute 64 1 1                          the stage; for compute, the workgroup's size
+//   compute 64 1 1                          the stage; for compute, the workgroup's size; then wave32 if it is so
 //   %1:v1@v0, %2:s1@s2 = p_start            a temp's class, and its register if it has one
 //   %3:v1 = v_add_f32 %1, 0.5 neg=1 clamp   constants are 7, -1, 0x3f000000 or 0.5, and with an L 64 bits wide
 //   %4:s1@scc = s_cmp_eq_u32 %2, 0

@@ -32,7 +32,7 @@ void check_hardware(const Program&, const Instruction& instruction) {
   require(rule.empty(), rule, instruction);
 }
 
-void check_copies(const Program&, const Instruction& instruction) {
+void check_copies(const Program& program, const Instruction& instruction) {
   if (!instruction.is_copy() && !instruction.is_phi()) return;
   const auto defs = instruction.defs, operands = instruction.operands;
   require(defs.size() == 1 || instruction.pseudo == Pseudo::SplitVector, "it has one definition", instruction);
@@ -41,7 +41,8 @@ void check_copies(const Program&, const Instruction& instruction) {
   if (instruction.is_phi()) {
     for (const Operand& operand : operands)
       require(operand.dwords() == defs[0].dwords(), "a phi's operands have its size", instruction);
-    require(instruction.pseudo == Pseudo::Phi || defs[0].rc == lane_mask, "a mask phi is a lane mask", instruction);
+    require(instruction.pseudo == Pseudo::Phi || defs[0].rc == program.masks().rc, "a mask phi is a lane mask",
+            instruction);
   } else if (instruction.pseudo == Pseudo::ExtractVector) {
     require(operands.size() == 2 && operands[1].is_constant() &&
                 operands[1].bits + defs[0].dwords() <= operands[0].dwords(),
@@ -51,12 +52,12 @@ void check_copies(const Program&, const Instruction& instruction) {
   }
 }
 
-void check_conditions(const Program&, const Instruction& instruction) {
+void check_conditions(const Program& program, const Instruction& instruction) {
   const Pseudo pseudo = instruction.pseudo;
   if (pseudo != Pseudo::If && pseudo != Pseudo::Discard && pseudo != Pseudo::Demote) return;
-  require(
-      instruction.operands.size() == 1 && (instruction.operands[0].rc == s1 || instruction.operands[0].rc == lane_mask),
-      "a condition is an s1 or a lane mask", instruction);
+  require(instruction.operands.size() == 1 &&
+              instruction.operands[0].rc == (instruction.has_mask_condition() ? program.masks().rc : s1),
+          "a condition is an s1 or a lane mask", instruction);
 }
 
 void check_cross_lane(const Program& program, const Instruction& instruction) {
@@ -65,11 +66,10 @@ void check_cross_lane(const Program& program, const Instruction& instruction) {
   require(instruction.defs.size() == 1 && instruction.operands.size() == (instruction.is_reduction() ? 1U : 2U) &&
               std::ranges::all_of(instruction.operands, &Operand::is_vgpr),
           "cross-lane operations read VGPRs", instruction);
-  require(std::has_single_bit(instruction.cluster_size) && instruction.cluster_size <= wave_size,
+  require(std::has_single_bit(instruction.cluster_size) && instruction.cluster_size <= wave64.wave_size,
           "a cluster is a power of two within the wave", instruction);
-  require(
-      instruction.defs[0].is_vgpr() || (instruction.pseudo == Pseudo::Reduce && instruction.cluster_size == wave_size),
-      "only a reduction of the wave is uniform", instruction);
+  require(instruction.defs[0].is_vgpr() || instruction.reduces_wave(), "only a reduction of the wave is uniform",
+          instruction);
 }
 
 void check_storage(const Program&, const Instruction& instruction) {

@@ -20,14 +20,15 @@ bool is_scalar_load(const ir::Instr& instr) {
   return has_scalar_form && instr.is_pure() && instr.type.bits >= 32;
 }
 
-bool is_always_scalar(const ir::Instr& instr) {
-  return has_trait(instr.op, ir::trait::uniform) || (instr.op == Op::Reduce && instr.aux == wave_size);
+bool is_always_scalar(const ir::Shader& shader, const ir::Instr& instr) {
+  return has_trait(instr.op, ir::trait::uniform) ||
+         (instr.op == Op::Reduce && instr.aux == shader.info.target.wave_size);
 }
 
 // The least that an instruction's result is, whatever its operands are.
 Spread own_spread(const ir::Shader& shader, Value value) {
   const ir::Instr& instr = shader[value];
-  if (is_always_scalar(instr) || is_scalar_load(instr)) return Spread::Scalar;
+  if (is_always_scalar(shader, instr) || is_scalar_load(instr)) return Spread::Scalar;
   if (has_trait(instr.op, ir::trait::divergent)) return Spread::Divergent;
   switch (instr.op) {
     case Op::Arg: return is_vgpr(ir::unpack_argument(instr.imm).kind) ? Spread::Divergent : Spread::Scalar;
@@ -116,7 +117,7 @@ class DivergenceAnalysis {
     for (uint32_t i = first_user_[value]; i < first_user_[value + 1]; ++i) {
       const ir::Instr& user = shader_[users_[i]];
       // A scalar load reads a uniform address from any one lane.
-      if (is_always_scalar(user) || (is_scalar_load(user) && spread_[value] == Spread::Uniform)) continue;
+      if (is_always_scalar(shader_, user) || (is_scalar_load(user) && spread_[value] == Spread::Uniform)) continue;
       raise(users_[i], spread_[value]);
     }
   }

@@ -44,7 +44,8 @@ class ExpandPass : public LiveRewriter {
       return b.emit(instr.op, ir::b32, ir::Values(operands.data(), instr.operand_count), instr.attributes());
     };
     if (instr.type == ir::b1) {
-      if (instr.op == Op::Reduce && instr.aux == wave_size && (applied == Op::And || applied == Op::Or)) {
+      if (instr.op == Op::Reduce && instr.aux == in.info.target.wave_size &&
+          (applied == Op::And || applied == Op::Or)) {
         return b.emit(applied == Op::And ? Op::VoteAll : Op::VoteAny, ir::b1, {operands[0]});
       }
       return b.alu(Op::INe, across_lanes(b.select(operands[0], b.u32(UINT32_MAX), b.u32(0))), b.u32(0));

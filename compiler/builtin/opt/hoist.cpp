@@ -25,12 +25,9 @@ constexpr int vgpr_slack = 12;
 // Further into an arm than this, the scheduler has other work to hide a load behind.
 constexpr Value prefetch_reach = 64;
 constexpr size_t max_depth = 16;  // Keeps the time linear.
-// The most VGPRs for each number of waves.
-constexpr std::array occupancy_steps = {32, 40, 48, 56, 64, 72, 80, 96, 128, 168, 256};
 
-int vgpr_budget(int needed) {
-  const auto* step = std::ranges::lower_bound(occupancy_steps, needed + vgpr_slack / 3);
-  return (step == occupancy_steps.end() ? occupancy_steps.back() : *step) - vgpr_slack;
+int vgpr_budget(const Target& target, int needed) {
+  return static_cast<int>(target.vgprs_with_waves(target.waves_with_vgprs(needed + vgpr_slack / 3))) - vgpr_slack;
 }
 
 class Hoister : public LiveRewriter {
@@ -39,7 +36,7 @@ class Hoister : public LiveRewriter {
       : LiveRewriter(shader, {.simplify = false}),
         spread_(find_spread(shader)),
         pressure_(shader, live, spread_),
-        budget_{sgpr_budget, vgpr_budget(pressure_.overall.vgprs)},
+        budget_{sgpr_budget, vgpr_budget(shader.info.target, pressure_.overall.vgprs)},
         added_(shader.size()),
         is_awaited_(shader.size()),
         uses_left_(count_uses(shader)),
@@ -160,10 +157,10 @@ class Hoister : public LiveRewriter {
   // Moves it to just before `marker`, if the registers that it then holds throughout can be spared.
   bool try_move(Value value, Value marker) {
     if (!is_ready_before(value, marker)) return false;
-    Registers growth = registers_of(in[value].type, spread_[value]);
+    Registers growth = registers_of(in.info.target, in[value].type, spread_[value]);
     for (const Value operand : in.operands(value)) {
       if (--uses_left_[operand] == 0 && !in[operand].is_leaf())
-        growth = growth - registers_of(in[operand].type, spread_[operand]);
+        growth = growth - registers_of(in.info.target, in[operand].type, spread_[operand]);
     }
     const Registers peak = peak_within(marker) + growth;
     if ((growth.sgprs > 0 && peak.sgprs > budget_.sgprs) || (growth.vgprs > 0 && peak.vgprs > budget_.vgprs)) {

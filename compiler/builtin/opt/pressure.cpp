@@ -24,8 +24,8 @@ std::vector<Value> find_last_uses(const ir::Shader& shader, const std::vector<ui
 
 }  // namespace
 
-Registers registers_of(ir::Type type, Spread spread) {
-  if (type == ir::b1) return {spread == Spread::Scalar ? 1 : 2, 0};
+Registers registers_of(const Target& target, ir::Type type, Spread spread) {
+  if (type == ir::b1) return {spread == Spread::Scalar ? 1 : static_cast<int>(target.mask_dwords()), 0};
   const int dwords = static_cast<int>(type.bytes() + 3) / 4;
   return spread == Spread::Scalar ? Registers{dwords, 0} : Registers{0, dwords};
 }
@@ -40,7 +40,7 @@ Pressure::Pressure(const ir::Shader& shader, const std::vector<uint8_t>& live, c
     const ir::Instr& instr = shader[value];
     now = now - freed[value];
     if (!instr.is_leaf() && last_uses[value] > value) {
-      const Registers size = registers_of(instr.type, spread[value]);
+      const Registers size = registers_of(shader.info.target, instr.type, spread[value]);
       now = now + size;
       freed[last_uses[value]] = freed[last_uses[value]] + size;
     }

@@ -16,7 +16,7 @@ struct Registers {
   void raise_to(Registers other) { *this = {std::max(sgprs, other.sgprs), std::max(vgprs, other.vgprs)}; }
 };
 
-Registers registers_of(ir::Type type, Spread spread);
+Registers registers_of(const Target& target, ir::Type type, Spread spread);
 
 // A guess at the most registers that will be live, for a pass that must not cause spills or cost a wave.
 struct Pressure {

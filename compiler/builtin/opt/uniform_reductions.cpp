@@ -31,8 +31,11 @@ class ReductionFolder : public LiveRewriter {
     if (instr.op < Op::Reduce) return spread_[in.operand(old, 0)] == Spread::Scalar ? operand(old, 0) : copy(old);
     const auto applied = static_cast<Op>(instr.imm);
     if (is_idempotent(applied) && instr.op != Op::ExclusiveScan) return operand(old, 0);
+    const unsigned wave_size = in.info.target.wave_size;
     if (applied != Op::IAdd || (instr.op == Op::Reduce && instr.aux != wave_size)) return copy(old);
-    Value lanes = b.alu(instr.op == Op::Reduce ? Op::BitCount : Op::CountBelow, b.alu(Op::Ballot, b.boolean(true)));
+    const Value active = b.alu(Op::Ballot, b.boolean(true));
+    Value lanes = instr.op == Op::Reduce ? b.alu(Op::BitCount, wave_size == 32 ? b.alu(Op::Low, active) : active)
+                                         : b.alu(Op::CountBelow, active);
     if (instr.op == Op::InclusiveScan) lanes = b.alu(Op::IAdd, lanes, b.u32(1));
     return b.alu(Op::IMul, operand(old, 0), b.convert(Op::U2U, instr.type, lanes));
   }

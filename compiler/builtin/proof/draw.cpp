@@ -65,6 +65,7 @@ class Draw {
     shade_vertices();
     if (!scene_.has_pixels()) return {};
     const emulator::Program program = Launcher::load(shaders_.back());
+    const uint32_t wave_size = shaders_.back().info.target.wave_size;
     for (size_t first = 0; first < vertices_.size(); first += 3) {
       triangle_ = std::span(vertices_).subspan(first, 3);
       primitive_ = first % scene_.vertices / 3;
@@ -93,11 +94,11 @@ class Draw {
   void shade_vertices() {
     const CompiledShader& shader = shaders_.front();
     const emulator::Program program = Launcher::load(shader);
-    const uint32_t count = scene_.vertices * scene_.instances;
+    const uint32_t count = scene_.vertices * scene_.instances, wave_size = shader.info.target.wave_size;
     for (uint32_t first = 0; first < count; first += wave_size) {
       emulator::Workgroup group(program, launcher_.memory, 1);
       emulator::Wave& wave = group.waves.front();
-      const uint64_t lanes = emulator::low_bits(count - first);
+      const uint64_t lanes = emulator::low_bits(std::min(count - first, wave_size));
       launcher_.start(wave, shader.info, lanes, lanes, [&](Argument argument, unsigned lane) {
         const uint32_t vertex = (first + lane) % scene_.vertices, instance = (first + lane) / scene_.vertices;
         switch (argument.kind) {

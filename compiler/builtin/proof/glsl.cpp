@@ -119,7 +119,7 @@ std::vector<uint32_t> compile_glsl(const Source& source, bool as_model) {
   const EShLanguage language = languages[static_cast<size_t>(source.stage)];
   const bool optimises = source.dialect == Dialect::Optimised;
 
-  std::string preamble = as_model ? "#define MODEL\n" : "";
+  std::string preamble = fmt::format("#define LANES {}\n{}", source.lanes, as_model ? "#define MODEL\n" : "");
   for (const char* extension : glsl_extensions) preamble += fmt::format("#extension GL_{} : enable\n", extension);
   if (as_model && rounds_to_even(source)) preamble += round_even_model;
   const std::string name = (source.folder / "shader").string();

@@ -18,6 +18,7 @@ struct Source {
   std::string text;
   Path folder;  // that #include starts from
   Dialect dialect = Dialect::Plain;
+  uint32_t lanes = 64;  // the macro LANES. A shader that uses it is run only in waves of that size
 };
 
 // The stage follows from the extension: .vert, .frag or .comp.

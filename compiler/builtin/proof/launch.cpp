@@ -38,11 +38,12 @@ void dispatch(Launcher& launcher, const CompiledShader& shader) {
     return std::array{index % size[0], index / size[0] % size[1], index / size[0] / size[1]}[axis];
   };
   const std::array<uint32_t, 3>& groups = launcher.scene.workgroups;
-  const uint32_t invocations = shader.info.workgroup_invocations(), waves = (invocations + wave_size - 1) / wave_size;
+  const uint32_t invocations = shader.info.workgroup_invocations(), waves = shader.info.target.waves_for(invocations);
+  const uint32_t wave_size = shader.info.target.wave_size;
   for (uint32_t group = 0; group < groups[0] * groups[1] * groups[2]; ++group) {
     emulator::Workgroup workgroup(program, launcher.memory, waves);
     for (uint32_t wave = 0; wave < waves; ++wave) {
-      const uint64_t lanes = emulator::low_bits(invocations - wave * wave_size);
+      const uint64_t lanes = emulator::low_bits(std::min(invocations - wave * wave_size, wave_size));
       launcher.start(workgroup.waves[wave], shader.info, lanes, lanes, [&](Argument argument, unsigned lane) {
         switch (argument.kind) {
           case ArgumentKind::NumWorkgroups: return groups[argument.index];
@@ -117,7 +118,7 @@ void Launcher::write_descriptors() {
 }
 
 emulator::Program Launcher::load(const CompiledShader& shader) {
-  emulator::Program program(shader.code);
+  emulator::Program program(shader.code, shader.info.target.wave_size);
   program.float_mode = {shader.info.float_mode.keep_denormals_32, shader.info.float_mode.keep_denormals_16_64};
   program.vgpr_count = shader.vgpr_count;
   program.shared_bytes = shader.info.shared_bytes;
@@ -148,7 +149,7 @@ std::optional<uint32_t> Launcher::common_argument(Argument argument, const Shade
 
 void Launcher::start(emulator::Wave& wave, const ShaderInfo& info, uint64_t live, uint64_t filled,
                      const Supply& supply) {
-  wave.write(isa::exec, {live}, 2);
+  wave.write(isa::exec, {live}, info.target.mask_dwords());
   wave.scratch_address = scratch_base + scratch_offset;
   for (const ArgumentSlot& slot : info.arguments.slots) {
     if (is_vgpr(slot.argument.kind)) {

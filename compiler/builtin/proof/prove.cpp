@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/program_options.hpp>
 #include <iostream>
 
@@ -21,12 +22,18 @@ struct Settings {
   double tolerance = 0;
   bool reduces = false, optimised = false;
   std::string save;
+  std::vector<uint32_t> wave_sizes = {64, 32};
   std::vector<std::string> dump_after, files;
 };
 
 class Prover {
  public:
-  Prover(Settings settings, const Lavapipe& lavapipe) : settings_(std::move(settings)), lavapipe_(lavapipe) {}
+  Prover(Settings settings, const Lavapipe& lavapipe) : settings_(std::move(settings)), lavapipe_(lavapipe) {
+    for (const uint32_t lanes : settings_.wave_sizes) {
+      if (lanes != 32 && lanes != 64) throw Error("--wave takes 32 or 64");
+      std::ranges::move(variations_in_waves_of(lanes), std::back_inserter(variations_));
+    }
+  }
 
   bool run() {
     if (!settings_.files.empty()) return check_files();
@@ -36,7 +43,7 @@ class Prover {
       agreed += check(fmt::format("seed-{}", seed), random_program(seed));
     }
     fmt::print("{} of {} agree with lavapipe, each in {} variations\n", agreed, counted(settings_.count, "program"),
-               variations().size());
+               variations_.size());
     return agreed == settings_.count;
   }
 
@@ -45,9 +52,10 @@ class Prover {
     std::vector<Source> sources;
     sources.reserve(settings_.files.size());
     for (const std::string& file : settings_.files) sources.push_back(read_source(file));
+    sources.back().lanes = settings_.wave_sizes.front();
     if (settings_.optimised) sources.back().dialect = Dialect::Optimised;
     const bool agrees = check(Path(settings_.files.back()).stem().string() + "-copy", sources);
-    if (agrees) fmt::print("agrees with lavapipe in {} variations\n", variations().size());
+    if (agrees) fmt::print("agrees with lavapipe in {} variations\n", variations_.size());
     return agrees;
   }
 
@@ -69,13 +77,13 @@ class Prover {
   bool check(const std::string& name, std::vector<Source> sources) {
     if (settings_.count == 1) save(name, sources);
     Trial trial = trial_of(sources, false);
-    std::optional<Failure> failure = trial.first_failure();
+    std::optional<Failure> failure = trial.first_failure(variations_);
     // Our code is the same in both trials, so another verdict means that lavapipe disagrees with itself.
     const bool lavapipe_errs = failure && trial_of(sources, true).check(failure->variation) != failure->message;
     if (lavapipe_errs) {
       fmt::print("{}: lavapipe gets a do loop wrong, so it is given the same loop as a for loop\n", name);
       trial = trial_of(sources, true);
-      failure = trial.first_failure();
+      failure = trial.first_failure(variations_);
     }
     if (failure && settings_.reduces) {
       shrink(sources, *failure, lavapipe_errs);
@@ -91,7 +99,7 @@ class Prover {
       if (settings_.reduces) fmt::print("{}", sources.back().text);
       std::fflush(stdout);
     }
-    if (!settings_.dump_after.empty()) dump(trial.scene(), failure ? failure->variation : Variation{});
+    if (!settings_.dump_after.empty()) dump(trial.scene(), failure ? failure->variation : variations_.front());
     return !failure;
   }
 
@@ -118,6 +126,7 @@ class Prover {
 
   Settings settings_;
   const Lavapipe& lavapipe_;
+  std::vector<Variation> variations_;
 };
 
 int prove(int argc, char** argv) {
@@ -127,6 +136,7 @@ int prove(int argc, char** argv) {
   options.add_options()                                                                            //
       ("first", po::value(&settings.first)->default_value(settings.first), "the first seed")       //
       ("count", po::value(&settings.count)->default_value(settings.count), "how many seeds")       //
+      ("wave", po::value(&settings.wave_sizes), "only in waves of 32, or of 64; both by default")  //
       ("reduce", po::bool_switch(&settings.reduces), "shrink each failure, and print it")          //
       ("save", po::value(&settings.save), "write failures, or the only seed, to this folder")      //
       ("dump", po::value(&settings.dump_after), "print the IR after this pass, or all")            //

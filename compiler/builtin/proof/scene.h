@@ -69,6 +69,7 @@ inline constexpr uint32_t stream_offset_dwords = 4;
 struct Scene {
   std::vector<Shader> shaders;  // vertex before fragment
   std::vector<Specialization> specializations;
+  uint32_t wave_size = 0;           // that the results depend on; 0 if they are the same in either
   std::vector<Resource> resources;  // in order of set, binding and element
   Resource push_constants;
 

@@ -30,13 +30,31 @@ Variation without(std::vector<std::string> passes, Variation base) {
 
 Variation with_few_registers() { return {"few registers", {.validate = true, .sgpr_limit = 32, .vgpr_limit = 16}}; }
 
+Variation in_waves_of(uint32_t lanes, Variation base) {
+  base.name += fmt::format(", wave{}", lanes);
+  base.wave_size = lanes;
+  return base;
+}
+
+std::vector<Variation> variations_in_waves_of(uint32_t lanes) {
+  std::vector<Variation> all = list_variations();
+  for (Variation& variation : all) variation = in_waves_of(lanes, variation);
+  return all;
+}
+
 const std::vector<Variation>& variations() {
-  static const std::vector<Variation> all = list_variations();
+  static const std::vector<Variation> all = [] {
+    std::vector<Variation> list = variations_in_waves_of(64);
+    list.push_back(in_waves_of(32));
+    return list;
+  }();
   return all;
 }
 
 std::vector<CompiledShader> compile_scene(const Scene& scene, const Variation& variation) {
   ProgramInput input = input_of(scene);
+  for (StageInput& stage : input.stages)
+    stage.required_subgroup_size = scene.wave_size != 0 ? scene.wave_size : variation.wave_size;
   if (variation.as_libraries) {
     input.link_stages = false;
     input.samples = 0;
@@ -62,15 +80,18 @@ std::string Trial::check(const Variation& variation) {
     return fmt::format("does not compile: {}", error.what());
   }
   std::vector<uint32_t> code;
-  for (const CompiledShader& shader : shaders) code.insert(code.end(), shader.code.begin(), shader.code.end());
+  for (const CompiledShader& shader : shaders) {
+    code.push_back(shader.info.target.wave_size);
+    code.insert(code.end(), shader.code.begin(), shader.code.end());
+  }
   if (agreed_.contains(code)) return "";
   std::string message = check(shaders);
   if (message.empty()) agreed_.insert(std::move(code));
   return message;
 }
 
-std::optional<Failure> Trial::first_failure() {
-  for (const Variation& variation : variations())
+std::optional<Failure> Trial::first_failure(std::span<const Variation> among) {
+  for (const Variation& variation : among)
     if (std::string message = check(variation); !message.empty()) return Failure{variation, std::move(message)};
   return std::nullopt;
 }

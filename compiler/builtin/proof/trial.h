@@ -17,10 +17,14 @@ struct Variation {
   std::string name = "default";
   CompileOptions options = {.validate = true};
   bool as_libraries = false;  // unlinked, with the vertex input, the attachments and the samples left open
+  uint32_t wave_size = 0;     // 0: the compiler chooses
 };
 Variation without(std::vector<std::string> passes, Variation base = {});
 Variation with_few_registers();
+Variation in_waves_of(uint32_t lanes, Variation base = {});
 // The default; each of the five off, and all of them; few registers; libraries; every optional pass off.
+std::vector<Variation> variations_in_waves_of(uint32_t lanes);
+// Those in waves of 64, and the default in waves of 32.
 const std::vector<Variation>& variations();
 
 std::vector<CompiledShader> compile_scene(const Scene& scene, const Variation& variation = {});
@@ -41,7 +45,7 @@ class Trial {
   std::string check(std::span<const CompiledShader> shaders) const;
   // Likewise, or the compiler's error. Code that has agreed once is not run again.
   std::string check(const Variation& variation);
-  std::optional<Failure> first_failure();
+  std::optional<Failure> first_failure(std::span<const Variation> among = variations());
 
   // The optional passes without which the failure is gone.
   std::vector<std::string> suspects(const Failure& failure);

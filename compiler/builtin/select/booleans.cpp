@@ -45,8 +45,8 @@ Operand Selector::compare(Value value, bool in_vector_unit, bool inverted) {
   return in_vector_unit ? valu(op, {x, y}) : salu(op, {x, y});
 }
 
-Operand Selector::condition(Value value) {
-  return spread_[value] == opt::Spread::Divergent ? as_mask(value) : in_scc(value);
+void Selector::emit_conditional(Pseudo pseudo, Value condition, bool by_lane) {
+  b_.emit(pseudo, {}, {by_lane ? as_mask(condition) : in_scc(condition)}).short_mask = by_lane && masks_.rc == mir::s1;
 }
 
 Operand Selector::in_scc(Value value, bool inverted) {
@@ -57,7 +57,7 @@ Operand Selector::in_scc(Value value, bool inverted) {
 Operand Selector::set_scc(Value value, bool inverted) {
   const IrOp op = in_[value].op;
   if (!is_scalar(value)) {
-    return salu_with_scc(inverted ? Op::s_andn2_b64 : Op::s_and_b64, {mir::exec_mask, get(value)});
+    return salu_with_scc(inverted ? masks_.s_andn2 : masks_.s_and, {masks_.exec, get(value)});
   }
   if (op == IrOp::Not) return in_scc(source(value, 0), !inverted);
   if (compares_numbers(in_, value)) return compare(value, false, inverted);
@@ -69,11 +69,10 @@ Operand Selector::set_scc(Value value, bool inverted) {
 
 Operand Selector::as_mask(Value value) {
   if (!is_scalar(value)) return get(value);
-  if (get(value).is_constant()) return get(value).bits != 0 ? mir::all_lanes : mir::no_lanes;
+  if (get(value).is_constant()) return get(value).bits != 0 ? masks_.all : masks_.none;
   if (const Operand known = converted(value, Form::Mask); !known.is_absent()) return known;
-  const Operand mask = compares_numbers(in_, value)
-                           ? compare(value, true, false)
-                           : salu(Op::s_cselect_b64, {mir::all_lanes, mir::no_lanes, in_scc(value)});
+  const Operand mask = compares_numbers(in_, value) ? compare(value, true, false)
+                                                    : salu(masks_.s_cselect, {masks_.all, masks_.none, in_scc(value)});
   return converted(value, Form::Mask) = mask;
 }
 
@@ -91,13 +90,10 @@ Operand Selector::logic(Value value, bool of_masks, Operand* scc) {
   const auto is_negation = [&](Value operand) { return in_[operand].op == IrOp::Not && !is_scalar(operand); };
   if (is_negation(x)) std::swap(x, y);
   if (is_negation(y)) {
-    const Op opcode = op == IrOp::And ? Op::s_andn2_b64 : op == IrOp::Or ? Op::s_orn2_b64 : Op::s_xnor_b64;
+    const Op opcode = op == IrOp::And ? masks_.s_andn2 : op == IrOp::Or ? masks_.s_orn2 : masks_.s_xnor;
     return salu(opcode, {as_mask(x), as_mask(source(y, 0))});
   }
-  return salu(op == IrOp::And  ? Op::s_and_b64
-              : op == IrOp::Or ? Op::s_or_b64
-                               : Op::s_xor_b64,
-              {as_mask(x), as_mask(y)});
+  return salu(op == IrOp::And ? masks_.s_and : op == IrOp::Or ? masks_.s_or : masks_.s_xor, {as_mask(x), as_mask(y)});
 }
 
 Operand Selector::selection(Value value) {
@@ -106,9 +102,9 @@ Operand Selector::selection(Value value) {
   const Value no = source(value, 2);
   if (is_scalar(value)) return salu(Op::s_cselect_b32, {get(yes), get(no), in_scc(choice)});
   if (in_[value].type != ir::b1) return valu(Op::v_cndmask_b32, {get(no), get(yes), as_mask(choice)});
-  if (is_scalar(choice)) return salu(Op::s_cselect_b64, {as_mask(yes), as_mask(no), in_scc(choice)});
-  const Temp chosen = salu(Op::s_and_b64, {as_mask(yes), get(choice)});
-  return salu(Op::s_or_b64, {chosen, salu(Op::s_andn2_b64, {as_mask(no), get(choice)})});
+  if (is_scalar(choice)) return salu(masks_.s_cselect, {as_mask(yes), as_mask(no), in_scc(choice)});
+  const Temp chosen = salu(masks_.s_and, {as_mask(yes), get(choice)});
+  return salu(masks_.s_or, {chosen, salu(masks_.s_andn2, {as_mask(no), get(choice)})});
 }
 
 void Selector::visit_boolean(Value value) {
@@ -121,13 +117,13 @@ void Selector::visit_boolean(Value value) {
   if (op != IrOp::Not) {
     const Value y = source(value, 1);
     const bool equals = op == IrOp::IEq;
-    return define(value, of_masks ? salu(equals ? Op::s_xnor_b64 : Op::s_xor_b64, {as_mask(x), as_mask(y)})
+    return define(value, of_masks ? salu(equals ? masks_.s_xnor : masks_.s_xor, {as_mask(x), as_mask(y)})
                                   : salu(equals ? Op::s_cmp_eq_u32 : Op::s_cmp_lg_u32, {get(x), get(y)}));
   }
   if (compares_numbers(in_, x)) return define(value, compare(x, of_masks, true));
   if (!of_masks) return define(value, salu(Op::s_xor_b32, {get(x), constant(1)}));
-  if (in_[x].op != IrOp::And && in_[x].op != IrOp::Or) return define(value, salu(Op::s_not_b64, {get(x)}));
-  const Op negated = in_[x].op == IrOp::And ? Op::s_nand_b64 : Op::s_nor_b64;
+  if (in_[x].op != IrOp::And && in_[x].op != IrOp::Or) return define(value, salu(masks_.s_not, {get(x)}));
+  const Op negated = in_[x].op == IrOp::And ? masks_.s_nand : masks_.s_nor;
   define(value, salu(negated, {as_mask(source(x, 0)), as_mask(source(x, 1))}));
 }
 

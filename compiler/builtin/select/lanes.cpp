@@ -64,11 +64,12 @@ void Selector::visit_fragment(Value value) {
     case IrOp::Terminate:
     case IrOp::Demote: {
       const Value when = source(value, 0);
-      const Operand lanes = get(when).is_constant() ? get(when) : is_scalar(when) ? in_scc(when) : get(when);
-      b_.emit(instr.op == IrOp::Terminate ? Pseudo::Discard : Pseudo::Demote, {}, {lanes});
+      const Pseudo kill = instr.op == IrOp::Terminate ? Pseudo::Discard : Pseudo::Demote;
+      if (!get(when).is_constant()) return emit_conditional(kill, when, !is_scalar(when));
+      b_.emit(kill, {}, {get(when)});
       return;
     }
-    case IrOp::IsHelper: return define(value, b_.value(Pseudo::IsHelper, mir::lane_mask, {}));
+    case IrOp::IsHelper: return define(value, b_.value(Pseudo::IsHelper, masks_.rc, {}));
     case IrOp::Export: {
       const bool compressed = (instr.aux & ir::ExportCompressed) != 0;
       std::array<Operand, 4> channels;
@@ -99,7 +100,7 @@ void Selector::visit_fragment(Value value) {
   }
 }
 
-// Lane i reads lane i ^ mask, which lies in the same half of the wave.
+// Lane i reads lane i ^ mask, which lies in the same 32 lanes.
 Operand Selector::exchange(Operand dword, uint32_t mask) {
   constexpr uint32_t row_size = 16;
   if (mask >= row_size) {
@@ -122,31 +123,41 @@ Operand Selector::move_between_lanes(Value value, Operand dword) {
   const Value lane = source(value, 1);
   if (in_[lane].op == IrOp::Xor && in_[source(lane, 0)].op == IrOp::LaneIndex) {
     const Operand mask = get(source(lane, 1));
-    if (mask.is_constant() && mask.bits < wave_size / 2) return exchange(dword, mask.bits);
+    if (mask.is_constant() && mask.bits < 32) return exchange(dword, mask.bits);
   }
   if (instr.op == IrOp::Shuffle && spread_[lane] == opt::Spread::Divergent) {
     return b_.value(Pseudo::Shuffle, mir::v1, {dword, in_vgprs(lane)});
   }
   const Operand index = in_sgprs(lane);
-  return b_.value(Op::v_readlane_b32, {dword, index.is_constant() ? constant(index.bits % wave_size) : index});
+  return b_.value(Op::v_readlane_b32,
+                  {dword, index.is_constant() ? constant(index.bits % in_.info.target.wave_size) : index});
+}
+
+Operand Selector::count_below(Operand low, Operand high) {
+  const Temp count = valu(Op::v_mbcnt_lo_u32_b32, {low, constant(0)});
+  return masks_.rc == mir::s1 ? count : valu(Op::v_mbcnt_hi_u32_b32, {high, count});
 }
 
 void Selector::visit_subgroup(Value value) {
   const ir::Instr& instr = in_[value];
   const Value data = instr.operand_count == 0 ? ir::no_value : source(value, 0);
-  const auto count_below = [&](Operand low, Operand high) {
-    define(value, valu(Op::v_mbcnt_hi_u32_b32, {high, valu(Op::v_mbcnt_lo_u32_b32, {low, constant(0)})}));
-  };
+  const bool is_narrow = masks_.rc == mir::s1;
   switch (instr.op) {
     case IrOp::Barrier: return describe_barrier(b_.emit(Pseudo::Barrier), instr.imm);
-    case IrOp::LaneIndex: return count_below(constant(UINT32_MAX), constant(UINT32_MAX));
-    case IrOp::CountBelow: return count_below(part(data, 0), part(data, 1));
-    case IrOp::Ballot: return define(value, salu(Op::s_and_b64, {as_mask(data), mir::exec_mask}));
-    case IrOp::InverseBallot: return define(value, in_register(in_sgprs(data)));
-    case IrOp::VoteAny: return define(value, salu_with_scc(Op::s_and_b64, {as_mask(data), mir::exec_mask}));
+    case IrOp::LaneIndex: return define(value, count_below(constant(UINT32_MAX), constant(UINT32_MAX)));
+    case IrOp::CountBelow: return define(value, count_below(part(data, 0), part(data, 1)));
+    case IrOp::Ballot: {
+      const Operand lanes = salu(masks_.s_and, {as_mask(data), masks_.exec});
+      return is_narrow ? define_parts(value, std::array{lanes, constant(0)}) : define(value, lanes);
+    }
+    case IrOp::InverseBallot: {
+      const Operand lanes = is_narrow ? part(data, 0) : in_sgprs(data);
+      return define(value, lanes.is_vgpr() ? b_.value(Op::v_readfirstlane_b32, {lanes}) : in_register(lanes));
+    }
+    case IrOp::VoteAny: return define(value, salu_with_scc(masks_.s_and, {as_mask(data), masks_.exec}));
     case IrOp::VoteAll: {
-      const Temp dissenters = salu(Op::s_andn2_b64, {mir::exec_mask, as_mask(data)});
-      return define(value, salu(Op::s_cmp_eq_u64, {dissenters, mir::no_lanes}));
+      const Temp dissenters = salu(masks_.s_andn2, {masks_.exec, as_mask(data)});
+      return define(value, salu(masks_.s_cmp_eq, {dissenters, masks_.none}));
     }
     case IrOp::Clock: {
       const Temp time = b_.value(Op::s_memrealtime, mir::s2, {});
@@ -154,7 +165,7 @@ void Selector::visit_subgroup(Value value) {
       return define(value, time);
     }
     case IrOp::Elect:
-      return define(value, salu(Op::s_lshl_b64, {mir::constant64(1), salu(Op::s_ff1_i32_b64, {mir::exec_mask})}));
+      return define(value, salu(masks_.s_lshl, {masks_.constant(1), salu(masks_.s_ff1, {masks_.exec})}));
     case IrOp::Reduce:
     case IrOp::InclusiveScan:
     case IrOp::ExclusiveScan: {
@@ -165,7 +176,7 @@ void Selector::visit_subgroup(Value value) {
       reduction.reduction =
           static_cast<mir::Reduction>(std::ranges::find(reducible, static_cast<IrOp>(instr.imm)) - reducible.begin());
       reduction.reduction_bits = instr.type.bits;
-      reduction.cluster_size = instr.op == IrOp::Reduce ? instr.aux : wave_size;
+      if (instr.op == IrOp::Reduce) reduction.cluster_size = instr.aux;
       return define(value, reduction.result());
     }
     default: {

@@ -16,7 +16,7 @@ bool is_literal(Operand operand, isa::Type type) {
 }  // namespace
 
 mir::RegClass Selector::class_of(Value value) const {
-  if (in_[value].type == ir::b1) return is_scalar(value) ? mir::s1 : mir::lane_mask;
+  if (in_[value].type == ir::b1) return is_scalar(value) ? mir::s1 : masks_.rc;
   return {static_cast<uint8_t>(dword_count(in_[value].type)), !is_scalar(value)};
 }
 

@@ -17,6 +17,7 @@ namespace select {
 Selector::Selector(const ir::Shader& shader, mir::Program& program)
     : in_(shader),
       b_(program),
+      masks_(program.masks()),
       live_(opt::find_live(shader, opt::Structure(shader))),
       uses_(count_uses(shader)),
       spread_(opt::find_spread(shader)),
@@ -80,7 +81,7 @@ void Selector::visit_marker(Value value) {
   switch (instr.op) {
     case IrOp::If:
       scc_ = {};  // A comparison that only the branch reads can be fused into it.
-      b_.emit(Pseudo::If, {}, {condition(source(value, 0))});
+      emit_conditional(Pseudo::If, source(value, 0), spread_[source(value, 0)] == opt::Spread::Divergent);
       open_.push_back({value, conversions_.size()});
       scc_ = {};
       return;

@@ -64,7 +64,7 @@ class Selector {
   Operand real(Value value);
 
   // booleans.cpp
-  Operand condition(Value value);  // As an If takes it.
+  void emit_conditional(Pseudo pseudo, Value condition, bool by_lane);  // An If, a Discard or a Demote.
   Operand in_scc(Value value, bool inverted = false);
   Operand set_scc(Value value, bool inverted);
   Operand as_mask(Value value);
@@ -99,11 +99,13 @@ class Selector {
   void visit_fragment(Value value);
   void visit_subgroup(Value value);
   Operand move_between_lanes(Value value, Operand dword);
+  Operand count_below(Operand low, Operand high);
   Operand exchange(Operand dword, uint32_t mask);
   Temp quad_swizzled(Op op, mir::Operands operands, uint32_t pattern);
 
   const ir::Shader& in_;
   mir::Builder b_;
+  const mir::LaneMasks& masks_;
   std::vector<uint8_t> live_;
   std::vector<uint32_t> uses_;
   std::vector<opt::Spread> spread_;

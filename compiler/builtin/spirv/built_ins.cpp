@@ -96,7 +96,7 @@ Value local_index(Context& c) {
 Value compute_built_in(Context& c, uint32_t built_in, uint32_t element) {
   const uint8_t axis = element_below(element, 3);
   const std::array<uint32_t, 3>& size = c.info.workgroup_size;
-  const uint32_t waves = (c.info.workgroup_invocations() + wave_size - 1) / wave_size;
+  const uint32_t waves = c.info.target.waves_for(c.info.workgroup_invocations());
   switch (built_in) {
     case spv::BuiltInNumWorkgroups: return c.b.argument({ArgumentKind::NumWorkgroups, axis});
     case spv::BuiltInWorkgroupId: return c.b.argument({ArgumentKind::WorkgroupId, axis});
@@ -115,7 +115,7 @@ Value compute_built_in(Context& c, uint32_t built_in, uint32_t element) {
 
 // A dword of the mask that is `pattern` moved up to this lane, or of its inverse.
 Value lane_mask(Context& c, uint64_t pattern, bool inverted, uint32_t element) {
-  if (element >= 2) return c.b.u32(0);
+  if (element >= c.subgroup_size / 32) return c.b.u32(0);
   const Value mask = c.shift(Op::Shl, c.b.constant(ir::b64, pattern), c.b.emit(Op::LaneIndex, ir::b32, {}));
   const Value dword = c.op(element == 0 ? Op::Low : Op::High, mask);
   return inverted ? c.op(Op::Not, dword) : dword;
@@ -139,7 +139,7 @@ Value load_built_in(Context& c, uint32_t built_in, uint32_t element) {
   switch (built_in) {
     case spv::BuiltInDeviceIndex: return c.b.u32(0);
     case spv::BuiltInViewIndex: return c.program.multiview ? c.b.argument({ArgumentKind::ViewIndex}) : c.b.u32(0);
-    case spv::BuiltInSubgroupSize: return c.b.u32(wave_size);
+    case spv::BuiltInSubgroupSize: return c.b.u32(c.subgroup_size);
     case spv::BuiltInSubgroupLocalInvocationId: return c.b.emit(Op::LaneIndex, ir::b32, {});
     case spv::BuiltInSubgroupEqMask: return lane_mask(c, 1, false, element);
     case spv::BuiltInSubgroupGeMask: return lane_mask(c, UINT64_MAX, false, element);

@@ -165,12 +165,6 @@ constexpr uint32_t modes_without_code[] = {
 
 bool has_capability(uint32_t capability) { return std::ranges::count(known_capabilities, capability) != 0; }
 
-bool reveals_subgroup_size(uint32_t capability) {
-  return (capability >= spv::CapabilityGroupNonUniform && capability <= spv::CapabilityGroupNonUniformQuad) ||
-         capability == spv::CapabilityGroupNonUniformRotateKHR || capability == spv::CapabilityGroups ||
-         capability == spv::CapabilitySubgroupBallotKHR || capability == spv::CapabilitySubgroupVoteKHR;
-}
-
 bool needs_no_code(uint32_t execution_mode) { return std::ranges::count(modes_without_code, execution_mode) != 0; }
 
 }  // namespace fossilstat::builtin::spirv

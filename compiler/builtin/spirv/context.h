@@ -61,6 +61,7 @@ class Context : public Maths {
   std::vector<SetPlaces> sets;
   Interface interface;
   std::vector<uint32_t> leaf_variables;  // the IR's variable for each leaf in Space::Registers that has been used
+  uint32_t subgroup_size = 0;            // what the shader is told, which may be more than its waves have lanes
   bool has_derivatives = false;
   bool has_square_quads = false;  // in a compute shader, four lanes are two invocations by two
   bool all_exact = false;
@@ -86,6 +87,9 @@ class Context : public Maths {
   Components pointer_as_leaves_;
   uint64_t steps_ = 0;
 };
+
+// Sets info.target and subgroup_size, once the size of the workgroup is known.
+void choose_wave_size(Context& c, bool has_workgroup);
 
 // Each of these translates the instructions of its kind, and returns false for any other.
 bool translate_arithmetic(Context& c, Instruction in);

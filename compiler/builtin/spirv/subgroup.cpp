@@ -1,4 +1,4 @@
-// Subgroup operations, on waves of 64.
+// Subgroup operations, and the choice of a wave size.
 #include <algorithm>
 #include <bit>
 
@@ -32,6 +32,7 @@ constexpr CombiningForm combining_forms[] = {
 
 Components combine_lanes(Context& c, Instruction in, const CombiningForm& form) {
   Op op = Op::Reduce;
+  const unsigned wave_size = c.info.target.wave_size;
   uint64_t cluster = wave_size;
   switch (in[4]) {
     case spv::GroupOperationReduce: break;
@@ -49,13 +50,19 @@ Components combine_lanes(Context& c, Instruction in, const CombiningForm& form) 
 
 Value lane_index(Context& c) { return c.b.emit(Op::LaneIndex, ir::b32, {}); }
 
+// Without the bits of lanes that a subgroup of that size lacks.
+Value mask_within(Context& c, Value mask, uint32_t lanes) {
+  return lanes == 64 ? mask : c.op(Op::Pack64, c.op(Op::Low, mask), c.b.u32(0));
+}
+
 Value ballot_mask(Context& c, Id id) {
   require(c.type_of(id).bits == 32, "an operand has the wrong type");
-  return c.reinterpret(c.integers(id).slice(0, 2), ir::b64)[0];
+  return mask_within(c, c.reinterpret(c.integers(id).slice(0, 2), ir::b64)[0], c.subgroup_size);
 }
 
 Components ballot(Context& c, Id predicate) {
-  Components dwords = c.reinterpret({c.op(Op::Ballot, c.booleans(predicate)[0])}, ir::b32);
+  const Value mask = mask_within(c, c.op(Op::Ballot, c.booleans(predicate)[0]), c.info.target.wave_size);
+  Components dwords = c.reinterpret({mask}, ir::b32);
   dwords.append({{c.b.u32(0), c.b.u32(0)}});
   return dwords;
 }
@@ -141,6 +148,7 @@ std::optional<Components> subgroup_result(Context& c, Instruction in) {
     case spv::OpGroupNonUniformShuffleUp: return from_lane(c, Op::Shuffle, in[4], relative_lane(Op::ISub));
     case spv::OpGroupNonUniformShuffleDown: return from_lane(c, Op::Shuffle, in[4], relative_lane(Op::IAdd));
     case spv::OpGroupNonUniformRotateKHR: {
+      const unsigned wave_size = c.info.target.wave_size;
       const uint32_t cluster = in.size() > 6 ? std::min<uint64_t>(c.constant(in[6]), wave_size) : wave_size;
       return shuffle_within(c, in[4], relative_lane(Op::IAdd), cluster);
     }
@@ -164,6 +172,21 @@ std::optional<Components> subgroup_result(Context& c, Instruction in) {
 }
 
 }  // namespace
+
+// As RADV does, it takes 64 lanes unless half of them would always be idle. A pipeline that requires full subgroups
+// has workgroups that are a multiple of the size, so it gets them either way.
+//
+// Before SPIR-V 1.6, a shader may count on SubgroupSize being the device's 64 unless its pipeline lets that vary. A
+// small workgroup is then a subgroup of 64 whose upper lanes are inactive, which a wave of 32 runs just as well.
+void choose_wave_size(Context& c, bool has_workgroup) {
+  constexpr uint32_t version_1_6 = 0x10600;
+  const uint32_t required = c.stage.required_subgroup_size;
+  if (required != 0 && required != 32 && required != 64) throw Unsupported("a required subgroup size of {}", required);
+  const bool is_small = has_workgroup && c.info.workgroup_invocations() <= wave32.wave_size;
+  c.info.target = required == 32 || (required == 0 && is_small) ? wave32 : wave64;
+  const bool may_differ = required != 0 || c.stage.allows_varying_subgroup_size || c.stage.spirv[1] >= version_1_6;
+  c.subgroup_size = may_differ ? c.info.target.wave_size : wave64.wave_size;
+}
 
 bool translate_subgroup(Context& c, Instruction in) {
   const std::optional<Components> result = subgroup_result(c, in);

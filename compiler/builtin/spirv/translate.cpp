@@ -153,9 +153,6 @@ ir::Shader translate(const ProgramInput& program, const StageInput& stage) {
   c.has_derivatives = stage.stage == Stage::Fragment;
   for (const uint32_t capability : module.capabilities()) {
     if (!has_capability(capability)) throw Unsupported("capability {}", name_of(Named::Capability, capability));
-    if (stage.subgroup_size != wave_size && reveals_subgroup_size(capability)) {
-      throw Unsupported("a required subgroup size of {}", stage.subgroup_size);
-    }
     c.pointers_cross_buffers |= capability == spv::CapabilityVariablePointers;
   }
   for (const Instruction mode : module.execution_modes()) {
@@ -171,6 +168,7 @@ ir::Shader translate(const ProgramInput& program, const StageInput& stage) {
   } else {
     c.info.workgroup_size = {1, 1, 1};
   }
+  choose_wave_size(c, stage.stage == Stage::Compute);
   zero_shared_memory(c);
   translate_body(c, entry.function);
   if (c.interface.streams_out && stage.stage == Stage::Vertex) stream_out(c);

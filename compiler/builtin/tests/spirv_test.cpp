@@ -324,14 +324,11 @@ TEST(Unsupported, WhatIsOnlyDeclaredDoesNoHarm) {
             "unsupported: decoration PerVertexKHR");
 }
 
-TEST(Unsupported, AnotherSubgroupSizeMattersOnlyIfItCanBeSeen) {
-  for (const std::string value : {"x", "subgroupAdd(x)"}) {
-    const Spirv spirv = glsl(Stage::Compute, kernel_model("y = " + value + ";"));
-    ProgramInput program = any_pipeline(Stage::Compute, spirv);
-    program.stages[0].subgroup_size = 32;
-    EXPECT_EQ(error_of([&] { compile_program(program); }),
-              value == "x" ? "no error" : "a required subgroup size of 32");
-  }
+TEST(Unsupported, ASubgroupSizeThatTheHardwareLacks) {
+  const Spirv spirv = glsl(Stage::Compute, kernel_model("y = x;"));
+  ProgramInput program = any_pipeline(Stage::Compute, spirv);
+  program.stages[0].required_subgroup_size = 16;
+  EXPECT_EQ(error_of([&] { compile_program(program); }), "a required subgroup size of 16");
 }
 
 }  // namespace

@@ -9,6 +9,8 @@
 
 namespace fossilstat::builtin::backend {
 
+inline constexpr unsigned wave_size = wave64.wave_size;  // of the kernels below
+
 struct TestOptions {
   std::vector<std::string_view> disabled;
   uint16_t sgpr_limit = 0, vgpr_limit = 0;

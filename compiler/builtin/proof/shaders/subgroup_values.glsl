@@ -21,7 +21,7 @@ T factor_of(uint other) { return value_of(other) | T(1); }
 #ifdef MODEL
 #define SCAN(results, Name, cluster, identity, operand, combined) { \
     Scans s = Scans(identity, identity, identity, identity); \
-    for (uint other = 0; other < 64; ++other) { \
+    for (uint other = 0; other < LANES; ++other) { \
       if (!is_active(other)) continue; \
       T a, b = operand(other); \
       a = s.whole; s.whole = combined; \
@@ -37,7 +37,7 @@ T factor_of(uint other) { return value_of(other) | T(1); }
 #endif
 
 // What is read from an inactive lane is undefined.
-#define MOVE(results, real, from) { T moved = EITHER(real, value_of((from) & 63)); if (is_active(from)) results[id] = moved; }
+#define MOVE(results, real, from) { T moved = EITHER(real, value_of((from) & LANES - 1)); if (is_active(from)) results[id] = moved; }
 
 void main() {
   if (!is_active(lane)) return;
@@ -48,13 +48,13 @@ void main() {
 #if !IS_FLOAT
   SCAN(ands, And, 1, ~T(0), factor_of, a & b)
   SCAN(ors, Or, 8, T(0), value_of, a | b)
-  SCAN(xors, Xor, 64, T(0), value_of, a ^ b)
+  SCAN(xors, Xor, LANES, T(0), value_of, a ^ b)
 #endif
 
   T own = value_of(lane), shared_value = T(gl_WorkGroupID.x + 3);
   uint count = 0, below = 0;
   bool equal = true;
-  for (uint other = 0; other < 64; ++other) {
+  for (uint other = 0; other < LANES; ++other) {
     count += uint(is_active(other));
     below += uint(is_active(other) && other < lane);
     equal = equal && (!is_active(other) || value_of(other) == own);
@@ -63,9 +63,9 @@ void main() {
   uniform_scans[id] = EITHER(subgroupExclusiveAdd(shared_value), shared_value * T(below));
   equals[id] = T(EITHER(subgroupAllEqual(own), equal)) + T(2) * T(EITHER(subgroupAllEqual(shared_value), true));
   MOVE(firsts, subgroupBroadcastFirst(own), first_active())
-  MOVE(broadcasts, subgroupBroadcast(own, 34), 34)
-  MOVE(shuffles, subgroupShuffle(own, choices[id] & 63), choices[id] & 63)
-  MOVE(flips, subgroupShuffleXor(own, 37), lane ^ 37)
+  MOVE(broadcasts, subgroupBroadcast(own, LANES / 2 + 2), LANES / 2 + 2)
+  MOVE(shuffles, subgroupShuffle(own, choices[id] & LANES - 1), choices[id] & LANES - 1)
+  MOVE(flips, subgroupShuffleXor(own, LANES / 2 + 5), lane ^ (LANES / 2 + 5))
   MOVE(ups, subgroupShuffleUp(own, 3), lane - 3)
   MOVE(downs, subgroupShuffleDown(own, 17), lane + 17)
   MOVE(quad_lanes, subgroupQuadBroadcast(own, 2), lane & ~3 | 2)

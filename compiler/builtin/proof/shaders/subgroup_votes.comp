@@ -14,9 +14,9 @@ bool choice_of(uint other) { return (choices[id - lane + other] & 2) != 0; }
 
 void main() {
   if (!is_active(lane)) return;
-  uint64_t yes = 0, voters = 0, own = 1ul << lane, below = own - 1;
+  uint64_t yes = 0, voters = 0, own = 1ul << lane, below = own - 1, wave = ~0ul >> 64 - LANES;
   uint last = 0;
-  for (uint other = 0; other < 64; ++other) {
+  for (uint other = 0; other < LANES; ++other) {
     if (!is_active(other)) continue;
     voters |= 1ul << other;
     yes |= uint64_t(choice_of(other)) << other;
@@ -26,15 +26,15 @@ void main() {
   uvec4 ballot = EITHER(subgroupBallot(choice), uvec4(halves(yes), 0, 0));
   ballots[id] = ballot;
   numbers[id] = EITHER(uvec4(gl_SubgroupSize, gl_SubgroupInvocationID, gl_NumSubgroups, gl_SubgroupID),
-                       uvec4(64, lane, 2, gl_LocalInvocationIndex / 64));
+                       uvec4(LANES, lane, 128 / LANES, gl_LocalInvocationIndex / LANES));
   counts[id] = EITHER(uvec4(subgroupBallotBitCount(ballot), subgroupBallotInclusiveBitCount(ballot),
-                            subgroupBallotExclusiveBitCount(ballot), subgroupBallotBitExtract(ballot, 63 - lane)),
-                      uvec4(bits_in(yes), bits_in(yes & (own | below)), bits_in(yes & below), yes >> 63 - lane & 1));
+                            subgroupBallotExclusiveBitCount(ballot), subgroupBallotBitExtract(ballot, LANES - 1 - lane)),
+                      uvec4(bits_in(yes), bits_in(yes & (own | below)), bits_in(yes & below), yes >> LANES - 1 - lane & 1));
   equal[id] = EITHER(gl_SubgroupEqMask.xy, halves(own));
   less[id] = EITHER(gl_SubgroupLtMask.xy, halves(below));
   less_equal[id] = EITHER(gl_SubgroupLeMask.xy, halves(below | own));
-  greater[id] = EITHER(gl_SubgroupGtMask.xy, halves(~(below | own)));
-  greater_equal[id] = EITHER(gl_SubgroupGeMask.xy, halves(~below));
+  greater[id] = EITHER(gl_SubgroupGtMask.xy, halves(wave & ~(below | own)));
+  greater_equal[id] = EITHER(gl_SubgroupGeMask.xy, halves(wave & ~below));
   ends[id] = EITHER(uvec2(subgroupBallotFindLSB(subgroupBallot(true)), subgroupBallotFindMSB(subgroupBallot(true))),
                     uvec2(first_active(), last));
 

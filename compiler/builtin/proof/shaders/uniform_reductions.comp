@@ -1,5 +1,5 @@
 #version 460
-// Reductions of what all lanes agree on, and exchanges by a constant pattern, against a MODEL.
+// Reductions of what all lanes agree on, and exchanges by a constant pattern, against a MODEL of LANES lanes.
 #include "subgroup_model.glsl"
 
 layout(binding = 1) readonly buffer Operands { uint common_word; uint words[400]; };

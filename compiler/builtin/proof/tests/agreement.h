@@ -27,8 +27,8 @@ inline std::vector<Source> pipeline_of(const Path& name) {
   return {read_source(exists(partner) ? partner : shader_folder() / "triangles.vert"), read_source(path)};
 }
 
-inline testing::AssertionResult agrees(Trial& trial) {
-  const std::optional<Failure> failure = trial.first_failure();
+inline testing::AssertionResult agrees(Trial& trial, std::span<const Variation> among = variations()) {
+  const std::optional<Failure> failure = trial.first_failure(among);
   if (!failure) return testing::AssertionSuccess();
   return testing::AssertionFailure() << failure->variation.name << ": " << failure->message;
 }

@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include "compiler/builtin/pipeline_input.h"
@@ -26,9 +27,10 @@ class Binaries {
     for (const CompiledShader& shader : shaders) {
       ++total_;
       if (!seen_.emplace(shader.code, statistic_of(shader, "Instructions")).second) continue;
-      code_.insert(code_.end(), shader.code.begin(), shader.code.end());
-      code_.push_back(separator_word);
-      counts_.push_back(statistic_of(shader, "Instructions"));
+      Batch& batch = batches_[shader.info.target.wave_size];
+      batch.code.insert(batch.code.end(), shader.code.begin(), shader.code.end());
+      batch.code.push_back(separator_word);
+      batch.counts.push_back(statistic_of(shader, "Instructions"));
     }
   }
 
@@ -52,12 +54,22 @@ class Binaries {
 
   void check(size_t at_least) const {
     ASSERT_GE(total_, at_least);
-    const llvm::Disassembled listing = llvm::disassemble(code_);
+    for (const auto& [wave_size, batch] : batches_) check(batch, wave_size);
+  }
+
+ private:
+  struct Batch {
+    std::vector<uint32_t> code;
+    std::vector<uint64_t> counts;
+  };
+
+  static void check(const Batch& batch, unsigned wave_size) {
+    const llvm::Disassembled listing = llvm::disassemble(batch.code, wave_size);
     ASSERT_EQ(listing.errors, "");
     std::vector<uint64_t> counts(1);
     size_t position = 0;
     for (const std::string& line : listing.lines) {
-      const isa::Instruction instruction = isa::decode(code_, position);
+      const isa::Instruction instruction = isa::decode(batch.code, position, wave_size);
       // LLVM spells a swizzle's pattern out, where we keep the number.
       ASSERT_TRUE(instruction.op == isa::Op::ds_swizzle_b32 || isa::to_text(instruction) == line) << line;
       if (line == separator_text)
@@ -66,21 +78,19 @@ class Binaries {
         ++counts.back();
     }
     counts.pop_back();
-    EXPECT_EQ(counts, counts_);
-    for (const std::string& text : {join(listing.lines, "\n"), isa::disassemble(code_)}) {
-      const llvm::Assembled again = llvm::assemble(text);
+    EXPECT_EQ(counts, batch.counts);
+    for (const std::string& text : {join(listing.lines, "\n"), isa::disassemble(batch.code, wave_size)}) {
+      const llvm::Assembled again = llvm::assemble(text, wave_size);
       EXPECT_EQ(again.errors.substr(0, 1000), "");
-      EXPECT_TRUE(again.code == code_);
+      EXPECT_TRUE(again.code == batch.code);
     }
-    fmt::print("{} binaries, {} of them distinct, with {} instructions\n", total_, counts_.size(),
-               listing.lines.size() - counts_.size());
+    fmt::print("{} distinct binaries in waves of {}, with {} instructions\n", counts.size(), wave_size,
+               listing.lines.size() - counts.size());
   }
 
- private:
   size_t total_ = 0;
   std::set<std::pair<std::vector<uint32_t>, uint64_t>> seen_;
-  std::vector<uint32_t> code_;
-  std::vector<uint64_t> counts_;
+  std::map<unsigned, Batch> batches_;  // by wave size
 };
 
 TEST(Llvm, ReadsTheSamples) {
@@ -91,9 +101,15 @@ TEST(Llvm, ReadsTheSamples) {
 
 TEST(Llvm, ReadsTheWrittenShadersAndRandomPrograms) {
   Binaries binaries;
-  for (const Path& path : pipelines_in(shader_folder())) binaries.add(compile_scene(make_scene(pipeline_of(path))));
+  for (const Path& path : pipelines_in(shader_folder())) {
+    Scene scene = make_scene(pipeline_of(path));
+    scene.wave_size = 0;  // nothing is run
+    for (const uint32_t lanes : {32, 64}) binaries.add(compile_scene(scene, in_waves_of(lanes)));
+  }
   for (uint64_t seed = 1; seed <= 40; ++seed)
-    binaries.add(compile_scene(make_scene(random_program(seed)), seed % 2 == 0 ? Variation{} : with_few_registers()));
+    binaries.add(
+        compile_scene(make_scene(random_program(seed)),
+                      in_waves_of(seed % 3 == 0 ? 32 : 64, seed % 2 == 0 ? Variation{} : with_few_registers())));
   binaries.check(60);
 }
 

@@ -198,7 +198,7 @@ INSTANTIATE_TEST_SUITE_P(, NarrowFloatTest, testing::ValuesIn(number_types + 8, 
 
 class SubgroupTest : public testing::TestWithParam<ValueType> {};
 
-TEST_P(SubgroupTest, AgreesWithAModelOf64Lanes) {
+TEST_P(SubgroupTest, AgreesWithAModelOfEachWaveSize) {
   const ValueType type = GetParam();
   const uint64_t highest = ~uint64_t{0} >> (64 - type.bits + (type.kind == ValueType::Signed));
   const std::string bounds = type.is_integer()
@@ -206,7 +206,13 @@ TEST_P(SubgroupTest, AgreesWithAModelOf64Lanes) {
                                  : "#define HIGHEST T(1.0 / 0.0)\n#define LOWEST -HIGHEST\n";
   const std::string text = fmt::format("#version 460\n#define T {}\n#define IS_FLOAT {:d}\n{}{}", type.name(),
                                        !type.is_integer(), bounds, read_file(shader_folder() / "subgroup_values.glsl"));
-  EXPECT_TRUE(agrees(make_scene(std::array{compute_source(text)})));
+  Source source = compute_source(text);
+  EXPECT_TRUE(agrees(make_scene(std::array{source})));
+  // The expansions differ by the width of a value and not by its sign, and not in the optional passes.
+  if (type.kind == ValueType::Signed || type.bits < 32) return;
+  source.lanes = 32;
+  Trial narrow(lavapipe(), make_scene(std::array{source}));
+  EXPECT_EQ(narrow.check(Variation{}), "");
 }
 INSTANTIATE_TEST_SUITE_P(, SubgroupTest, testing::ValuesIn(number_types), name_of_type);
 

@@ -52,10 +52,14 @@ TEST_P(Optimisation, ChangesItsShaderAndNotTheResults) {
   std::string file = GetParam() + std::string(".comp");
   std::ranges::replace(file, '-', '_');
   Trial trial(lavapipe(), written_scene(file, Dialect::Optimised));
-  const auto on = compile_scene(trial.scene()), off = compile_scene(trial.scene(), without({GetParam()}));
-  EXPECT_FALSE(on[0].code == off[0].code);
-  EXPECT_EQ(trial.check(on), "");
-  EXPECT_EQ(trial.check(off), "");
+  for (const uint32_t lanes : {32, 64}) {
+    const auto on = compile_scene(trial.scene(), in_waves_of(lanes));
+    const auto off = compile_scene(trial.scene(), in_waves_of(lanes, without({GetParam()})));
+    EXPECT_EQ(on[0].stats.subgroup_size, lanes);
+    EXPECT_FALSE(on[0].code == off[0].code) << lanes;
+    EXPECT_EQ(trial.check(on), "") << lanes;
+    EXPECT_EQ(trial.check(off), "") << lanes;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, Optimisation, testing::ValuesIn(five_optimisations));
@@ -65,6 +69,14 @@ TEST(MoveVaryings, IsRightWithoutPacking) {
   const auto moved = compile_scene(trial.scene(), without({"link-varyings"}));
   EXPECT_FALSE(moved[1].code == compile_scene(trial.scene(), without({"link-varyings", "move-varyings"}))[1].code);
   EXPECT_EQ(trial.check(moved), "");
+}
+
+TEST(Wave32, HasItsOwnBallotsAndMasks) {
+  for (const char* name : {"subgroup_votes.comp", "uniform_reductions.comp"}) {
+    std::vector<Source> sources = pipeline_of(name);
+    sources[0].lanes = 32;
+    EXPECT_TRUE(agrees(make_scene(sources))) << name;
+  }
 }
 
 TEST(Scene, NeedsAWholePipeline) {
