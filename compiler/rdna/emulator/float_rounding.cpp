@@ -9,12 +9,12 @@ FloatRounding::FloatRounding(const Wave& wave, Type type)
       type_(type),
       rounding_(type == Type::F32 ? wave.float_mode.rounding_32 : wave.float_mode.rounding_16_64),
       keeps_denormals_(type == Type::F32 ? wave.float_mode.keep_denormals_32 : wave.float_mode.keep_denormals_16_64) {
-  const bool flushes = keeps_denormals_ == (model_.garbles && model_.seed % 2 == 0);
+  const bool flushes = !model_.never_flushes && keeps_denormals_ == (model_.garbles && model_.seed % 2 == 0);
   flushed_below_ = !flushes ? 0 : type == Type::F32 ? FLT_MIN : type == Type::F16 ? 0x1p-14 : DBL_MIN;
 }
 
 bool FloatRounding::is_plain_single() const {
-  return type_ == Type::F32 && rounding_ == Rounding::Nearest && !keeps_denormals_ && model_.rounding_error == 0 &&
+  return type_ == Type::F32 && rounding_ == Rounding::Nearest && flushed_below_ != 0 && model_.rounding_error == 0 &&
          !model_.garbles;
 }
 

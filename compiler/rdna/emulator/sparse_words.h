@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <unordered_map>
 
@@ -24,6 +25,8 @@ class SparseWords {
 
   // A default Cell where there is none.
   Cell at(uint64_t address) const {
+    if (last_ != nullptr && address / page_bytes == last_number_) return (*last_)[address % page_bytes / 4];
+    if (pages_.empty()) return {};
     const auto found = pages_.find(address / page_bytes);
     return found == pages_.end() ? Cell{} : found->second[address % page_bytes / 4];
   }

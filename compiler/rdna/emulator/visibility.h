@@ -25,8 +25,6 @@ class Visibility {
   void invalidate_scalar_cache() { ++scalar_cache_age_; }
   void change_atomically(uint64_t address) { memory_stores_[address].scalar_cache_age = scalar_cache_age_; }
 
-  size_t bytes() const { return memory_stores_.bytes(); }
-
  private:
   struct Store {
     uint32_t number = 0;  // in its queue

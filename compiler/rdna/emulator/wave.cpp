@@ -1,5 +1,7 @@
 #include "compiler/rdna/emulator/wave.h"
 
+#include <utility>
+
 namespace fossilstat::rdna::emulator {
 
 void FloatMode::set_rounding(unsigned bits) {
@@ -47,25 +49,34 @@ Value Wave::read_source(const isa::Instruction& instruction, unsigned source) co
   return reg.is_inline() ? Value{isa::inline_value(reg, type)} : read(reg, isa::dwords(type, size));
 }
 
-Lanes& Wave::vector(isa::Reg reg) {
+void Wave::add_shared_vgprs() {
+  unmirrored_.resize(8);
+  vectors_.resize(vectors_.size() + unmirrored_.size(), vectors_.empty() ? Lanes{} : Lanes(vectors_.back()));
+}
+
+Lanes& Wave::vector(isa::Reg reg, uint64_t written_lanes) {
   if (reg.code - 256U >= vectors_.size())
     throw Fault("v{} is beyond the wave's {} VGPRs", reg.index(), vectors_.size());
-  return vectors_[reg.index()];
+  Lanes& lanes = vectors_[reg.index()];
+  if (const size_t from_end = vectors_.size() - 1 - reg.index(); from_end < unmirrored_.size())
+    for_lanes(std::exchange(unmirrored_[from_end], written_lanes),
+              [&](unsigned lane) { lanes[lane ^ 32] = lanes[lane]; });
+  return lanes;
 }
 
 const Lanes& Wave::read_vector(isa::Reg reg, uint64_t lanes) {
   counters.check_read(reg, lanes);
-  return vector(reg);
+  return vector(reg, 0);
 }
 
 Lanes& Wave::write_vector(isa::Reg reg, uint64_t lanes) {
   counters.check_write(reg, lanes);
-  return vector(reg);
+  return vector(reg, lanes);
 }
 
 Lanes& Wave::load_vector(isa::Reg reg, Queue queue, bool through_sampler) {
   counters.attach(queue, reg, exec(), through_sampler);
-  return vector(reg);
+  return vector(reg, exec());
 }
 
 void Wave::load_scalar(isa::Reg reg, Value value) {

@@ -35,6 +35,7 @@ struct Model {
   // undefined values is noted in Wave::strayed, and the wave goes on.
   bool tolerant = false;
   bool splits_fma = false;  // rounds the product, as code without contraction does
+  bool never_flushes = false;
   // A float result that had to be rounded moves by up to this many units in its last place.
   unsigned rounding_error = 0;
   // Changes what Vulkan leaves open: NaNs, infinities, the sign of zero, denormals, and what inactive lanes give.
@@ -87,6 +88,9 @@ struct Export {
 class Wave {
  public:
   Wave(unsigned vgpr_count, unsigned scratch_bytes_per_lane, unsigned lane_count = max_lanes);
+
+  // Adds, behind its own, eight VGPRs that the two halves of a wave64 have in common.
+  void add_shared_vgprs();
 
   // A scalar operand of one or two dwords.
   Value read(isa::Reg reg, unsigned dwords = 1) const;
@@ -145,10 +149,11 @@ class Wave {
   std::optional<Lapse> strayed, raced;  // the first of each
 
  private:
-  Lanes& vector(isa::Reg reg);
+  Lanes& vector(isa::Reg reg, uint64_t written_lanes);
 
   std::array<Value, 128> scalars_;
   std::vector<Lanes> vectors_;
+  std::vector<uint64_t> unmirrored_;  // by shared VGPR: lanes whose twins have yet to get what was written
 };
 
 }  // namespace fossilstat::rdna::emulator

@@ -116,7 +116,8 @@ void check_clause(std::span<const Program::Step> steps) {
   const size_t length = (steps.front().instruction.mods.offset & 63) + 1;
   for (size_t i = 1; i <= length; ++i) {
     if (kind_of(i) != kind_of(1) || (kind_of(i) != Format::Smem && !isa::is_vmem(kind_of(i))))
-      throw Fault("a clause of {} holds more than one kind of memory instruction", length);
+      throw Fault("byte {:#x}: a clause of {} holds more than one kind of memory instruction",
+                  4 * steps.front().position, length);
   }
 }
 
@@ -157,6 +158,7 @@ Workgroup::Workgroup(const Program& code, World& outside, size_t wave_count, con
     Wave& wave = waves.emplace_back(code.vgpr_count, code.scratch_bytes_per_lane, code.wave_size);
     wave.number = waves.size() - 1;
     wave.model = model;
+    if (code.has_shared_vgprs) wave.add_shared_vgprs();
     wave.float_mode = code.float_mode;
   }
 }

@@ -31,6 +31,7 @@ class Program {
   unsigned wave_size;
   FloatMode float_mode;
   unsigned vgpr_count = 256;
+  bool has_shared_vgprs = false;
   unsigned shared_bytes = 0;
   unsigned scratch_bytes_per_lane = 0;
   bool spans_compute_units = true;  // otherwise its waves share a cache, and reach memory in order

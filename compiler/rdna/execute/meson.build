@@ -1,5 +1,21 @@
-# Compilers need only the first of these.
+# Compilers need only this one.
 rdna_binary_dep = declare_dependency(
   link_with: static_library('rdna-binary', 'binary.cpp', dependencies: core_dep),
   dependencies: core_dep,
 )
+
+rdna_execute_lib = static_library(
+  'rdna-execute',
+  'coverage.cpp',
+  'differences.cpp',
+  'execute.cpp',
+  'generated_world.cpp',
+  'inputs.cpp',
+  'interface.cpp',
+  'launch.cpp',
+  'run.cpp',
+  'shader.cpp',
+  'uses.cpp',
+  dependencies: rdna_emulator_dep,
+)
+rdna_execute_dep = declare_dependency(link_with: rdna_execute_lib, dependencies: [rdna_binary_dep, rdna_emulator_dep])

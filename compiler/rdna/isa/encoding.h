@@ -30,6 +30,8 @@ Instruction decode(std::span<const uint32_t> code, size_t& position, unsigned wa
 // One line in llvm-mc's syntax; a jump shows its distance.
 std::string to_text(const Instruction& instruction);
 
+std::string export_target_name(unsigned target);  // "mrt0"
+
 // A listing that llvm-mc assembles to the same words: one instruction a line, with labels where jumps land.
 std::string disassemble(std::span<const uint32_t> code, unsigned wave_size = 64);
 

@@ -13,11 +13,11 @@ bool is_constant(Reg reg) { return reg.is_inline() || reg == literal; }
 bool within(int32_t value, int32_t low, int32_t high) { return value >= low && value <= high; }
 bool is_short_format(const OpInfo& op) { return op.format >= Format::Vop1 && op.format <= Format::Vopc; }
 
-Rule check_tuple(Reg reg, unsigned size) {
+Rule check_tuple(Reg reg, unsigned size, bool is_aligned = true) {
   if (reg.is_vgpr()) return reg.index() + size > 256 ? "a tuple runs past the last VGPR" : "";
   if (is_constant(reg) || reg == null || reg == scc) return {};
   if (!reg.is_scalar() || within(reg.code, vcc_hi.code + 1, m0.code - 1)) return "an operand is no register";
-  if (reg.code % std::min(std::bit_ceil(size), 4U) != 0) return "an SGPR tuple is not aligned";
+  if (is_aligned && reg.code % std::min(std::bit_ceil(size), 4U) != 0) return "an SGPR tuple is not aligned";
   // VCC follows the last SGPR, and a tuple may run into it.
   const bool fits = reg.code < sgpr_count ? reg.code + size <= sgpr_count + 2 : size <= (reg == m0 ? 1U : 2U);
   return fits ? "" : "a tuple runs past the last SGPR";
@@ -34,7 +34,10 @@ Rule check_operands(const Instruction& in, const OpInfo& op) {
     if (size == 0 && in.src[i].present() && op.format != Format::Exp) return "it has a source too many";
     if (size == 0 || (!in.src[i].present() && may_be_absent(op, i))) continue;
     if (!in.src[i].present()) return "a source is missing";
-    if (const Rule rule = check_tuple(in.src[i], size); !rule.empty()) return rule;
+    // ACO has the vector ALU read pairs from odd SGPRs.
+    if (const Rule rule = check_tuple(in.src[i], size, !is_valu(op.format) || op.sources[i] == Type::Mask);
+        !rule.empty())
+      return rule;
   }
   if (op.has(flag::carry_out) && !(in.carry.is_scalar() && check_tuple(in.carry, in.wave_size / 32).empty()))
     return "the carry must go to a lane mask";
@@ -127,11 +130,8 @@ Rule check_lane_access(const Instruction& in) {
     case Op::v_swap_b32:
     case Op::v_permlane16_b32:
     case Op::v_permlanex16_b32:
-      if (in.src[1] == literal || in.src[2] == literal) return "the lane cannot be a literal";
       return vector0 && !vector1 && !vector2 ? "" : "the first source must be a VGPR, and no other";
-    case Op::v_writelane_b32:
-      if (in.src[1] == literal) return "the lane cannot be a literal";
-      return vector0 || vector1 ? "the sources must be scalar" : "";
+    case Op::v_writelane_b32: return vector0 || vector1 ? "the sources must be scalar" : "";
     default: return {};
   }
 }
@@ -143,10 +143,15 @@ Rule check_assembler_limits(const Instruction& in, const OpInfo& op) {
     if (modified && !is_float(op.sources[i])) return "neg and abs are for float sources";
     if (in.src[i] == literal && op.format == Format::Vop3p && op.sources[i] == Type::F32)
       return "v_fma_mix has no literal";
+    if (in.src[i].is_scalar() && source_dwords(in, i) == 2 && in.src[i].code % 2 != 0 && in.src[i] != null)
+      return "an SGPR tuple is not aligned";
     if (modified && op.sources[i] == Type::F64 && in.src[i] == literal) return "a double literal has no neg or abs";
     if (modified && in.op == Op::v_cndmask_b32 && in.encoding != Encoding::Vop3) return "neg and abs need VOP3 here";
     if ((mods.sign_extend >> i & 1) != 0 && is_float(op.sources[i])) return "sext is for integer sources";
   }
+  const bool picks_lane =
+      in.op == Op::v_readlane_b32 || in.op == Op::v_writelane_b32 || op.name.starts_with("v_permlane");
+  if (picks_lane && (in.src[1] == literal || in.src[2] == literal)) return "the lane cannot be a literal";
   if (mods.omod != Omod::None && !op.has(flag::omod)) return "the opcode has no output modifier";
   if (mods.op_sel != 0 && !op.has(flag::op_sel)) return "the opcode has no op_sel";
   return in.encoding == Encoding::Vop3 && op.has(flag::short_only) ? "the opcode has no VOP3 form" : "";

@@ -33,14 +33,6 @@ std::string inline_text(Reg constant, Type type) {
   return std::string(floats[constant.code - 240]);
 }
 
-std::string target_text(unsigned target) {
-  using namespace export_target;
-  if (target >= param0) return fmt::format("param{}", target - param0);
-  if (target == prim) return "prim";
-  if (target >= pos0) return fmt::format("pos{}", target - pos0);
-  return target == mrtz ? "mrtz" : target == export_target::null ? "null" : fmt::format("mrt{}", target);
-}
-
 class Printer {
  public:
   explicit Printer(const Instruction& instruction)
@@ -279,7 +271,7 @@ class Printer {
   }
 
   void output() {
-    option(true, "{}", target_text(mods_.target));
+    option(true, "{}", export_target_name(mods_.target));
     for (unsigned i = 0; i < 4; ++i)
       operand(register_text((mods_.mask >> i & 1) != 0 ? in_.src[mods_.compressed ? i / 2 : i] : no_reg, 1));
     option(mods_.done, "done");
@@ -295,6 +287,14 @@ class Printer {
 };
 
 }  // namespace
+
+std::string export_target_name(unsigned target) {
+  using namespace export_target;
+  if (target >= param0) return fmt::format("param{}", target - param0);
+  if (target == prim) return "prim";
+  if (target >= pos0) return fmt::format("pos{}", target - pos0);
+  return target == mrtz ? "mrtz" : target == export_target::null ? "null" : fmt::format("mrt{}", target);
+}
 
 std::string to_text(const Instruction& instruction) { return Printer(instruction).print(); }
 

@@ -265,7 +265,7 @@ TEST(BranchRemoval, KeepsTheJumpOverWhatActsOrCostsWithNoLanes) {
            "s0 = s_load_dword s[0:1], _",
            "v0 = ds_read_b32 v0",
            "s_barrier",
-           "s_sendmsg offset=9",
+           "s_sendmsg m0 offset=9",
            "s0 = v_readfirstlane_b32 v0",
            "s0 = v_readlane_b32 v0, 1",
            "v0 = v_writelane_b32 s0, 1, v0",
