@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "compiler/builtin/machine_code.h"
 #include "compiler/builtin/passes.h"
 #include "compiler/builtin/pipeline_input.h"
 #include "compiler/builtin/program.h"
@@ -33,6 +34,7 @@ class BuiltinCompiler : public Compiler {
     for (const builtin::ProgramInput& program : builtin::programs_of(pipeline)) {
       for (builtin::CompiledShader& shader : builtin::compile_program(program, options_)) {
         outcome.duration_ns += shader.stats.duration_ns;
+        if (detail == Detail::Code) shader.stats.code = rdna::pack(binary_of(shader));
         outcome.shaders.push_back(std::move(shader.stats));
       }
     }

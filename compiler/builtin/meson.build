@@ -13,10 +13,11 @@ builtin_lib = static_library(
   'builtin',
   'builtin_compiler.cpp',
   'graphics_state.cpp',
+  'machine_code.cpp',
   'passes.cpp',
   'pipeline_input.cpp',
   'program.cpp',
-  dependencies: [builtin_deps, spirv_listing_dep],
+  dependencies: [builtin_deps, rdna_binary_dep, spirv_listing_dep],
 )
 builtin_dep = declare_dependency(link_with: builtin_lib, dependencies: builtin_deps)
 

@@ -101,6 +101,9 @@ class Wave {
   // A VGPR, after checking that no load or export stands in the way of that use of those lanes.
   const Lanes& read_vector(isa::Reg reg, uint64_t lanes);
   Lanes& write_vector(isa::Reg reg, uint64_t lanes);
+  Value peek(isa::Reg reg, unsigned lane) const {
+    return reg.index() < vectors_.size() ? vectors_[reg.index()][lane] : undefined_dword;
+  }
   // For the result of the operation last issued to the queue.
   Lanes& load_vector(isa::Reg reg, Queue queue, bool through_sampler = false);
   void load_scalar(isa::Reg reg, Value value);

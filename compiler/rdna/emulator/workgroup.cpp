@@ -98,6 +98,7 @@ Progress run_to_barrier(Workgroup& group, Wave& wave) {
         throw Fault("still running after {} instructions", program.step_limit).as(Fault::Kind::Endless);
       wave.trace.push_back({*index, wave.read(isa::exec, 2).field(0, wave.size).bits});
       progress = run_instruction(group, wave, step.instruction);
+      if (group.watcher) group.watcher(wave, step.instruction);
     } catch (const Fault& fault) {
       throw Fault("wave {}, {}: {}", wave.number, program.describe(*index), fault.what()).as(fault.kind);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -55,6 +56,8 @@ struct Workgroup {
   std::vector<Value> shared;         // LDS, in dwords
   std::vector<Value> global_shared;  // GDS, likewise
   Visibility visibility;
+  using Watcher = std::function<void(const Wave&, const isa::Instruction&)>;
+  Watcher watcher;  // called after each instruction
 };
 
 }  // namespace fossilstat::rdna::emulator

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/rdna/execute/provenance.h"
+
 namespace fossilstat::rdna {
 namespace {
 
@@ -114,7 +116,7 @@ std::string describe(std::span<const Difference> differences, const Run& before,
   const auto add = [&](std::string_view label, const Run& run, const MaybeValue& value) {
     const bool is_written = run.world.outputs.at(first.place).byte_mask != 0;
     text += fmt::format("\n{} {}", label, text_of(is_written ? value : std::nullopt));
-    for (const std::string& line : run.writers_of(first.place)) text += "\n  " + line;
+    for (const std::string& line : writers_of(run, first.place)) text += "\n  " + line;
   };
   add("before:", before, first.before);
   add("after: ", after, first.after);

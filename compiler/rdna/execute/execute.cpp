@@ -3,6 +3,7 @@
 #include "compiler/rdna/execute/coverage.h"
 #include "compiler/rdna/execute/differences.h"
 #include "compiler/rdna/execute/interface.h"
+#include "compiler/rdna/execute/provenance.h"
 
 namespace fossilstat::rdna {
 namespace {
@@ -84,7 +85,8 @@ class Trial {
 
     std::vector<Difference> differences = find_differences(old, now);
     const bool is_exact = differences.empty();
-    if (!is_exact) drop_explained(differences, before_, after_, occasion, new_limit);
+    if (!is_exact) drop_leftovers(differences, old, now, occasion);
+    if (!differences.empty()) drop_explained(differences, before_, after_, occasion, new_limit);
     if (!differences.empty() && !doubt.empty())
       return pass_over("the old code goes astray on the generated inputs", doubt);
     if (differences.empty() && !old.has_defined_output()) return pass_over("no store or export ran");

@@ -17,6 +17,7 @@ struct Output {
   uint16_t reg = 0;   // that it came from
   uint8_t wave = 0, lane = 0;
   uint8_t byte_mask = 0;  // zero if nothing was written
+  uint8_t half = 0;       // 1 or 2 for the low or high half of the register, in a compressed export
   bool was_read = false;
   bool is_raced = false;  // two invocations wrote it, and nothing puts them in order
 };

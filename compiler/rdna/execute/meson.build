@@ -13,6 +13,7 @@ rdna_execute_lib = static_library(
   'inputs.cpp',
   'interface.cpp',
   'launch.cpp',
+  'provenance.cpp',
   'run.cpp',
   'shader.cpp',
   'uses.cpp',

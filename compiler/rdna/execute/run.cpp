@@ -40,7 +40,8 @@ class Collector {
         if (emulator::lane_of(output.mask, channel)) add_export(target, output, channel);
   }
 
-  void add(Space space, unsigned item, unsigned lane, Value value, uint32_t step, isa::Reg reg = isa::no_reg) {
+  void add(Space space, unsigned item, unsigned lane, Value value, uint32_t step, isa::Reg reg = isa::no_reg,
+           uint8_t half = 0) {
     run_.world.outputs[place_in(space, item << thread_bits | (wave_.number * wave_.size + lane))] = {
         static_cast<uint32_t>(value.bits),
         static_cast<uint32_t>(value.undefined),
@@ -48,7 +49,8 @@ class Collector {
         reg.code,
         static_cast<uint8_t>(wave_.number),
         static_cast<uint8_t>(lane),
-        15};
+        15,
+        half};
   }
 
   uint64_t live() const { return live_; }
@@ -66,7 +68,7 @@ class Collector {
       if (output.compressed)
         value = emulator::widened(value.field(16 * (channel % 2), 16), {.numeric = isa::Numeric::Float});
       add(is_named ? Space::Varying : Space::Export, is_named ? binary_.varyings[dword] : 4 * target + channel, lane,
-          value, output.step, reg);
+          value, output.step, reg, output.compressed ? 1 + channel % 2 : 0);
     });
   }
 
@@ -103,11 +105,13 @@ size_t wave_count(const Binary& binary, const Occasion& occasion) {
 
 }  // namespace
 
-Run::Run(Shader& code, const Occasion& occasion, uint64_t step_limit, emulator::Model model)
+Run::Run(Shader& code, const Occasion& occasion, uint64_t step_limit, emulator::Model model,
+         emulator::Workgroup::Watcher watcher)
     : shader(code),
       world(code, occasion.inputs),
       group(code.program, world, wave_count(code.binary, occasion), tolerant(model)) {
   code.program.step_limit = step_limit;
+  group.watcher = std::move(watcher);
   const std::vector<uint64_t> live = launch(shader, occasion, group);
   try {
     group.run();
@@ -154,22 +158,6 @@ std::string Run::name_of(uint64_t place) const {
                                           : "the messages";
     default: return fmt::format("memory at {:#x}", place);
   }
-}
-
-std::vector<std::string> Run::writers_of(uint64_t place) const {
-  const Output output = world.outputs.at(place);
-  if (output.byte_mask == 0 || output.reg == 0 || output.reg == isa::no_reg.code) return {};
-  const std::vector<Wave::Executed>& trace = group.waves[output.wave].trace;
-  std::vector<std::string> lines = {shader.program.describe(trace[output.step].index)};
-  for (size_t step = output.step; step-- > 0;) {
-    const isa::Instruction& in = shader.program.steps()[trace[step].index].instruction;
-    if (static_cast<unsigned>(output.reg - in.dst.code) >= isa::result_dwords(in) ||
-        !emulator::lane_of(trace[step].exec, output.lane))
-      continue;
-    lines.insert(lines.begin(), shader.program.describe(trace[step].index));
-    break;
-  }
-  return lines;
 }
 
 }  // namespace fossilstat::rdna

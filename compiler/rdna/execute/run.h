@@ -9,7 +9,8 @@ inline constexpr unsigned thread_bits = 10;
 
 // One run of one binary, to its end or to a fault. Its exports stand beside its stores in `world.outputs`.
 struct Run {
-  Run(Shader& code, const Occasion& occasion, uint64_t step_limit, emulator::Model model = {});
+  Run(Shader& code, const Occasion& occasion, uint64_t step_limit, emulator::Model model = {},
+      emulator::Workgroup::Watcher watcher = {});
   Run(const Run&) = delete;
 
   size_t steps() const;
@@ -18,10 +19,8 @@ struct Run {
   bool has_defined_output() const;
 
   std::string name_of(uint64_t place) const;  // "mrt0.x", "memory at 0x1000"
-  // The instruction that stored or exported the place, and the one that made its value, a line each.
-  std::vector<std::string> writers_of(uint64_t place) const;
 
-  const Shader& shader;
+  Shader& shader;
   GeneratedWorld world;
   emulator::Workgroup group;
   std::optional<emulator::Fault> fault;

@@ -1,0 +1,75 @@
+#include "compiler/builtin/machine_code.h"
+
+#include <fmt/core.h>
+
+namespace fossilstat::builtin {
+namespace {
+
+rdna::HardwareStage hardware_stage_of(const ShaderInfo& info) {
+  switch (info.stage) {
+    case Stage::Compute: return rdna::HardwareStage::Compute;
+    case Stage::Fragment: return rdna::HardwareStage::Fragment;
+    default: return rdna::HardwareStage::Vertex;
+  }
+}
+
+// Its bit of SPI_PS_INPUT_ADDR.
+std::optional<unsigned> pixel_input_of(Argument argument) {
+  using enum ArgumentKind;
+  const auto after = [&](ArgumentKind first) {
+    return static_cast<unsigned>(argument.kind) - static_cast<unsigned>(first);
+  };
+  if (argument.kind >= PerspectiveSample && argument.kind <= PerspectiveCentroid) return after(PerspectiveSample);
+  if (argument.kind >= LinearSample && argument.kind <= LinearCentroid) return 4 + after(LinearSample);
+  if (argument.kind == FragCoord) return 8 + argument.index;
+  if (argument.kind >= FrontFace && argument.kind <= SampleCoverage) return 12 + after(FrontFace);
+  return std::nullopt;
+}
+
+rdna::NamedArgument named(Argument argument, isa::Reg reg) {
+  if (argument.kind == ArgumentKind::ConstantData) return {reg.code, "constants"};
+  if (argument.kind == ArgumentKind::InlinePushConstant)
+    return {reg.code, named({ArgumentKind::PushConstants}, reg).name, 4 * argument.index};
+  return {reg.code, fmt::format("{} {}", name_of(argument.kind), argument.index)};
+}
+
+void describe_arguments(const ArgumentLayout& layout, rdna::Binary& binary) {
+  for (const auto& [argument, reg] : layout.slots) {
+    if (is_user_sgpr(argument.kind)) {
+      binary.arguments.push_back(named(argument, isa::sgpr(reg)));
+      ++binary.user_sgprs;
+    } else if (argument.kind == ArgumentKind::VertexAttribute) {
+      binary.arguments.push_back(named(argument, isa::vgpr(reg)));
+    } else if (argument.kind == ArgumentKind::WorkgroupId || argument.kind == ArgumentKind::WorkgroupInfo) {
+      binary.compute_sgprs |= argument.kind == ArgumentKind::WorkgroupId ? 1 << argument.index : 8;
+    } else if (argument.kind >= ArgumentKind::StreamConfig && argument.kind <= ArgumentKind::StreamOffset) {
+      binary.arguments.push_back(named(argument, isa::sgpr(reg)));
+    } else if (const auto input = pixel_input_of(argument)) {
+      binary.pixel_inputs |= 1 << *input;
+    }
+  }
+}
+
+}  // namespace
+
+rdna::Binary binary_of(const CompiledShader& shader) {
+  const ShaderInfo& info = shader.info;
+  rdna::Binary binary = {.stage = hardware_stage_of(info),
+                         .wave_size = static_cast<uint8_t>(info.target.wave_size),
+                         .words = shader.code,
+                         .code_dwords = static_cast<uint32_t>(shader.code.size()),
+                         .float_mode = static_cast<uint8_t>((info.float_mode.keep_denormals_32 ? 0x30 : 0) |
+                                                            (info.float_mode.keep_denormals_16_64 ? 0xc0 : 0)),
+                         .vgpr_count = static_cast<uint16_t>(shader.vgpr_count),
+                         .scratch_bytes_per_lane = shader.scratch_bytes_per_lane,
+                         .workgroup_size = info.workgroup_size,
+                         .interface = std::to_string(info.shared_bytes),
+                         .constants = info.constant_data};
+  describe_arguments(info.arguments, binary);
+  for (const Parameter& parameter : info.parameters)
+    for (const uint8_t varying : parameter.varyings)
+      binary.varyings.push_back(varying == no_varying ? 0xffff : varying);
+  return binary;
+}
+
+}  // namespace fossilstat::builtin
