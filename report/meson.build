@@ -8,6 +8,7 @@ report_lib = static_library(
   'compare.cpp',
   'comparison.cpp',
   'escape.cpp',
+  'evidence.cpp',
   'find_shaders.cpp',
   'histogram.cpp',
   'match_archives.cpp',

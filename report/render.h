@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "report/comparison.h"
+#include "report/evidence.h"
 
 namespace fossilstat {
 
@@ -39,6 +39,7 @@ struct RenderOptions {
   bool ignore_loops = false;
 
   AssemblySource assembly;  // for HTML; may be empty
+  PairEvidence evidence;    // for the formats that hold the notes
 };
 
 // These formats leave out notes_of(comparison), which the caller prints to standard error.

@@ -13,6 +13,7 @@
 #include "replay/machine.h"
 #include "replay/pool.h"
 #include "replay/progress.h"
+#include "report/render/text.h"
 
 namespace fossilstat::ci {
 namespace {
@@ -228,7 +229,7 @@ Timing time_compilers(const Comparison& comparison) {
   }
   const InterruptGuard guard;
   const OneCore one_core;
-  Timing timing{.effort = best_effort_to_count()};
+  Timing timing{.effort = best_effort_to_count(), .scope = rendering::selection_text(comparison.selection)};
   warn_of_other_options(comparison, timing);
   Trial trial(comparison, timing);
   const auto start = std::chrono::steady_clock::now();

@@ -3,6 +3,7 @@
 #include "ci/gate/gate.h"
 #include "ci/timing/costs.h"
 #include "replay/meter.h"
+#include "report/evidence.h"
 
 // Whether compiling got slower. Stored durations vary too much to say, so both compilers work again.
 namespace fossilstat::ci {
@@ -14,6 +15,7 @@ struct NamedChange {
 
 struct Timing {
   Effort effort = Effort::CpuNanoseconds;
+  std::string scope;  // as in CompileTime
   size_t pipelines = 0;
   size_t rounds = 0;
   CostChange whole;
@@ -27,8 +29,8 @@ struct Timing {
 // Of the pipelines that compiled in both runs. Throws Error when a compiler or a capture is out of reach.
 Timing time_compilers(const Comparison& comparison);
 
-// "Compile time: +2.1% (+1.6% to +2.6%), slower"
-std::string timing_headline(const Timing& timing);
+// What reports show of it.
+CompileTime summary_of(const Timing& timing);
 std::string timing_text(const Timing& timing);
 std::string timing_json(const Timing& timing);
 

@@ -13,10 +13,6 @@ std::string with_interval(const CostChange& change) {
   return fmt::format("{:+.1f}% ({:+.1f}% to {:+.1f}%)", change.percent, change.low(), change.high());
 }
 
-const char* verdict_of(const CostChange& change) {
-  return change.low() > 0 ? "slower" : change.high() < 0 ? "faster" : "no clear change";
-}
-
 std::string amounts(const CostChange& change, Effort effort) {
   const bool is_time = effort == Effort::CpuNanoseconds;
   return fmt::format("{:.1f} -> {:.1f} {}", change.mean.before / 1e6, change.mean.after / 1e6,
@@ -56,18 +52,18 @@ nlohmann::ordered_json changes_json(const std::vector<NamedChange>& rows) {
 
 }  // namespace
 
-std::string timing_headline(const Timing& timing) {
-  return fmt::format("Compile time: {}, {}", with_interval(timing.whole), verdict_of(timing.whole));
+CompileTime summary_of(const Timing& timing) {
+  return {timing.whole.percent, timing.whole.low(), timing.whole.high(), timing.pipelines, timing.scope};
 }
 
 std::string timing_text(const Timing& timing) {
   constexpr double mebibyte = 1 << 20;
-  std::string text =
-      fmt::format("{}\n{}: {}, for {}; the mean of {} rounds, with 95% intervals\nPeak memory: {:.0f} -> {:.0f} MiB\n",
-                  timing_headline(timing), timing.effort == Effort::Instructions ? "Instructions" : "CPU time",
-                  amounts(timing.whole, timing.effort), counted(timing.pipelines, "pipeline"), timing.rounds,
-                  static_cast<double>(timing.peak_memory_bytes.before) / mebibyte,
-                  static_cast<double>(timing.peak_memory_bytes.after) / mebibyte);
+  std::string text = fmt::format(
+      "{}\n{}: {}, for {}; the mean of {} rounds, with 95% intervals\nPeak memory: {:.0f} -> {:.0f} MiB\n",
+      compile_time_headline(summary_of(timing)), timing.effort == Effort::Instructions ? "Instructions" : "CPU time",
+      amounts(timing.whole, timing.effort), counted(timing.pipelines, "pipeline"), timing.rounds,
+      static_cast<double>(timing.peak_memory_bytes.before) / mebibyte,
+      static_cast<double>(timing.peak_memory_bytes.after) / mebibyte);
   text += timing_table("By stage", timing.stages, timing.effort);
   text += timing_table("By application", timing.apps, timing.effort);
   return text + timing_table("Slowed most", timing.slowest, timing.effort);
@@ -76,7 +72,7 @@ std::string timing_text(const Timing& timing) {
 std::string timing_json(const Timing& timing) {
   nlohmann::ordered_json json = change_json(timing.whole);
   json.update(
-      {{"verdict", verdict_of(timing.whole)},
+      {{"verdict", summary_of(timing).verdict()},
        {"unit", timing.effort == Effort::Instructions ? "instructions" : "nanoseconds"},
        {"pipelines", timing.pipelines},
        {"rounds", timing.rounds},

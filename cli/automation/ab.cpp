@@ -125,6 +125,7 @@ int run_ab(const Arguments& arguments) {
     const ci::Timing timing = ci::time_compilers(comparisons[i]);
     print_result(fmt::format("\n{}{}", comparisons.size() > 1 ? "For " + workload.gpus[i] + ":\n" : "",
                              ci::timing_text(timing)));
+    store_evidence(comparisons[i], {.compile_time = ci::summary_of(timing)});
     bad_news |= breaks_time_limit(timing, policy);
   }
   return bad_news ? exit_bad_news : exit_done;

@@ -25,7 +25,8 @@ void write_gate_files(const Arguments& arguments, const ci::Judgement& judgement
   if (const auto file = arguments.text("junit")) write_file(*file, ci::gate_junit(judgement));
   if (const auto file = arguments.text("markdown")) write_file(*file, ci::gate_markdown(judgement));
   if (const auto file = arguments.text("html")) {
-    write_file(*file, render_html(comparison, {.assembly = assembly_source(database_path(arguments))}));
+    write_file(*file, render_html(comparison, {.assembly = assembly_source(database_path(arguments)),
+                                               .evidence = load_evidence(comparison)}));
   }
 }
 

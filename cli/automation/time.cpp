@@ -15,6 +15,7 @@ int run_time(const Arguments& arguments) {
   for (const Side side : both_sides) ci::bring_within_reach(comparison.runs[side]->info);
   const ci::Timing timing = ci::time_compilers(comparison);
   print_result(arguments.has("json") ? ci::timing_json(timing) : ci::timing_text(timing));
+  store_evidence(comparison, {.compile_time = ci::summary_of(timing)});
   return breaks_time_limit(timing, policy) ? exit_bad_news : exit_done;
 }
 

@@ -168,7 +168,7 @@ void refuse_if_nothing_compared(const Comparison& comparison) {
 
 int run_report(const Arguments& arguments) {
   const std::vector<std::string>& sides = arguments.operands();
-  const RenderOptions options = read_render_options(arguments);
+  RenderOptions options = read_render_options(arguments);
   check_sides(sides.size(), read_format(arguments, false), options);
   const std::vector<Comparison> comparisons = compare_sides(arguments, sides, read_selection(arguments));
   const ReportFormat& format = read_format(arguments, std::ranges::all_of(comparisons, has_gl_replay));
@@ -184,6 +184,7 @@ int run_report(const Arguments& arguments) {
                 empty->runs.after->info.name, item_noun(empty->runs.before->info));
   }
   std::ranges::for_each(comparisons, refuse_if_nothing_compared);
+  if (format.holds_notes) options.evidence = load_evidence(comparisons[0]);
   write_output(arguments, format.render_one != nullptr ? format.render_one(comparisons[0], options)
                                                        : format.render_several(comparisons, options));
   for (const Comparison& comparison : comparisons)

@@ -1,10 +1,12 @@
 results_lib = static_library(
   'results',
+  custom_target(input: 'evidence.sql', output: 'evidence.inc', command: embed),
   custom_target(input: 'schema_1.sql', output: 'schema_1.inc', command: embed),
   custom_target(input: 'schema_2.sql', output: 'schema_2.inc', command: embed),
   custom_target(input: 'views.sql', output: 'views.inc', command: embed),
   'baseline.cpp',
   'code_hashes.cpp',
+  'evidence_rows.cpp',
   'import.cpp',
   'interned.cpp',
   'load.cpp',

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "db/results/evidence_rows.h"
 #include "db/results/members.h"
 
 namespace fossilstat {
@@ -70,6 +71,7 @@ void RunRemoval::sweep() {
   const bool had_listings = erase_unused();
   if (!doomed_.empty()) sweep_names_and_listings(had_listings);
   doomed_.clear();
+  sweep_evidence(database_);
   database_.execute("PRAGMA incremental_vacuum");
 }
 

@@ -7,13 +7,10 @@
 #include "core/compression.h"
 
 namespace fossilstat {
-namespace {
 
 Blob digest_column(const Digest& digest) {
   return {{reinterpret_cast<const char*>(&digest), digest == Digest{} ? 0 : sizeof digest}};
 }
-
-}  // namespace
 
 Digest digest_from_column(std::string_view bytes) {
   Digest digest;

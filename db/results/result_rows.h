@@ -5,7 +5,8 @@
 
 namespace fossilstat {
 
-// The value of result.input.
+// To and from a column such as result.input. The blob points at `digest`.
+Blob digest_column(const Digest& digest);
 Digest digest_from_column(std::string_view bytes);
 
 // The result table, with the assembly that its rows refer to. It must not outlive its transaction.

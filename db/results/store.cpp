@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "db/results/evidence_rows.h"
 #include "db/results/import.h"
 #include "db/results/load.h"
 #include "db/results/removal.h"
@@ -178,6 +179,7 @@ void Store::remove(std::span<const std::string> names) {
   RunRemoval removal(*database_);
   for (const int64_t id : ids) removal.remove(id);
   removal.sweep();
+  sweep_verdicts(*database_);
   transaction.commit();
 }
 

@@ -30,6 +30,25 @@ std::string markdown_notes(const Comparison& comparison, size_t limit) {
   return out.empty() ? out : out + '\n';
 }
 
+std::string markdown_evidence(const PairEvidence& evidence, size_t limit) {
+  std::string out;
+  if (const std::optional<Execution>& execution = evidence.execution) {
+    const bool is_bad_news = !execution->alarms.empty() || execution->judged_nothing();
+    const std::string caveat = execution_caveat(*execution);
+    append(out, "{0}Executed {1}.{0}{2}{3}\n\n", is_bad_news ? "**" : "",
+           escape_markdown(execution_headline(*execution)), caveat.empty() ? "" : " ", caveat);
+    const size_t alarms = execution->alarms.size(), reasons = execution->reasons.size();
+    for (size_t i = 0; i < std::min(alarms, limit); ++i)
+      append(out, "- {}\n", escape_markdown(alarm_headline(execution->alarms[i])));
+    if (alarms > limit) append(out, "- and {} more\n", alarms - limit);
+    for (size_t i = 0; i < std::min(reasons, limit); ++i)
+      append(out, "- {}\n", escape_markdown(reason_line(execution->reasons[i])));
+    if (alarms + reasons != 0) out += '\n';
+  }
+  if (evidence.compile_time) append(out, "{}.\n\n", escape_markdown(compile_time_headline(*evidence.compile_time)));
+  return out;
+}
+
 std::string markdown_totals(const Comparison& comparison) {
   std::string out =
       "| Statistic | Before | After | Change | Of all shaders | Helped | Hurt |\n|:--|--:|--:|--:|--:|--:|--:|\n";
@@ -92,7 +111,7 @@ std::string markdown_report(const Comparison& comparison, const RenderOptions& o
     append(out, "**{} of {} affected** ({}).\n\n", comparison.affected, counted(comparison.shaders.size(), "shader"),
            affected_share(comparison));
   }
-  out += markdown_notes(comparison, limit);
+  out += markdown_notes(comparison, limit) + markdown_evidence(options.evidence, limit);
   const Compared* leading = leading_statistic(comparison);
   if (leading != nullptr) {
     out += markdown_totals(comparison) + markdown_apps(comparison);

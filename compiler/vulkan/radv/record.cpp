@@ -82,7 +82,9 @@ std::optional<Record> record_around(std::string_view data, size_t sizes, const W
     for (const size_t total : {sizes - 2 * dword, sizes - dword}) {
       const size_t size = word_at(data, total);
       if (total < *info || size <= *code + bytes - config || size > data.size() - config + largest_config) continue;
-      record.info = data.substr(*info, total - *info);
+      // The structure is aligned to eight bytes, and the padding before it holds whatever was on the stack.
+      const size_t padding = (total - *info) % 8;
+      record.info = data.substr(*info + padding, total - *info - padding);
       record.words.resize(bytes / dword);
       std::memcpy(record.words.data(), data.data() + *code, bytes);
       return record;
