@@ -6,6 +6,7 @@ usage: fuzz_seeds.py BUILD_FOLDER TARGET CORPUS_FOLDER
 import io
 import json
 import pathlib
+import random
 import re
 import struct
 import sys
@@ -21,6 +22,8 @@ MANIFEST = '\ufeff// text\r\n"AppState"\n{\n\tappid 1 [$X]\n\t"a" { "name" "" }\
 CSV_ROWS = "a.foz,GRAPHICS,1f,Vertex Shader,{0},7,0.5\na.foz,GRAPHICS,1f,fragment,{0}2,8,text\n"
 LOG_LINES = "a.shader_test - FS shader: {0} inst, 0.5 fma, 1:{0} spills:fills\nb - VS SIMD8 shader: 9 inst, 1 loops\n"
 COMPUTE_TAG, GRAPHICS_TAG = 7, 6
+INSTRUCTION_FORMATS = [top << 24 for top in
+                       (0x00, 0x7c, 0x7e, 0x80, 0xbe, 0xc8, 0xcc, 0xd4, 0xd8, 0xe0, 0xf0, 0xf4, 0xf8)]
 # By the number of a mapping's source, its member of the union. Those that end in "Offset" but the first are numbers.
 HEAP_SOURCES = ("constantOffset pushIndex indirectIndex indirectIndexArray heapData pushDataOffset pushAddressOffset "
                 "indirectAddress shaderRecordIndex shaderRecordDataOffset shaderRecordAddressOffset").split()
@@ -97,9 +100,21 @@ def newer_payloads() -> Iterator[bytes]:
                   {"sType": 1000569007, "allowClusterAccelerationStructure": 1}]})
 
 
+def machine_code() -> Iterator[bytes]:
+    """A launch, and then words that begin as each format's instructions do."""
+    chance = random.Random(1)
+    for _ in range(64):
+        words = [chance.getrandbits(26)]
+        for start in chance.choices(INSTRUCTION_FORMATS, k=16):
+            words += [start | chance.getrandbits(25) & chance.getrandbits(25), chance.getrandbits(32) & 0x0f030f0f]
+        yield struct.pack(f"<{len(words)}I", *words)
+
+
 def seeds(build: pathlib.Path, target: str) -> list[bytes]:
     if target in ("fuzz-spirv", "fuzz-reflection", "fuzz-resources"):
         return [module.read_bytes() for module in sorted(build.glob("samples/*.spv"))]
+    if target == "fuzz-execute":
+        return list(machine_code())
     if target == "fuzz-shader-test":
         return [file.read_bytes() for file in sorted(SAMPLES.glob("gl/*/*.shader_test"))]
     if target in ("fuzz-csv", "fuzz-log"):

@@ -19,7 +19,7 @@ double median(double a, double b, double c) {
 }
 
 double fraction(double a, double below_one) { return std::isfinite(a) ? std::min(a - std::floor(a), below_one) : NAN; }
-double radians(double turns) { return 2 * std::numbers::pi * std::remainder(turns, 1); }
+double radians(double turns) { return 2 * std::numbers::pi * (turns - std::nearbyint(turns)); }
 
 struct CubeFace {
   double id, s, t, major;

@@ -46,16 +46,11 @@ void Counters::wait(isa::WaitCounts counts) {
 
 void Counters::wait_for_stores(unsigned outstanding) { leave_outstanding(Queue::VectorStore, outstanding); }
 
-void Counters::check_read(isa::Reg reg, uint64_t lanes) const {
-  if (!has_pending_.test(reg.code)) return;
-  for (const Pending& pending : pending_)
-    if (pending.reg == reg && (pending.lanes & lanes) != 0 && !is_export(pending.queue)) fail(pending, "reads");
-}
-
-void Counters::check_write(isa::Reg reg, uint64_t lanes) const {
-  if (!has_pending_.test(reg.code)) return;
-  for (const Pending& pending : pending_)
-    if (pending.reg == reg && (pending.lanes & lanes) != 0) fail(pending, "overwrites");
+void Counters::check(isa::Reg reg, uint64_t lanes, bool writes) const {
+  for (const Pending& pending : pending_) {
+    if (pending.reg == reg && (pending.lanes & lanes) != 0 && (writes || !is_export(pending.queue)))
+      fail(pending, writes ? "overwrites" : "reads");
+  }
 }
 
 void Counters::fail(const Pending& pending, const char* action) {

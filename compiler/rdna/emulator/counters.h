@@ -32,8 +32,12 @@ class Counters {
   uint32_t finished(Queue queue) const { return finished_[static_cast<unsigned>(queue)]; }
 
   // These throw Fault if an unfinished operation is in the way.
-  void check_read(isa::Reg reg, uint64_t lanes) const;
-  void check_write(isa::Reg reg, uint64_t lanes) const;
+  void check_read(isa::Reg reg, uint64_t lanes) const {
+    if (has_pending_[reg.code % 512]) check(reg, lanes, false);
+  }
+  void check_write(isa::Reg reg, uint64_t lanes) const {
+    if (has_pending_[reg.code % 512]) check(reg, lanes, true);
+  }
 
  private:
   struct Pending {
@@ -44,6 +48,7 @@ class Counters {
     uint64_t lanes;
   };
 
+  void check(isa::Reg reg, uint64_t lanes, bool writes) const;
   void leave_outstanding(Queue queue, unsigned count);
   [[noreturn]] static void fail(const Pending& pending, const char* action);
 

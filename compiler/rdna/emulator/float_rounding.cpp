@@ -13,11 +13,6 @@ FloatRounding::FloatRounding(const Wave& wave, Type type)
   flushed_below_ = !flushes ? 0 : type == Type::F32 ? FLT_MIN : type == Type::F16 ? 0x1p-14 : DBL_MIN;
 }
 
-bool FloatRounding::is_plain_single() const {
-  return type_ == Type::F32 && rounding_ == Rounding::Nearest && flushed_below_ != 0 && model_.rounding_error == 0 &&
-         !model_.garbles;
-}
-
 uint64_t FloatRounding::rounded(double value) const {
   if (std::isnan(value)) value = NAN;  // the host's NaNs have either sign
   return type_ == Type::F32   ? float_bits(value, rounding_)
@@ -29,7 +24,7 @@ uint64_t FloatRounding::rounded(double value) const {
 double FloatRounding::shaken(double value, bool steady) const {
   const double result = to_real(rounded(value));
   const double chance = signed_fraction(scramble(model_.seed ^ std::bit_cast<uint64_t>(result)));
-  if (model_.garbles && !std::isfinite(result)) return 4 * chance;
+  if (model_.garbles && !std::isfinite(result)) return std::array{1e4, -1e4, 4 * chance, chance}[model_.seed % 4];
   if (model_.garbles && result == 0) return std::copysign(0.0, chance);
   // A double that was rounded cannot be told from its exact value here, but it has no run of zeros at its end.
   const bool is_exact = type_ == Type::F64 ? (std::bit_cast<uint64_t>(value) & 0xffff) == 0 : result == value;

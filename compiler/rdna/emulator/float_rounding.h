@@ -22,8 +22,12 @@ class FloatRounding {
   // After the output modifiers. `steady` keeps the model's rounding error away.
   uint64_t to_bits(double value, const isa::Modifiers& mods, bool steady = false) const;
 
-  // Whether to_bits with no modifiers is the same as this, which is most of what shaders ask.
-  bool is_plain_single() const;
+  // Whether to_bits with no modifiers gives the same for a 32-bit float as plain_single, which is most of what runs.
+  static bool has_plain_singles(const Wave& wave) {
+    const Model& model = wave.model;
+    return wave.float_mode.rounding_32 == Rounding::Nearest && !wave.float_mode.keep_denormals_32 &&
+           !model.never_flushes && model.rounding_error == 0 && !model.garbles;
+  }
   static uint32_t plain_single(double value) {
     const uint32_t bits = float_bits(value);
     return std::isnan(value) ? 0x7fc00000 : (bits & 0x7f800000) == 0 ? bits & 0x80000000 : bits;

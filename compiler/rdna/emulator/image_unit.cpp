@@ -78,9 +78,10 @@ class ImageUnit {
     if (parts.clamp != 0) access_.clamp = component(at, parts.coordinates, a16, lane);
     if (!op_.has(isa::flag::derivatives)) return;
 
-    // Derivatives come from the quad's first three lanes, whether they are active or not.
+    // Derivatives come from the quad's first three lanes, whether they are active or not. Where just the helpers
+    // are off, their coordinates were computed before that.
     const unsigned quad = lane & ~3U;
-    access_.has_whole_quad = (lanes_ >> quad & 7) == 7;
+    access_.has_whole_quad = (lanes_ >> quad & 7) == 7 || lanes_ == wave_.trace.front().exec;
     for (unsigned axis = 0; axis < access_.axes; ++axis) {
       const double corner = component(at, axis, a16, quad);
       for (unsigned direction = 0; direction < 2; ++direction)

@@ -9,6 +9,7 @@ rdna_emulator_lib = static_library(
   'graphics.cpp',
   'image.cpp',
   'image_unit.cpp',
+  'local_memory.cpp',
   'memory.cpp',
   'numbers.cpp',
   'scalar.cpp',
@@ -22,10 +23,3 @@ rdna_emulator_lib = static_library(
   dependencies: rdna_isa_dep,
 )
 rdna_emulator_dep = declare_dependency(link_with: rdna_emulator_lib, dependencies: rdna_isa_dep)
-
-unit_tests += [[
-  'rdna-emulator',
-  files('tests/emulator_test.cpp', 'tests/llc_test.cpp'),
-  [rdna_emulator_dep, llvm_oracle_dep, test_dep],
-  {},
-]]

@@ -86,12 +86,12 @@ class SharedUnit {
 
   // The hardware reads zero beyond the end, and drops writes.
   Value read(uint32_t address, unsigned bytes) const {
-    return wave_.model.tolerant && address / 4 >= memory_.size() ? wave_.garbled({}, 0).field(0, 8 * bytes)
-                                                                 : read_bytes(memory_, address, bytes);
+    return wave_.model.tolerant && address >= memory_.size() ? wave_.garbled({}, 0).field(0, 8 * bytes)
+                                                             : memory_.read(address, bytes);
   }
   void write(uint32_t address, unsigned bytes, Value value) {
-    if (!write_bytes(memory_, address, bytes, value) && !wave_.model.tolerant)
-      throw Fault("offset {} is beyond the {} bytes it was given", address, 4 * memory_.size());
+    if (!memory_.write(address, bytes, value) && !wave_.model.tolerant)
+      throw Fault("offset {} is beyond the {} bytes it was given", address, memory_.size());
   }
 
   void move(unsigned lane) {
@@ -146,7 +146,7 @@ class SharedUnit {
   const isa::OpInfo& op_;
   const Access access_;
   Workgroup& group_;
-  std::span<Value> memory_;
+  LocalMemory& memory_;
   uint64_t lanes_;
   unsigned part_bytes_ = access_.bytes, stride_ = 1;
   uint32_t base_ = 0;

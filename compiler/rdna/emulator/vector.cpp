@@ -108,7 +108,10 @@ class VectorUnit {
       } else {
         const Value value =
             is_mixed_ && reg.is_inline() ? Value{isa::inline_value(reg, types_[i])} : wave_.read_source(in_, i);
-        read(i, half, [&](unsigned lane) { return types_[i] == Type::Mask ? value.field(lane, 1) : value; });
+        if (types_[i] == Type::Mask)
+          read(i, half, [&](unsigned lane) { return value.field(lane, 1); });
+        else
+          read(i, half, [=](unsigned) { return value; });
       }
     }
   }
@@ -133,10 +136,21 @@ class VectorUnit {
         undefined |= value.undefined;
       });
     };
-    if (width == 32 && !is_selected && !part.extends)
+    const bool is_real = isa::is_float(types_[i]) && types_[i] != Type::PackedF16 && in_.op != Op::v_cndmask_b32;
+    const bool is_plain = is_real && has_plain_singles_ && width == 32 && !is_selected;
+    if (is_plain) {
+      each([&, kept, flipped](unsigned lane) {
+        const Value value = raw(lane);
+        const uint32_t bits = (value.bits & kept) ^ flipped;
+        source.real[lane] = as_float((bits & 0x7f800000) != 0 ? bits : bits & 0x80000000);
+        source.bits[lane] = bits;
+        undefined |= value.undefined;
+      });
+    } else if (width == 32 && !is_selected && !part.extends) {
       take([](uint32_t bits) -> uint64_t { return bits; });
-    else
-      take([&](uint64_t bits) { return part.of(selected.of(bits)); });
+    } else {
+      take([=](uint64_t bits) { return part.of(selected.of(bits)); });
+    }
     source.undefined_lanes = 0;
     for_lanes(undefined != 0 ? lanes_ : 0, [&](unsigned lane) {
       source.undefined[lane] = part.of(selected.of(raw(lane).undefined));
@@ -144,15 +158,10 @@ class VectorUnit {
     });
     operands_.integer[i] = source.bits.data();
 
-    if (!isa::is_float(types_[i]) || types_[i] == Type::PackedF16 || in_.op == Op::v_cndmask_b32) return;
+    if (is_real) operands_.real[i] = source.real.data();
+    if (!is_real || is_plain) return;
     const FloatRounding floats(wave_, types_[i]);
-    if (floats.is_plain_single())
-      each([&](unsigned lane) {
-        source.real[lane] = as_float(source.bits[lane] & ((source.bits[lane] & 0x7f800000) != 0 ? ~0U : 1U << 31));
-      });
-    else
-      each([&](unsigned lane) { source.real[lane] = floats.to_real(source.bits[lane]); });
-    operands_.real[i] = source.real.data();
+    each([&](unsigned lane) { source.real[lane] = floats.to_real(source.bits[lane]); });
   }
 
   uint64_t undefined_lanes() const {
@@ -178,12 +187,12 @@ class VectorUnit {
   }
 
   void compute_floats() {
-    const FloatRounding floats(wave_, result_type_);
     const bool is_nearest = wave_.float_mode.rounding_32 == Rounding::Nearest && wave_.model.rounding_error == 0;
     operands_.fusion = wave_.model.splits_fma ? Fusion::Split : is_nearest ? Fusion::Rounded : Fusion::Unrounded;
     float_results(in_.op, operands_, result_.real.data());
-    if (floats.is_plain_single() && mods_.omod == isa::Omod::None && !mods_.clamp)
+    if (has_plain_singles_ && result_type_ == Type::F32 && mods_.omod == isa::Omod::None && !mods_.clamp)
       return each([&](unsigned lane) { result_.bits[lane] = FloatRounding::plain_single(result_.real[lane]); });
+    const FloatRounding floats(wave_, result_type_);
     // The hardware rounds the result of v_fma_mixlo and mixhi twice.
     if (is_mixed_ && is_nearest)
       each([&](unsigned lane) { result_.real[lane] = static_cast<float>(result_.real[lane]); });
@@ -258,6 +267,7 @@ class VectorUnit {
   const isa::OpInfo& op_;
   uint64_t lanes_;
   unsigned count_;
+  bool has_plain_singles_ = FloatRounding::has_plain_singles(wave_);
   bool is_packed_ = false, is_mixed_ = false;
   std::array<Type, 3> types_{};
   Type result_type_ = Type::None;

@@ -6,7 +6,9 @@ uint8_t byte_mask(uint64_t address, unsigned bytes) { return low_bits(bytes) << 
 }  // namespace
 
 void Visibility::store(const Wave& wave, Queue queue, uint64_t address, unsigned bytes) {
-  if (queue == Queue::Shared && address / 4 >= shared_stores_.size()) return;
+  constexpr uint64_t most_shared_bytes = 65536;
+  if (queue == Queue::Shared && (published_.size() == 1 || address >= most_shared_bytes)) return;
+  if (queue == Queue::Shared && address / 4 >= shared_stores_.size()) shared_stores_.resize(address / 4 + 1);
   Store& last = queue == Queue::Shared ? shared_stores_[address / 4] : memory_stores_[address];
   last = {wave.counters.issued(queue), scalar_cache_age_, static_cast<uint8_t>(wave.number), byte_mask(address, bytes)};
 }

@@ -11,8 +11,7 @@ namespace fossilstat::rdna::emulator {
 // Finds a wave reading what another has stored, with no wait for the store and barrier in between.
 class Visibility {
  public:
-  Visibility(size_t wave_count, unsigned shared_bytes)
-      : published_(wave_count), shared_stores_(wave_count > 1 ? (shared_bytes + 3) / 4 : 0) {}
+  explicit Visibility(size_t wave_count) : published_(wave_count) {}
 
   // By the operation that the wave last issued to the queue. An address is in LDS if the queue is Shared.
   void store(const Wave& wave, Queue queue, uint64_t address, unsigned bytes);

@@ -4,6 +4,14 @@
 
 namespace fossilstat::rdna::emulator {
 
+namespace {
+constexpr Lanes unwritten_lanes = [] {
+  Lanes lanes;
+  lanes.fill(undefined_dword);
+  return lanes;
+}();
+}  // namespace
+
 void FloatMode::set_rounding(unsigned bits) {
   rounding_32 = static_cast<Rounding>(bits & 3);
   rounding_16_64 = static_cast<Rounding>(bits >> 2 & 3);
@@ -21,17 +29,18 @@ uint64_t Value::defined(std::string_view use) const {
 }
 
 Wave::Wave(unsigned vgpr_count, unsigned scratch_bytes_per_lane, unsigned lane_count)
-    : size(lane_count), scratch((scratch_bytes_per_lane + 3) / 4 * size, undefined_dword), vectors_(vgpr_count) {
+    : size(lane_count), scratch((scratch_bytes_per_lane + 3) / 4 * size, undefined_dword) {
   scalars_.fill(undefined_dword);
-  for (Lanes& lanes : vectors_) lanes.fill(undefined_dword);
+  vectors_.assign(vgpr_count, unwritten_lanes);
 }
 
 Value Wave::read(isa::Reg reg, unsigned dwords) const {
   if (reg == isa::null || !reg.present()) return {};
   if (reg == isa::scc) return scc;
-  if (dwords == 2) return read(reg).joined(read(reg + 1));
   counters.check_read(reg, all_lanes);
-  return scalars_.at(reg.code);
+  if (dwords != 2) return scalars_.at(reg.code);
+  counters.check_read(reg + 1, all_lanes);
+  return scalars_.at(reg.code).joined(scalars_.at(reg.code + 1));
 }
 
 void Wave::write(isa::Reg reg, Value value, unsigned dwords) {
@@ -51,7 +60,7 @@ Value Wave::read_source(const isa::Instruction& instruction, unsigned source) co
 
 void Wave::add_shared_vgprs() {
   unmirrored_.resize(8);
-  vectors_.resize(vectors_.size() + unmirrored_.size(), vectors_.empty() ? Lanes{} : Lanes(vectors_.back()));
+  vectors_.resize(vectors_.size() + unmirrored_.size(), unwritten_lanes);
 }
 
 Lanes& Wave::vector(isa::Reg reg, uint64_t written_lanes) {
@@ -66,7 +75,8 @@ Lanes& Wave::vector(isa::Reg reg, uint64_t written_lanes) {
 
 const Lanes& Wave::read_vector(isa::Reg reg, uint64_t lanes) {
   counters.check_read(reg, lanes);
-  return vector(reg, 0);
+  // Some compilers name any register at all for an undefined operand.
+  return model.tolerant && reg.index() >= vectors_.size() ? unwritten_lanes : vector(reg, 0);
 }
 
 Lanes& Wave::write_vector(isa::Reg reg, uint64_t lanes) {
@@ -84,15 +94,9 @@ void Wave::load_scalar(isa::Reg reg, Value value) {
   scalars_.at(reg.code) = value;
 }
 
-uint64_t Wave::exec() {
-  return need(scalars_[isa::exec.code].joined(scalars_[isa::exec_hi.code]).field(0, size), "exec");
-}
-
-uint64_t Wave::need(Value value, std::string_view use) {
-  if (value.undefined == 0 || strayed) return value.bits;
-  if (!model.tolerant) return value.defined(use);
+void Wave::stray_by(Value value, std::string_view use) {
+  if (!model.tolerant) value.defined(use);
   stray(Fault("{} is undefined", use));
-  return value.bits;
 }
 
 void Wave::stray(const Fault& fault) {

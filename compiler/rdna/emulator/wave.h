@@ -108,11 +108,15 @@ class Wave {
   Lanes& load_vector(isa::Reg reg, Queue queue, bool through_sampler = false);
   void load_scalar(isa::Reg reg, Value value);
 
-  uint64_t exec();
+  Value exec_value() const { return scalars_[isa::exec.code].joined(scalars_[isa::exec_hi.code]).field(0, size); }
+  uint64_t exec() { return exec_value().undefined == 0 ? exec_value().bits : need(exec_value(), "exec"); }
   unsigned mask_dwords() const { return size / 32; }
 
   // For a value that addresses something or chooses what runs.
-  uint64_t need(Value value, std::string_view use);
+  uint64_t need(Value value, std::string_view use) {
+    if (value.undefined != 0 && !strayed) stray_by(value, use);
+    return value.bits;
+  }
   // Throws the fault unless the model is tolerant.
   void stray(const Fault& fault);
   // What the model makes of a value that Vulkan leaves open.
@@ -152,6 +156,7 @@ class Wave {
   std::optional<Lapse> strayed, raced;  // the first of each
 
  private:
+  void stray_by(Value value, std::string_view use);
   Lanes& vector(isa::Reg reg, uint64_t written_lanes);
 
   std::array<Value, 128> scalars_;

@@ -10,7 +10,7 @@ using isa::Format;
 using isa::Op;
 
 constexpr uint32_t no_step = ~0U;
-constexpr unsigned global_shared_bytes = 1024;  // drivers keep a few counters there
+constexpr unsigned global_shared_bytes = 512;  // drivers keep a few counters there
 enum class Progress : uint8_t { Running, AtBarrier, Ended };
 
 bool is_taken(Wave& wave, Op op) {
@@ -96,7 +96,7 @@ Progress run_to_barrier(Workgroup& group, Wave& wave) {
     try {
       if (wave.trace.size() >= program.step_limit)
         throw Fault("still running after {} instructions", program.step_limit).as(Fault::Kind::Endless);
-      wave.trace.push_back({*index, wave.read(isa::exec, 2).field(0, wave.size).bits});
+      wave.trace.push_back({*index, wave.exec_value().bits});
       progress = run_instruction(group, wave, step.instruction);
       if (group.watcher) group.watcher(wave, step.instruction);
     } catch (const Fault& fault) {
@@ -151,14 +151,15 @@ std::string Program::describe(uint32_t index) const {
 Workgroup::Workgroup(const Program& code, World& outside, size_t wave_count, const Model& model)
     : program(code),
       world(outside),
-      shared((code.shared_bytes + 3) / 4, undefined_dword),
-      global_shared(global_shared_bytes / 4),
-      visibility(wave_count, code.shared_bytes) {
+      shared(code.shared_bytes),
+      global_shared(global_shared_bytes, Value{}),
+      visibility(wave_count) {
   waves.reserve(wave_count);
   while (waves.size() < wave_count) {
     Wave& wave = waves.emplace_back(code.vgpr_count, code.scratch_bytes_per_lane, code.wave_size);
     wave.number = waves.size() - 1;
     wave.model = model;
+    wave.trace.reserve(code.steps().size());
     if (code.has_shared_vgprs) wave.add_shared_vgprs();
     wave.float_mode = code.float_mode;
   }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "compiler/rdna/emulator/local_memory.h"
 #include "compiler/rdna/emulator/memory.h"
 #include "compiler/rdna/emulator/visibility.h"
 
@@ -53,8 +54,8 @@ struct Workgroup {
   const Program& program;
   World& world;
   std::vector<Wave> waves;
-  std::vector<Value> shared;         // LDS, in dwords
-  std::vector<Value> global_shared;  // GDS, likewise
+  LocalMemory shared;         // LDS
+  LocalMemory global_shared;  // GDS
   Visibility visibility;
   using Watcher = std::function<void(const Wave&, const isa::Instruction&)>;
   Watcher watcher;  // called after each instruction

@@ -37,9 +37,7 @@ bool has_moved(const Difference& difference, const MaybeValue& plain, const Run&
   const MaybeValue moved = disturbed.world.value_at(difference.place);
   if (moved.has_value() != plain.has_value()) return true;
   if (!moved || moved->bits == plain->bits) return false;
-  // Infinities and NaNs give way to any number.
-  const double far = distance(plain, moved), apart = distance(difference.before, difference.after);
-  return far * reach >= apart || (std::isinf(apart) && far * reach >= std::abs(as_float(plain->bits)));
+  return distance(plain, moved) * reach >= distance(difference.before, difference.after);
 }
 
 std::string text_of(const MaybeValue& value) {
@@ -92,7 +90,7 @@ void drop_explained(std::vector<Difference>& differences, Shader& before, Shader
     const Model model = {.rounding_error = garbles ? 0 : 2U << round / 3,
                          .garbles = garbles,
                          .last_wave_first = garbles,
-                         .seed = 2 * emulator::scramble(round) + round / 3 % 2};
+                         .seed = 4 * emulator::scramble(round) + round / 3};
     const auto drop = [&](Shader& shader, MaybeValue Difference::*side) {
       const Run disturbed(shader, occasion, step_limit, model);
       if (disturbed.fault) return;

@@ -1,5 +1,7 @@
 #include "compiler/rdna/execute/execute.h"
 
+#include <utility>
+
 #include "compiler/rdna/execute/coverage.h"
 #include "compiler/rdna/execute/differences.h"
 #include "compiler/rdna/execute/interface.h"
@@ -11,8 +13,8 @@ namespace {
 using emulator::Fault;
 using emulator::Wave;
 
-constexpr unsigned least_seeds = 4, most_seeds = 16;
-constexpr uint64_t most_steps = 1'000'000;  // of a workgroup's waves together
+constexpr unsigned most_seeds = 48;
+constexpr uint64_t most_steps = 400'000;  // of a workgroup's waves together
 
 class Trial {
  public:
@@ -20,26 +22,30 @@ class Trial {
       : before_(before),
         after_(after),
         coverage_(before, after),
-        same_interface_(have_same_interface(before.binary, after.binary)) {}
+        same_interface_(have_same_interface(before.binary, after.binary)) {
+    const bool has_prolog = same_interface_ && before.binary.attributes_in_registers && before.binary.arguments.empty();
+    for (unsigned i = 0; has_prolog && i < before.binary.vgpr_count; ++i)
+      loading_[i] = before.uses.at_start[isa::vgpr(i).code] != Use::None;
+  }
 
   CodeVerdict run() {
     // Most shaders end within a few times their length. A seed that makes a loop long is not worth waiting for.
-    const uint64_t length = before_.program.steps().size(), usual_limit = 2000 + 8 * length;
-    for (unsigned seed = 0; seed < most_seeds && !is_settled_ && wants_more(seed); ++seed) try_seed(seed, usual_limit);
-    for (unsigned seed = 0; seed < 3 && !is_settled_ && judged_seeds_ == 0 && was_cut_short_; ++seed)
-      try_seed(seed, most_steps);
+    const uint64_t length = before_.program.steps().size(), usual_limit = 1000 + 8 * length;
+    for (unsigned seed = 0; seed < most_seeds && !is_settled_ && wants_more(seed); ++seed)
+      try_seed(seed, judged_seeds_ < 4 ? usual_limit : std::min(usual_limit, length + 2 * longest_));
+    for (unsigned seed = 0; seed < 2 && !is_settled_ && judged_seeds_ == 0 && was_cut_short_; ++seed)
+      try_seed(8 * seed, most_steps);
     verdict_.changed_instructions = coverage_.changed;
     verdict_.changed_that_ran = verdict_.finding == Finding::NoVerdict ? 0 : coverage_.ran;
     return verdict_;
   }
 
  private:
+  // The budget follows the time that a compiler takes. It is larger while changed code is still being reached.
   bool wants_more(unsigned seed) const {
-    const uint64_t budget = 10'000 + 12 * before_.program.steps().size() * waves_;
-    if (judged_seeds_ == 0) return seed < 8 && steps_ < 4 * budget;
-    if (steps_ > budget && judged_seeds_ >= 2) return false;
-    return steps_ < 4 * budget &&
-           (judged_seeds_ < least_seeds || (coverage_.ran < coverage_.changed && seed < last_news_ + 6));
+    const uint64_t budget = 4000 + 2 * before_.program.steps().size();
+    const bool is_searching = coverage_.ran < coverage_.changed && seed < last_news_ + 8;
+    return work_ < budget * (judged_seeds_ < 3 ? 12 : is_searching ? 2 : 1);
   }
 
   void settle(Finding finding, std::string reason, std::string detail) {
@@ -53,19 +59,28 @@ class Trial {
   }
 
   // A wrong result is no fault of the compiler's if the inputs have moved.
-  void accuse(Finding finding, std::string reason, std::string detail, const Run& old, const Run& now) {
-    const std::string change = same_interface_ ? "" : interface_change(old, now);
+  void accuse(Finding finding, std::string reason, std::string detail, const Run& old, const Run& now,
+              std::span<const Difference> differences = {}) {
+    const std::string change = same_interface_ ? "" : interface_change(old, now, differences);
     change.empty() ? settle(finding, std::move(reason), std::move(detail)) : settle(Finding::NoVerdict, change, {});
   }
 
   void try_seed(unsigned seed, uint64_t limit) {
     Inputs inputs(seed);
-    const Occasion occasion = {inputs, before_.has_barrier || after_.has_barrier,
-                               before_.has_shared_memory || after_.has_shared_memory, same_interface_,
-                               before_.uses.left_for_epilog | after_.uses.left_for_epilog};
+    // Once the two are known to round differently, taking contraction out of both saves most of the explaining.
+    const Occasion occasion = {inputs,
+                               before_.has_barrier || after_.has_barrier,
+                               before_.has_shared_memory || after_.has_shared_memory,
+                               same_interface_,
+                               before_.uses.left_for_epilog | after_.uses.left_for_epilog,
+                               loading_,
+                               verdict_.finding == Finding::Close};
     waves_ = (crew_of(before_.binary, occasion).count + before_.binary.wave_size - 1) / before_.binary.wave_size;
     const Run old(before_, occasion, std::min(limit, most_steps / waves_));
-    steps_ += old.steps();
+    work_ += old.work();
+    // Some drivers' prologs wait by themselves.
+    if (old.fault && old.fault->kind == Fault::Kind::Hazard && std::exchange(loading_, {}).any())
+      return try_seed(seed, limit);
     if (old.fault) {
       was_cut_short_ |= old.fault->kind == Fault::Kind::Endless;
       return pass_over(old.fault->kind == Fault::Kind::Endless   ? "it reached the step limit"
@@ -83,6 +98,12 @@ class Trial {
       return accuse(Finding::Unsafe, "it reads another wave's store with no wait and barrier",
                     fmt::format("seed {}, {}", seed, race), old, now);
 
+    if (const std::string astray = now.lapse(&Wave::strayed); !astray.empty() && doubt.empty()) {
+      coverage_.add(now);
+      return accuse(Finding::Unsafe, "an undefined value chooses what runs or where it stores",
+                    fmt::format("seed {}, {}", seed, astray), old, now);
+    }
+
     std::vector<Difference> differences = find_differences(old, now);
     const bool is_exact = differences.empty();
     if (!is_exact) drop_leftovers(differences, old, now, occasion);
@@ -94,6 +115,7 @@ class Trial {
     if (!differences.empty()) return judge_differences(differences, old, now, seed);
     verdict_ = {is_exact && verdict_.finding != Finding::Close ? Finding::Same : Finding::Close};
     ++judged_seeds_;
+    longest_ = std::max(longest_, old.steps() / waves_);
   }
 
   void judge_fault(const Fault& fault, const std::string& doubt, const Run& old, const Run& now, unsigned seed) {
@@ -110,21 +132,20 @@ class Trial {
   }
 
   void judge_differences(std::span<const Difference> differences, const Run& old, const Run& now, unsigned seed) {
-    std::string detail = describe(differences, old, now, seed);
-    const std::string astray = now.lapse(&Wave::strayed);
-    if (!astray.empty()) detail += "\nearlier: " + astray;
-    if (!astray.empty() || std::ranges::any_of(differences, &Difference::is_undefined))
-      return accuse(Finding::Unsafe, "an undefined value reaches an output", detail, old, now);
-    accuse(Finding::Differs, "an output differs", detail, old, now);
+    const std::string detail = describe(differences, old, now, seed);
+    if (std::ranges::any_of(differences, &Difference::is_undefined))
+      return accuse(Finding::Unsafe, "an undefined value reaches an output", detail, old, now, differences);
+    accuse(Finding::Differs, "an output differs", detail, old, now, differences);
   }
 
   Shader &before_, &after_;
   Coverage coverage_;
   bool same_interface_;
+  std::bitset<256> loading_;
   CodeVerdict verdict_;
   bool is_settled_ = false, was_cut_short_ = false;
   unsigned judged_seeds_ = 0, last_news_ = 0;
-  uint64_t steps_ = 0, waves_ = 1;
+  uint64_t work_ = 0, longest_ = 0, waves_ = 1;
 };
 
 }  // namespace

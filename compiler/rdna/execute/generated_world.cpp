@@ -26,13 +26,13 @@ uint64_t hash_of(std::span<const uint32_t> words, uint64_t hash = 0) {
 // A driver changes bits of the last words, to switch compression off for a store.
 uint64_t identity_of(const ImageAccess& access) { return hash_of(std::span(access.image).first(5)); }
 
-uint64_t texel_place(const ImageAccess& access) {
+uint64_t texel_place(const ImageAccess& access, uint64_t identity) {
   std::array<uint32_t, 5> position = {static_cast<uint32_t>(static_cast<int64_t>(access.lod))};
   for (unsigned i = 0; i < access.parts.coordinates; ++i) position[i + 1] = static_cast<int64_t>(access.coordinates[i]);
   // Four neighbours share a page.
   const uint32_t neighbour = position[1] % 4;
   position[1] /= 4;
-  return place_in(Space::Texel, hash_of(position, identity_of(access)) << 4 | neighbour << 2);
+  return place_in(Space::Texel, hash_of(position, identity) << 4 | neighbour << 2);
 }
 
 // Like a sine from 0 to 1, with a period of 1.
@@ -68,7 +68,8 @@ std::optional<Value> GeneratedWorld::value_at(uint64_t place, Use use) const {
   const Output output = outputs.at(place);
   if (output.byte_mask == 15) return Value{output.bits, output.undefined};
   if (space_of(place) != Space::Memory && space_of(place) != Space::Texel) return std::nullopt;
-  const std::optional<uint32_t> constant = constant_at(place);
+  const bool may_be_constant = place >> 32 == emulator::code_address >> 32 || place >> 24 == constants_address >> 24;
+  const std::optional<uint32_t> constant = may_be_constant ? constant_at(place) : std::nullopt;
   return Value{output.bits | ((constant ? *constant : inputs_.at(place, use)) & ~bits_of_bytes(output.byte_mask)),
                output.undefined};
 }
@@ -119,7 +120,7 @@ void GeneratedWorld::store(uint64_t address, unsigned bytes, Value value, const 
 
 // A smooth function of all that the lane gives, so that an error of rounding in a coordinate stays a small one.
 ImageTexel GeneratedWorld::sample(const ImageAccess& access, const Origin& origin, bool is_integer) const {
-  const uint64_t chance = inputs_.chance(hash_of(access.sampler, hash_of(access.image)));
+  const uint64_t chance = sampled_.chance;
   double phase = 0.11 * (access.bias + access.lod) + 0.07 * access.clamp + 0.41 * access.compare;
   for (unsigned axis = 0; axis < 4; ++axis) phase += (0.53 + 0.19 * axis) * access.coordinates[axis];
   for (unsigned axis = 0; axis < 3; ++axis)
@@ -129,6 +130,7 @@ ImageTexel GeneratedWorld::sample(const ImageAccess& access, const Origin& origi
   const unsigned gathered = access.gathers ? origin.instruction.mods.mask : 0;
   ImageTexel texel{.is_integer = is_integer};
   for (unsigned channel = 0; channel < 4; ++channel) {
+    if (!access.gathers && !emulator::lane_of(origin.instruction.mods.mask, channel)) continue;
     const double fraction =
         wave_shape(phase * (1 + 0.23 * channel) + (chance >> 12 * channel & 4095) / 4096.0 + 0.17 * gathered);
     texel.channels[channel] = {is_integer
@@ -142,13 +144,19 @@ ImageTexel GeneratedWorld::read_image(const ImageAccess& access, const Origin& o
   const isa::Instruction& in = origin.instruction;
   constexpr Value no_node = {0xffffffff};
   if (isa::info(in.op).has(isa::flag::traces)) return {{no_node, no_node, no_node, no_node}, true};
-  Use use = Use::None;
-  for (unsigned i = 0; i < 4; ++i) use = std::max(use, shader_.use_of_result(origin.wave, i));
-  const bool is_integer = use == Use::Integer || use == Use::Flags || in.op == isa::Op::image_get_resinfo;
-  use = inputs_.use_of_image(identity_of(access), is_integer ? Use::Integer : Use::Float);
+  if (sampled_.wave != &origin.wave || sampled_.step != origin.wave.trace.size()) {
+    Use wanted = Use::None;
+    for (unsigned i = 0; i < 4; ++i) wanted = std::max(wanted, shader_.use_of_result(origin.wave, i));
+    const bool is_integer = wanted == Use::Integer || wanted == Use::Flags || in.op == isa::Op::image_get_resinfo;
+    const uint64_t identity = identity_of(access);
+    sampled_ = {&origin.wave, origin.wave.trace.size(), identity,
+                inputs_.chance(hash_of(access.sampler, hash_of(access.image))),
+                inputs_.use_of_image(identity, is_integer ? Use::Integer : Use::Float)};
+  }
+  const Use use = sampled_.use;
   if (access.samples) return sample(access, origin, use == Use::Integer);
   ImageTexel texel{.is_integer = use == Use::Integer};
-  const uint64_t place = texel_place(access);
+  const uint64_t place = texel_place(access, sampled_.identity);
   for (unsigned channel = 0; channel < 4; ++channel)
     if (emulator::lane_of(in.mods.mask, channel)) texel.channels[channel] = read_dword(place + 4 * channel, use);
   return texel;
@@ -156,7 +164,7 @@ ImageTexel GeneratedWorld::read_image(const ImageAccess& access, const Origin& o
 
 Dwords GeneratedWorld::change_image(const ImageAccess& access, const Dwords& channels, const Origin& origin) {
   const isa::Instruction& in = origin.instruction;
-  const uint64_t place = texel_place(access);
+  const uint64_t place = texel_place(access, identity_of(access));
   if (isa::info(in.op).has(isa::flag::atomic)) {
     const unsigned dwords = std::popcount(in.mods.mask) > (in.op == isa::Op::image_atomic_cmpswap ? 2 : 1) ? 2 : 1;
     Dwords old;

@@ -48,6 +48,13 @@ class GeneratedWorld : public emulator::World {
 
   const Shader& shader_;
   Inputs& inputs_;
+  // What all the lanes of the last image instruction have in common.
+  struct {
+    const emulator::Wave* wave = nullptr;
+    size_t step = 0;
+    uint64_t identity = 0, chance = 0;
+    Use use = Use::None;
+  } sampled_;
 };
 
 }  // namespace fossilstat::rdna

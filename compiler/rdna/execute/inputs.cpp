@@ -7,28 +7,18 @@
 namespace fossilstat::rdna {
 namespace {
 
-enum class Floats : uint8_t { Unit, Signed, Wide, Round };
+enum class Floats : uint8_t { Unit, Signed, Wide, Round, Bits, Tiny, Mixed };
 
-// Seeds take these in turn. Small integers keep loops short, large ones get past checks of bounds, and round floats
-// meet tests for equality.
-struct Profile {
-  Floats floats;
-  uint32_t least_integer, integers;
-  uint32_t flags;  // the bits that may be set
-  bool copies_are_floats;
+struct IntegerRange {
+  uint32_t least, count;
 };
-constexpr std::array<Profile, 8> profiles = {{
-    {Floats::Unit, 1, 4, ~0U, true},
-    {Floats::Signed, 0, 3, ~0U, false},
-    {Floats::Round, 0, 2, 0x03030303, true},
-    {Floats::Wide, 20, 60, ~0U, true},
-    {Floats::Signed, 0, 9, 0x000f0f1f, false},
-    {Floats::Unit, 200, 400, ~0U, false},
-    {Floats::Round, 0, 6, ~0U, true},
-    {Floats::Signed, ~1U, 20, ~0U, true},
-}};
+// Small ones keep loops short, and large ones get past checks of bounds. A count of zero is all of them.
+constexpr std::array<IntegerRange, 9> integer_ranges = {
+    {{1, 4}, {0, 3}, {0, 2}, {20, 60}, {0, 9}, {200, 400}, {~1U, 20}, {0, 0}, {1, 1}}};
+constexpr std::array<uint32_t, 5> flag_masks = {~0U, ~0U, 0x03030303, ~0U, 0x000f0f1f};
 
-const Profile& profile_of(unsigned seed) { return profiles[seed % profiles.size()]; }
+// Seeds go through each list in turn. The lengths have no common factor, so they meet in every way.
+Floats floats_of(unsigned seed) { return static_cast<Floats>(seed % 7); }
 
 }  // namespace
 
@@ -43,34 +33,39 @@ uint32_t Inputs::at(uint64_t place, Use use) {
 Use Inputs::use_of_image(uint64_t identity, Use use) { return image_uses_.try_emplace(identity, use).first->second; }
 
 double Inputs::smooth(double fraction) const {
-  return profile_of(seed).floats == Floats::Signed ? 2.5 * fraction - 1 : 0.02 + 0.96 * fraction;
+  return floats_of(seed) == Floats::Signed ? 2.5 * fraction - 1 : 0.02 + 0.96 * fraction;
 }
 
 double Inputs::real(uint64_t chance) const {
   constexpr std::array<double, 8> round = {0, 0, 1, 1, 2, 0.5, 3, -1};
   const double fraction = (emulator::signed_fraction(chance) + 1) / 2;
-  switch (profile_of(seed).floats) {
+  const Floats floats =
+      floats_of(seed) == Floats::Mixed ? static_cast<Floats>((chance >> 8 & 255) % 6) : floats_of(seed);
+  // Round floats meet tests for equality, and tiny ones tests for nearness.
+  switch (floats) {
     case Floats::Wide:
       return std::ldexp((chance & 48) == 0 ? -1 - fraction : 1 + fraction, static_cast<int>(chance & 15) - 7);
     case Floats::Round: return (chance & 24) == 0 ? fraction : round[chance & 7];
+    case Floats::Bits: return (chance & 3) != 0 ? salt_ & 1 : ~salt_ & 1;
+    case Floats::Tiny: return std::ldexp(1 + fraction, -2 - static_cast<int>((salt_ & 7) + (chance & 3)));
     default: return smooth(fraction);
   }
 }
 
 uint32_t Inputs::integer(uint64_t chance) const {
-  return profile_of(seed).least_integer + (chance >> 32) % profile_of(seed).integers;
+  const auto [least, count] = integer_ranges[seed % integer_ranges.size()];
+  return count != 0 ? least + (chance >> 32) % count : chance >> 32 >> (chance & 1) * (chance >> 1 & 31);
 }
 
 uint32_t Inputs::make(Use use, uint64_t chance) const {
   constexpr uint32_t vertex_stride = 64, four_floats = 77;
-  const Profile& profile = profile_of(seed);
-  if (use <= Use::Copied) use = profile.copies_are_floats ? Use::Float : Use::Integer;
+  if (use <= Use::Copied) use = seed % 4 != 1 ? Use::Float : Use::Integer;
   switch (use) {
-    case Use::Flags: return chance & profile.flags;
+    case Use::Flags: return chance & flag_masks[seed % flag_masks.size()];
     case Use::Integer: return integer(chance);
     case Use::Half:
       return emulator::half_bits(real(chance)) | emulator::half_bits(real(emulator::scramble(chance))) << 16;
-    case Use::DoubleLow: return profile.floats == Floats::Round ? 0 : chance;
+    case Use::DoubleLow: return floats_of(seed) == Floats::Round || floats_of(seed) == Floats::Bits ? 0 : chance;
     case Use::DoubleHigh: return std::bit_cast<uint64_t>(real(chance)) >> 32;
     case Use::BufferHigh: return (chance & 0x3fff) | vertex_stride << 16;
     case Use::BufferSize: return 1 << 28;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/rdna/execute/provenance.h"
+
 namespace fossilstat::rdna {
 namespace {
 
@@ -32,6 +34,24 @@ bool uses_rings(const Binary& binary) {
   return binary.stage == HardwareStage::Hull || binary.stage == HardwareStage::Mesh || binary.evaluates_patches;
 }
 
+bool reads_attributes(const Shader& shader) {
+  return std::ranges::any_of(shader.program.steps(),
+                             [](const auto& step) { return isa::interpolates(isa::info(step.instruction.op)); });
+}
+
+// Parameters may be packed in any order, the driver's counters are its own, and a channel that the source leaves
+// undefined may be given a value or none.
+bool is_up_to_the_driver(const Difference& difference, const Run& before, const Run& after) {
+  const Space space = space_of(difference.place);
+  if (space == Space::GlobalShared || space == Space::Epilog) return true;
+  if (space == Space::Export && dword_of(difference.place) >> thread_bits >= 4 * isa::export_target::param0)
+    return true;
+  const auto is_open = [&](const Run& run) {
+    return run.world.outputs.at(difference.place).byte_mask == 0 || may_be_leftover(run, difference);
+  };
+  return (space == Space::Export || space == Space::Texel) && (is_open(before) || is_open(after));
+}
+
 }  // namespace
 
 bool have_same_interface(const Binary& before, const Binary& after) {
@@ -43,7 +63,7 @@ bool have_same_interface(const Binary& before, const Binary& after) {
   return launch_of(before) == launch_of(after);
 }
 
-std::string interface_change(const Run& before, const Run& after) {
+std::string interface_change(const Run& before, const Run& after, std::span<const Difference> differences) {
   const Binary &old = before.shader.binary, &now = after.shader.binary;
   if (old.wave_size != now.wave_size) return "the wave size changed";
   if (old.stage != now.stage || old.workgroup_size != now.workgroup_size)
@@ -55,7 +75,14 @@ std::string interface_change(const Run& before, const Run& after) {
       old.attributes_in_registers || now.attributes_in_registers)
     return "its arguments changed";
   if (before.world.descriptor_places != after.world.descriptor_places) return "its descriptors moved";
-  return uses_rings(old) ? "the layout of its patches may have changed" : "";
+  if (uses_rings(old)) return "the layout of its patches may have changed";
+  if (old.stage == HardwareStage::Primitive && (before.shader.has_shared_memory || after.shader.has_shared_memory))
+    return "the driver's culling may have changed";
+  const bool is_excused =
+      !differences.empty() &&
+      std::ranges::all_of(differences.first(std::min<size_t>(differences.size(), 256)),
+                          [&](const Difference& each) { return is_up_to_the_driver(each, before, after); });
+  return is_excused || reads_attributes(before.shader) ? "its inputs or outputs may have moved" : "";
 }
 
 }  // namespace fossilstat::rdna

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/rdna/execute/run.h"
+#include "compiler/rdna/execute/differences.h"
 
 // Two binaries that take their inputs from different places give different results, and neither is wrong.
 namespace fossilstat::rdna {
@@ -8,7 +8,7 @@ namespace fossilstat::rdna {
 // By what the compiler has recorded.
 bool have_same_interface(const Binary& before, const Binary& after);
 
-// For binaries whose records differ: what has visibly changed, or nothing if they can be compared all the same.
-std::string interface_change(const Run& before, const Run& after);
+// For binaries whose records differ: a change that may account for these differences, or nothing.
+std::string interface_change(const Run& before, const Run& after, std::span<const Difference> differences);
 
 }  // namespace fossilstat::rdna

@@ -1,6 +1,7 @@
 #include "compiler/rdna/execute/launch.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fossilstat::rdna {
 namespace {
@@ -52,6 +53,7 @@ class Launch {
       default: primitive();
     }
     fill_named_arguments();
+    start_attribute_loads();
     wave_.write(isa::exec, {live_}, 2);
     return live_;
   }
@@ -69,7 +71,8 @@ class Launch {
   void set_vgpr(unsigned index, const auto& of_thread) {
     if (index >= binary_.vgpr_count) return;
     emulator::Lanes& lanes = wave_.write_vector(isa::vgpr(index), emulator::all_lanes);
-    for (unsigned lane = 0; lane < wave_.size; ++lane) lanes[lane] = {static_cast<uint32_t>(of_thread(first_ + lane))};
+    const unsigned count = binary_.stage == HardwareStage::Fragment ? count_of(crew_.count) : wave_.size;
+    for (unsigned lane = 0; lane < count; ++lane) lanes[lane] = {static_cast<uint32_t>(of_thread(first_ + lane))};
   }
 
   void fill_user_sgprs() {
@@ -151,7 +154,7 @@ class Launch {
     // By the bits of SPI_PS_INPUT_ADDR: the kinds of barycentrics, the stipple, the position, and four integers.
     constexpr std::array<uint8_t, 16> dwords = {2, 2, 2, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1};
     live_ = 0;
-    for (unsigned lane = 0; lane < wave_.size; lane += 4) {
+    for (unsigned lane = 0; lane < count_of(crew_.count); lane += 4) {
       const uint32_t covered = chance(12, (first_ + lane) / 4);
       live_ |= uint64_t{covered % 2 == 0 ? 15 : 1 + covered / 2 % 15} << lane;
     }
@@ -203,6 +206,17 @@ class Launch {
     }
   }
 
+  // A prolog loads the attributes in order, four VGPRs to each.
+  void start_attribute_loads() {
+    const unsigned first = binary_.stage == HardwareStage::Vertex ? 4 : binary_.stage == HardwareStage::Hull ? 6 : 9;
+    for (unsigned i = first, loading = 0; occasion_.loading.any() && i < 256; ++i) {
+      if (!occasion_.loading[i]) continue;
+      if (std::exchange(loading, 1 + (i - first) / 4) != 1 + (i - first) / 4)
+        wave_.counters.issue(emulator::Queue::VectorLoad);
+      wave_.counters.attach(emulator::Queue::VectorLoad, isa::vgpr(i), emulator::all_lanes);
+    }
+  }
+
   void vertex() {
     // With transform feedback, the first says how many lanes have room.
     fill_other_sgprs(binary_.user_sgprs, 8);
@@ -228,14 +242,14 @@ class Launch {
   }
 
   void primitive() {
-    // A geometry shader needs a thread for each vertex that it emits, so some seeds have few primitives.
-    const unsigned vertices = crew_.count, primitives = binary_.stage == HardwareStage::Mesh ? vertices
-                                                        : inputs_.seed % 4 < 2               ? 5
-                                                                                             : vertices - 3;
+    // A geometry shader needs a thread for each vertex that it emits, so some seeds have few primitives. With fewer
+    // than 16, RADV does not cull.
+    const unsigned vertices = crew_.count, enough = std::max(vertices - 3, 17U);
+    const unsigned primitives = binary_.stage == HardwareStage::Mesh ? vertices : inputs_.seed % 4 == 0 ? 4 : enough;
     start_merged(vertices, primitives);
     set_sgpr(2, vertices << 12 | primitives << 22);
     const auto corner = [&](unsigned thread, unsigned which) {
-      return (thread + which * (1 + chance(30, thread) % 4)) % vertices;
+      return (thread + which * (1 + chance(30, thread) % (vertices / 6))) % vertices;
     };
     set_vgpr(0, [&](unsigned thread) { return corner(thread, 0) | corner(thread, 1) << 16; });
     set_vgpr(1, [&](unsigned thread) { return corner(thread, 2) | corner(thread, 3) << 16; });
@@ -260,10 +274,15 @@ class Launch {
 
 Crew crew_of(const Binary& binary, const Occasion& occasion) {
   const unsigned seed = occasion.inputs.seed, invocations = invocations_of(binary);
-  if (binary.stage == HardwareStage::Fragment) return {};
+  // A wave costs by its lanes, and new uniforms show more than new lanes do. So most seeds have few invocations.
+  const bool is_full = seed % 8 == 1 || seed % 8 == 2;
+  if (binary.stage == HardwareStage::Fragment) return {0, is_full ? 64U : 8U};
   if (binary.stage == HardwareStage::Mesh) return {0, std::max(invocations, occasion.has_barrier ? 128U : 32U)};
   // Code for a workgroup of one wave has no barriers.
-  if (binary.stage != HardwareStage::Compute) return {0, occasion.has_barrier && seed % 2 == 1 ? 78U : 30U};
+  if (binary.stage != HardwareStage::Compute)
+    return {0, occasion.has_barrier && seed % 4 == 1 ? binary.wave_size * (1 + seed % 8 / 4) + 14U
+               : is_full                             ? binary.wave_size - 2U
+                                                     : 9U};
   if (occasion.has_barrier || occasion.has_shared_memory) return {0, invocations};
   const unsigned first = seed % 2 * (occasion.inputs.chance(0) % ((invocations + 63) / 64)) * 64;
   return {first, std::min(invocations - first, 64U)};
@@ -279,11 +298,9 @@ std::vector<isa::Reg> arguments_read(const Shader& shader) {
 std::vector<uint64_t> launch(const Shader& shader, const Occasion& occasion, emulator::Workgroup& group) {
   std::vector<uint64_t> live;
   for (Wave& wave : group.waves) live.push_back(Launch(shader, occasion, wave).run());
-  // NGG code reads words of LDS that it has not written, and masks them. Where the two binaries may lay LDS out
-  // differently, what it holds at first is as open as a NaN.
+  // Where the two binaries may lay LDS out differently, what it holds at first is as open as a NaN.
   const emulator::Model& model = group.waves.front().model;
-  const uint64_t salt = occasion.inputs.chance(model.garbles && !occasion.same_interface ? model.seed : 0);
-  for (size_t i = 0; i < group.shared.size(); ++i) group.shared[i] = {0x3f000000 | (i + 1) * salt >> 41};
+  group.shared.fill_from(occasion.inputs.chance(model.garbles && !occasion.same_interface ? model.seed : 0));
   return live;
 }
 

@@ -10,6 +10,8 @@ struct Occasion {
   bool has_barrier = false, has_shared_memory = false;  // in either binary
   bool same_interface = true;                           // otherwise the driver's arguments are matched by their order
   std::bitset<256> epilog_inputs;
+  std::bitset<256> loading;  // VGPRs whose loads a prolog leaves for the shader to wait on
+  bool splits_fma = false;
 };
 
 // The invocations that one seed runs.

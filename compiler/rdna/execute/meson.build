@@ -20,3 +20,5 @@ rdna_execute_lib = static_library(
   dependencies: rdna_emulator_dep,
 )
 rdna_execute_dep = declare_dependency(link_with: rdna_execute_lib, dependencies: [rdna_binary_dep, rdna_emulator_dep])
+
+executable('fuzz-execute', 'tests/fuzz_execute.cpp', dependencies: [rdna_execute_dep, fuzz_dep])

@@ -137,6 +137,13 @@ std::vector<std::string> writers_of(const Run& run, uint64_t place) {
   return lines;
 }
 
+bool may_be_leftover(const Run& run, const Difference& difference) {
+  const Output output = run.world.outputs.at(difference.place);
+  if (!has_register(output) || !difference.before || !difference.after || output.undefined != 0) return true;
+  const Maker maker = maker_of(run, output, bits_of(output, difference));
+  return maker.is_spent() || maker.only_moves();
+}
+
 void drop_leftovers(std::vector<Difference>& differences, const Run& before, const Run& after,
                     const Occasion& occasion) {
   // The first few lanes that differ speak for a dword of one store or export.

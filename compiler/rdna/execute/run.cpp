@@ -12,11 +12,12 @@ using emulator::Value;
 using emulator::Wave;
 
 // Items of Message.
-constexpr unsigned pixel_survives = 0, allocation_request = 1, other_messages = 2;
+constexpr unsigned pixel_survives = 0, allocation_request = 1, other_messages = 2, jump_target = 3;
 constexpr uint16_t no_varying = 0xffff;
 
-emulator::Model tolerant(emulator::Model model) {
+emulator::Model tolerant(emulator::Model model, const Occasion& occasion) {
   model.tolerant = true;
+  model.splits_fma |= occasion.splits_fma;
   return model;
 }
 
@@ -32,6 +33,7 @@ class Collector {
     emulator::for_lanes(is_fragment ? live_ : 0,
                         [&](unsigned lane) { add(Space::Message, pixel_survives, lane, {1}, last); });
     if (wave_.allocation) add(Space::Message, allocation_request, 0, {*wave_.allocation}, last);
+    if (wave_.has_left) add(Space::Message, jump_target, 0, {emulator::scramble(wave_.position)}, last);
     uint64_t messages = 0;
     for (const uint32_t message : wave_.messages) messages = emulator::scramble(messages + message);
     if (messages != 0) add(Space::Message, other_messages, 0, {messages}, last);
@@ -90,8 +92,8 @@ void collect_outputs(Run& run, const Occasion& occasion, std::span<const uint64_
       });
     }
   }
-  for (size_t i = 0; i < run.group.global_shared.size(); ++i) {
-    const Value value = run.group.global_shared[i];
+  for (uint32_t i = 0; 4 * i < run.group.global_shared.size(); ++i) {
+    const Value value = run.group.global_shared.read(4 * i, 4);
     if (value.bits != 0)
       run.world.outputs[place_in(Space::GlobalShared, i)] = {.bits = static_cast<uint32_t>(value.bits),
                                                              .undefined = static_cast<uint32_t>(value.undefined),
@@ -109,7 +111,7 @@ Run::Run(Shader& code, const Occasion& occasion, uint64_t step_limit, emulator::
          emulator::Workgroup::Watcher watcher)
     : shader(code),
       world(code, occasion.inputs),
-      group(code.program, world, wave_count(code.binary, occasion), tolerant(model)) {
+      group(code.program, world, wave_count(code.binary, occasion), tolerant(model, occasion)) {
   code.program.step_limit = step_limit;
   group.watcher = std::move(watcher);
   const std::vector<uint64_t> live = launch(shader, occasion, group);
@@ -125,6 +127,19 @@ size_t Run::steps() const {
   size_t steps = 0;
   for (const Wave& wave : group.waves) steps += wave.trace.size();
   return steps;
+}
+
+size_t Run::work() const {
+  constexpr size_t start = 2500, each_step = 12;
+  size_t lanes = 0;
+  for (const Wave& wave : group.waves) {
+    lanes += start;
+    for (const auto [index, exec] : wave.trace)
+      lanes += each_step + (isa::info(shader.program.steps()[index].instruction.op).format >= isa::Format::Vop1
+                                ? std::bit_width(exec)
+                                : 0);
+  }
+  return lanes / 64;
 }
 
 std::string Run::lapse(std::optional<Wave::Lapse> Wave::*which) const {
@@ -153,9 +168,8 @@ std::string Run::name_of(uint64_t place) const {
     case Space::Epilog: return fmt::format("v{} at the jump to the epilog", item);
     case Space::GlobalShared: return fmt::format("GDS at {:#x}", 4 * dword_of(place));
     case Space::Message:
-      return item == pixel_survives       ? "whether the pixel survives"
-             : item == allocation_request ? "the counts of vertices and primitives"
-                                          : "the messages";
+      return std::array{"whether the pixel survives", "the counts of vertices and primitives", "the messages",
+                        "where it jumps to"}[item];
     default: return fmt::format("memory at {:#x}", place);
   }
 }

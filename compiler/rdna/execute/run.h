@@ -14,6 +14,7 @@ struct Run {
   Run(const Run&) = delete;
 
   size_t steps() const;
+  size_t work() const;  // about the time it took, in instructions on 64 lanes
   // The first wave's first use of an undefined value to address or to branch, or its first race, with the instruction.
   std::string lapse(std::optional<emulator::Wave::Lapse> emulator::Wave::*which) const;
   bool has_defined_output() const;

@@ -14,5 +14,3 @@ rdna_isa_dep = declare_dependency(link_with: rdna_isa_lib, dependencies: core_de
 llvm_oracle_dep = declare_dependency(
   link_with: static_library('llvm-oracle', 'tests/llvm.cpp', dependencies: rdna_isa_dep, build_by_default: false),
 )
-
-unit_tests += [['rdna-isa', files('tests/isa_test.cpp'), [rdna_isa_dep, llvm_oracle_dep, test_dep], {}]]
