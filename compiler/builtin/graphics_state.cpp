@@ -94,7 +94,34 @@ void read_vertex_input(const VkGraphicsPipelineCreateInfo& info, ProgramInput& p
   }
 }
 
+void read_patch_size(const VkGraphicsPipelineCreateInfo& info, ProgramInput& program) {
+  const bool tessellates = std::ranges::count(program.stages, Stage::Control, &StageInput::stage) != 0;
+  if (!tessellates || is_dynamic(info, VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT)) return;
+  program.patch_vertices = info.pTessellationState != nullptr ? info.pTessellationState->patchControlPoints : 0;
+  if (program.patch_vertices == 0) throw Damaged("its patches have no control points");
+  if (program.patch_vertices > max_patch_vertices)
+    throw Unsupported("more than {} vertices in a patch", max_patch_vertices);
+}
+
+bool makes_primitives(const VkGraphicsPipelineCreateInfo& info) {
+  constexpr VkFlags makers =
+      VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT | VK_SHADER_STAGE_GEOMETRY_BIT | VK_SHADER_STAGE_MESH_BIT_EXT;
+  return std::ranges::any_of(listed(info.pStages, info.stageCount),
+                             [](const VkPipelineShaderStageCreateInfo& stage) { return (stage.stage & makers) != 0; });
+}
+
 void read_rasterisation(const VkGraphicsPipelineCreateInfo& info, ProgramInput& program) {
+  const void* chain = info.pRasterizationState != nullptr ? info.pRasterizationState->pNext : nullptr;
+  const auto* stream = find_in_chain<VkPipelineRasterizationStateStreamCreateInfoEXT>(
+      chain, VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_STREAM_CREATE_INFO_EXT);
+  if (stream != nullptr && stream->rasterizationStream != 0 &&
+      !is_dynamic(info, VK_DYNAMIC_STATE_RASTERIZATION_STREAM_EXT))
+    throw Unsupported("rasterising a stream other than the first");
+  const auto* provoking = find_in_chain<VkPipelineRasterizationProvokingVertexStateCreateInfoEXT>(
+      chain, VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT);
+  program.provokes_with_last =
+      provoking != nullptr && provoking->provokingVertexMode == VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT;
+  if (is_dynamic(info, VK_DYNAMIC_STATE_PROVOKING_VERTEX_MODE_EXT)) program.provokes_with_last.reset();
   program.may_draw_points |=
       is_dynamic(info, VK_DYNAMIC_STATE_POLYGON_MODE_EXT) ||
       (info.pRasterizationState != nullptr && info.pRasterizationState->polygonMode == VK_POLYGON_MODE_POINT);
@@ -142,7 +169,7 @@ bool smooths_lines(const VkGraphicsPipelineCreateInfo& rasterisation, const VkGr
       state->pNext, VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT);
   if (lines == nullptr || lines->lineRasterizationMode != VK_LINE_RASTERIZATION_MODE_RECTANGULAR_SMOOTH_EXT)
     return false;
-  if (input == nullptr || input->pInputAssemblyState == nullptr) return true;
+  if (input == nullptr || input->pInputAssemblyState == nullptr || makes_primitives(rasterisation)) return true;
   constexpr VkPrimitiveTopology of_lines[] = {VK_PRIMITIVE_TOPOLOGY_LINE_LIST, VK_PRIMITIVE_TOPOLOGY_LINE_STRIP,
                                               VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY,
                                               VK_PRIMITIVE_TOPOLOGY_LINE_STRIP_WITH_ADJACENCY};

@@ -7,10 +7,16 @@ namespace {
 
 rdna::HardwareStage hardware_stage_of(const ShaderInfo& info) {
   switch (info.stage) {
-    case Stage::Compute: return rdna::HardwareStage::Compute;
+    case Stage::Vertex:
+    case Stage::Evaluation: return rdna::HardwareStage::Vertex;
+    case Stage::Control: return rdna::HardwareStage::Hull;
+    case Stage::Geometry: return rdna::HardwareStage::Primitive;
+    case Stage::Mesh: return rdna::HardwareStage::Mesh;
     case Stage::Fragment: return rdna::HardwareStage::Fragment;
-    default: return rdna::HardwareStage::Vertex;
+    case Stage::Task:
+    case Stage::Compute: break;
   }
+  return rdna::HardwareStage::Compute;
 }
 
 // Its bit of SPI_PS_INPUT_ADDR.
@@ -33,11 +39,12 @@ rdna::NamedArgument named(Argument argument, isa::Reg reg) {
   return {reg.code, fmt::format("{} {}", name_of(argument.kind), argument.index)};
 }
 
-void describe_arguments(const ArgumentLayout& layout, rdna::Binary& binary) {
-  for (const auto& [argument, reg] : layout.slots) {
+void describe_arguments(const ShaderInfo& info, rdna::Binary& binary) {
+  for (const auto& [argument, reg] : info.arguments.slots) {
     if (is_user_sgpr(argument.kind)) {
       binary.arguments.push_back(named(argument, isa::sgpr(reg)));
-      ++binary.user_sgprs;
+      // A merged shader's are counted from s8.
+      if (!is_merged(info.stage) || argument.kind != ArgumentKind::ScratchBase) ++binary.user_sgprs;
     } else if (argument.kind == ArgumentKind::VertexAttribute) {
       binary.arguments.push_back(named(argument, isa::vgpr(reg)));
     } else if (argument.kind == ArgumentKind::WorkgroupId || argument.kind == ArgumentKind::WorkgroupInfo) {
@@ -55,6 +62,7 @@ void describe_arguments(const ArgumentLayout& layout, rdna::Binary& binary) {
 rdna::Binary binary_of(const CompiledShader& shader) {
   const ShaderInfo& info = shader.info;
   rdna::Binary binary = {.stage = hardware_stage_of(info),
+                         .evaluates_patches = info.first_stage.value_or(info.stage) == Stage::Evaluation,
                          .wave_size = static_cast<uint8_t>(info.target.wave_size),
                          .words = shader.code,
                          .code_dwords = static_cast<uint32_t>(shader.code.size()),
@@ -65,7 +73,8 @@ rdna::Binary binary_of(const CompiledShader& shader) {
                          .workgroup_size = info.workgroup_size,
                          .interface = std::to_string(info.shared_bytes),
                          .constants = info.constant_data};
-  describe_arguments(info.arguments, binary);
+  if (info.stage == Stage::Control) binary.workgroup_size[0] = info.tessellation.patch_vertices;
+  describe_arguments(info, binary);
   for (const Parameter& parameter : info.parameters)
     for (const uint8_t varying : parameter.varyings)
       binary.varyings.push_back(varying == no_varying ? 0xffff : varying);

@@ -28,21 +28,74 @@ void run_colours(Unit& unit) {
   if (unit.input.stage == Stage::Fragment) lower::export_fragment_outputs(unit.shader, unit.program);
 }
 
+bool is_linked_fragment(const Unit& unit) {
+  return unit.input.stage == Stage::Fragment && unit.previous != nullptr && unit.program.link_stages;
+}
+
 void run_move(Unit& unit) {
-  if (unit.linked_vertex != nullptr) lower::move_varyings(unit.linked_vertex->shader, unit.shader);
+  if (is_linked_fragment(unit)) lower::move_varyings(unit.previous->shader, unit.shader);
 }
 
 void run_link(Unit& unit) {
-  if (unit.linked_vertex == nullptr) return;
-  lower::link_varyings(unit.linked_vertex->shader, unit.shader);
-  unit.has_parameters = unit.linked_vertex->has_parameters = true;
+  if (absorbs_previous(unit.input.stage) && unit.previous != nullptr)
+    lower::forward_constants(unit.previous->shader, unit.shader);
+  if (!is_linked_fragment(unit)) return;
+  lower::link_varyings(unit.previous->shader, unit.shader);
+  unit.has_parameters = unit.previous->has_parameters = true;
+}
+
+// A stage that the program lacks may read anything, and is taken to do nothing.
+lower::ByRate<lower::Slots> read_by_next(const Unit& unit) {
+  if (unit.next != nullptr) return unit.next->reads;
+  const lower::SlotUses stores = lower::find_slot_uses(unit.shader, ir::Op::StoreVarying);
+  return {stores.vertex.all, stores.primitive.all};
+}
+
+ir::Shader no_shader(const Unit& beside) { return {{.stage = Stage::Vertex, .target = beside.shader.info.target}}; }
+
+void choose_parameters(Unit& unit) {
+  if (!unit.has_parameters) lower::list_varyings(unit.shader, unit.program);
+}
+
+// Of a vertex or an evaluation shader.
+void send_vertex(Unit& unit) {
+  if (unit.next != nullptr && absorbs_previous(unit.next->input.stage))
+    return lower::drop_outputs(unit.shader, {&unit.next->reads.vertex, 1});
+  choose_parameters(unit);
+  lower::export_outputs(unit.shader, unit.program);
 }
 
 void run_interface(Unit& unit) {
-  if (unit.input.stage == Stage::Compute) return;
-  if (!unit.has_parameters) lower::list_varyings(unit.shader, unit.program);
-  if (unit.input.stage == Stage::Fragment) return lower::interpolate_inputs(unit.shader);
-  lower::lower_vertex_interface(unit.shader, unit.program);
+  ir::Shader& shader = unit.shader;
+  switch (unit.input.stage) {
+    case Stage::Vertex: send_vertex(unit); return lower::fetch_attributes(shader, unit.program);
+    case Stage::Control: lower::drop_control_outputs(shader, read_by_next(unit)); break;
+    case Stage::Evaluation:
+      send_vertex(unit);
+      unit.reads = unit.previous != nullptr ? lower::read_patches(shader, unit.previous->shader)
+                                            : lower::read_patches(shader, no_shader(unit));
+      return;
+    case Stage::Geometry:
+      choose_parameters(unit);
+      lower::drop_geometry_outputs(shader, unit.program);
+      break;
+    case Stage::Mesh: choose_parameters(unit); return lower::lower_mesh(shader, unit.program);
+    case Stage::Fragment: choose_parameters(unit); return lower::interpolate_inputs(shader);
+    case Stage::Task:
+    case Stage::Compute: return;
+  }
+  unit.reads.vertex = lower::find_slot_uses(shader, ir::Op::LoadVarying).vertex.all;
+}
+
+void run_merge(Unit& unit) {
+  if (!absorbs_previous(unit.input.stage)) return;
+  const ir::Shader first = unit.previous != nullptr ? std::move(unit.previous->shader) : no_shader(unit);
+  if (unit.input.stage == Stage::Control) {
+    lower::merge_hull(first, unit.shader, read_by_next(unit), unit.program);
+  } else {
+    lower::merge_geometry(first, unit.shader, unit.program);
+  }
+  if (unit.previous != nullptr) unit.previous->is_absorbed = true;
 }
 
 void run_select(Unit& unit) {
@@ -81,6 +134,7 @@ std::vector<Pass> list_passes() {
   table.push_back({"move-varyings", "compute for each vertex what need not be for each fragment", true, run_move});
   table.push_back({"link-varyings", "drop unused, constant and repeated varyings, and pack the rest", true, run_link});
   table.push_back({"interface", "fetch attributes, and export and interpolate varyings", false, run_interface});
+  table.push_back({"merge-stages", "join a control or a geometry shader with the stage before it", false, run_merge});
   table.push_back({"descriptors", "bring descriptors with vector indices into scalar registers", false,
                    on_unit(lower::lower_descriptor_indices)});
   table.push_back(

@@ -15,17 +15,10 @@ namespace {
 using GraphicsInfo = VkGraphicsPipelineCreateInfo;
 
 Stage stage_of(const VkPipelineShaderStageCreateInfo& stage) {
-  switch (stage.stage) {
-    case VK_SHADER_STAGE_VERTEX_BIT: return Stage::Vertex;
-    case VK_SHADER_STAGE_FRAGMENT_BIT: return Stage::Fragment;
-    case VK_SHADER_STAGE_COMPUTE_BIT: return Stage::Compute;
-    case VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT:
-    case VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT: throw Unsupported("tessellation shaders");
-    case VK_SHADER_STAGE_GEOMETRY_BIT: throw Unsupported("geometry shaders");
-    case VK_SHADER_STAGE_TASK_BIT_EXT:
-    case VK_SHADER_STAGE_MESH_BIT_EXT: throw Unsupported("task and mesh shaders");
-    default: throw Unsupported("shader stage {:#x}", static_cast<uint32_t>(stage.stage));
+  for (const Stage known : all_stages) {
+    if (vulkan_bit_of(known) == static_cast<uint32_t>(stage.stage)) return known;
   }
+  throw Unsupported("shader stage {:#x}", static_cast<uint32_t>(stage.stage));
 }
 
 StageInput read_stage(const VkPipelineShaderStageCreateInfo& stage) {
@@ -120,13 +113,15 @@ Parts parts_of(const GraphicsInfo& info, const std::unordered_map<const Object*,
   return parts;
 }
 
-void add_stage(const GraphicsInfo& info, Stage wanted, ProgramInput& program) {
+// Those from `first` to `last` that it has.
+void add_stages(const GraphicsInfo& info, Stage first, Stage last, ProgramInput& program) {
   refuse_heaps(info);
-  const size_t before = program.stages.size();
   for (const VkPipelineShaderStageCreateInfo& stage : listed(info.pStages, info.stageCount)) {
-    if (stage_of(stage) == wanted) program.stages.push_back(read_stage(stage));
+    if (stage_of(stage) >= first && stage_of(stage) <= last) program.stages.push_back(read_stage(stage));
   }
-  if (program.stages.size() > before + 1) throw Damaged("it has two {} stages", name_of(wanted));
+  std::ranges::sort(program.stages, {}, &StageInput::stage);
+  const auto twin = std::ranges::adjacent_find(program.stages, {}, &StageInput::stage);
+  if (twin != program.stages.end()) throw Damaged("it has two {} stages", name_of(twin->stage));
   add_sets(info.layout, program.sets);
   program.multiview |= has_views(info);
 }
@@ -137,12 +132,15 @@ ProgramInput read_graphics_program(const Parts& parts, const GraphicsInfo& unit)
   ProgramInput program;
   add_sets(unit.layout, program.sets);
   if (const GraphicsInfo* vertex = known(VertexPart)) {
-    add_stage(*vertex, Stage::Vertex, program);
-    if (known(VertexInputPart) != nullptr) read_vertex_input(*known(VertexInputPart), program);
+    add_stages(*vertex, Stage::Vertex, Stage::Mesh, program);
+    const bool has_vertex_stage = !program.stages.empty() && program.stages.front().stage == Stage::Vertex;
+    if (has_vertex_stage && known(VertexInputPart) != nullptr) read_vertex_input(*known(VertexInputPart), program);
+    if (makes_primitives(*vertex)) program.may_draw_points = false;
+    read_patch_size(*vertex, program);
     read_rasterisation(*vertex, program);
   }
   if (const GraphicsInfo* fragment = known(FragmentPart)) {
-    add_stage(*fragment, Stage::Fragment, program);
+    add_stages(*fragment, Stage::Fragment, Stage::Fragment, program);
     const GraphicsInfo* output = known(OutputPart);
     read_multisampling(output != nullptr && output->pMultisampleState != nullptr ? *output : *fragment, program);
     if (output != nullptr) read_fragment_output(*output, program);

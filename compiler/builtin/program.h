@@ -37,7 +37,8 @@ struct CompiledShader {
 // Throws Error for an unknown pass, or one that cannot be disabled.
 void check_options(const CompileOptions& options);
 
-// One shader for each of input.stages, in their order. Throws Unsupported for what the compiler lacks, CompileError
+// One shader for each of input.stages, in their order, but a control or a geometry shader takes in the stage before it.
+// Throws Unsupported for what the compiler lacks, CompileError
 // for malformed SPIR-V or a fault in itself, and Error for an unknown pass in `options`.
 std::vector<CompiledShader> compile_program(const ProgramInput& input, const CompileOptions& options = {});
 

@@ -82,8 +82,7 @@ TEST_F(PassCommands, CapturesCompileAndValidate) {
   const CommandResult result = run({"compile", fossils / "apps", fossils / "sascha-willems", "--validate", "--quiet"});
   EXPECT_EQ(result.status, 0);
   for (const std::string_view line : split(result.err, '\n')) {
-    const bool has_other_stage = line.ends_with("tessellation shaders") || line.ends_with("geometry shaders");
-    EXPECT_TRUE(has_other_stage || line.find("unsupported:") == std::string_view::npos) << line;
+    EXPECT_LACKS(line, "unsupported");
     EXPECT_LACKS(line, "failed");
   }
 }

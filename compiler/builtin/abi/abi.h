@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/builtin/abi/stage.h"
 #include "compiler/builtin/abi/target.h"
 #include "compiler/rdna/isa/instruction.h"
 
@@ -15,10 +16,6 @@
 namespace fossilstat::builtin {
 
 namespace isa = rdna::isa;
-
-enum class Stage : uint8_t { Vertex, Fragment, Compute };
-
-std::string_view name_of(Stage stage);  // "vertex", "fragment", "compute"
 
 // A pointer that takes one dword lies in the 4 GiB that have this upper half.
 inline constexpr uint32_t pointer_high_half = 0xffff8000;
@@ -35,10 +32,14 @@ enum class ArgumentKind : uint8_t {
   VertexBuffers,       // a pointer to a buffer descriptor for each vertex binding
   StreamBuffers,       // a pointer to a buffer descriptor for each transform feedback buffer
   SampleOffsets,       // a pointer to each sample's offset from the pixel's centre, as two floats
+  Rings,               // a pointer to a buffer descriptor for each Ring
   BaseVertex,
   BaseInstance,
   DrawIndex,
   ViewIndex,
+  RingEntry,           // where in the task rings a dispatch begins, or a mesh workgroup's payload lies
+  PatchVertices,       // of the patches that are drawn, where that is dynamic
+  ProvokesWithLast,    // 1 or 0, where the provoking vertex is dynamic
   NumWorkgroups,       // index: the axis
   InlinePushConstant,  // index: which dword of the push constants
   // System SGPRs, which the hardware fills.
@@ -48,12 +49,24 @@ enum class ArgumentKind : uint8_t {
   StreamConfig,   // bits 16-22: how many of the wave's vertices transform feedback has room for
   StreamIndex,    // how many vertices it has written before this wave's
   StreamOffset,   // index: the buffer. Where it began to write, in dwords
-  ScratchOffset,  // this wave's bytes from ScratchBase; always the last SGPR
+  GroupInfo,      // NGG. Bits 0-11: the workgroup's number; 12-20: its vertices; 22-30: its geometry invocations
+  WaveInfo,  // bits 0-7, 8-15: this wave's lanes for the first and second stage. NGG: 24-27: its number; 28-31: waves
+  PatchRingOffset,   // where the hull workgroup's patches begin, in bytes
+  FactorRingOffset,  // likewise its tessellation levels
+  ScratchOffset,     // this wave's bytes from ScratchBase
   // VGPRs.
   LocalInvocationId,  // index: the axis, and the register
-  VertexId,           // v0, without BaseVertex
-  InstanceId,         // v3, without BaseInstance
-  VertexAttribute,    // index: 4 × location + component, in v[4 + index]. Only where the vertex input is unknown
+  VertexId,           // without BaseVertex. In a mesh workgroup's first lane, the workgroup's number
+  InstanceId,         // without BaseInstance
+  VertexAttribute,    // index: 4 × location + component. Only where the vertex input is unknown
+  VertexInGroup,      // the vertex's number in its hull workgroup
+  TessCoord,          // index: u, v
+  PatchInGroup,       // the number of the evaluated patch in its hull workgroup
+  PatchId,            // and in the draw
+  PrimitiveId,        // of a control or a geometry invocation
+  ControlIds,         // bits 0-7: the patch's number in the workgroup; bits 8-12: the control point's
+  InputVertices,      // index: which pair. 16 bits for each corner: the lane of the workgroup that shaded it
+  GeometryInstance,   // in bits 0-6
   PerspectiveSample,  // the barycentric pairs have index 0 for i and 1 for j
   PerspectiveCenter,
   PerspectiveCentroid,
@@ -93,7 +106,7 @@ struct ArgumentLayout {
 };
 
 inline constexpr unsigned direct_set_count = 8;
-constexpr unsigned max_user_sgprs(Stage stage) { return stage == Stage::Compute ? 16 : 32; }
+constexpr unsigned max_user_sgprs(Stage stage) { return is_dispatched(stage) ? 16 : 32; }
 
 // Gives a register to each of `used`, which may repeat, and to those that a stage always has: the scratch arguments,
 // and in a fragment shader PrimitiveMask and a barycentric pair.
@@ -111,10 +124,11 @@ inline constexpr uint8_t location_count = 40;
 
 inline constexpr uint8_t no_varying = 0xff;
 
-// Four dwords that a vertex shader exports, or that a fragment shader reads as an attribute.
+// Four dwords that the last stage before the rasteriser exports, or that a fragment shader reads as an attribute.
 struct Parameter {
   std::array<uint8_t, 4> varyings = {no_varying, no_varying, no_varying, no_varying};  // 4 × location + component
   bool flat = false;
+  bool per_primitive = false;  // from a mesh shader. These come last
 };
 
 // How a colour is exported. The 16-bit forms are compressed exports: red and green in one dword, blue and alpha in
@@ -126,6 +140,7 @@ inline constexpr unsigned max_colour_attachments = 8;
 struct FloatMode {
   bool keep_denormals_32 = false;
   bool keep_denormals_16_64 = true;
+  bool states_denormals_32 = false, states_denormals_16_64 = false;  // the shader asks for what those say
   // SignedZeroInfNanPreserve: rewrites that are wrong for those values are forbidden.
   bool preserve_special_16 = false;
   bool preserve_special_32 = false;
@@ -135,16 +150,22 @@ struct FloatMode {
 // What a driver must know of a shader besides its code.
 struct ShaderInfo {
   Stage stage = Stage::Compute;
+  std::optional<Stage> first_stage;  // that has been merged into it
   Target target = wave64;
   FloatMode float_mode;
   ArgumentLayout arguments;            // filled by instruction selection
   uint32_t scratch_bytes = 0;          // of each lane, for arrays; spills go after them
   std::vector<uint8_t> constant_data;  // tables that the shader indexes
 
-  std::array<uint32_t, 3> workgroup_size = {1, 1, 1};
+  std::array<uint32_t, 3> workgroup_size = {1, 1, 1};  // once a merged shader is lowered, the hardware's largest
   uint32_t shared_bytes = 0;
 
-  std::vector<Parameter> parameters;  // a vertex shader's exports, or a fragment shader's attributes
+  Tessellation tessellation;
+  Primitives primitives;
+  GroupLimits group_limits;
+  std::vector<Capture> captures;
+
+  std::vector<Parameter> parameters;  // its exports, or a fragment shader's attributes
   uint32_t input_count = 0;           // locations read, for the statistic
   uint32_t output_count = 0;          // locations or attachments written, likewise
 

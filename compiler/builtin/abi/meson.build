@@ -1,4 +1,4 @@
 builtin_abi_dep = declare_dependency(
-  link_with: static_library('builtin-abi', 'abi.cpp', 'layout.cpp', dependencies: rdna_isa_dep),
+  link_with: static_library('builtin-abi', 'abi.cpp', 'layout.cpp', 'stage.cpp', dependencies: rdna_isa_dep),
   dependencies: rdna_isa_dep,
 )

@@ -51,17 +51,20 @@ struct ColourAttachment {
   bool blends = false;  // so alpha may be read though it is not stored
 };
 
-// Everything that decides a pipeline's code: a compute stage, or a vertex stage, a fragment stage or both. A part
-// that a pipeline library leaves open is absent.
+// Everything that decides a pipeline's code: a compute stage, or any of its graphics stages. A part that a pipeline
+// library leaves open is absent.
 struct ProgramInput {
-  std::vector<StageInput> stages;  // vertex before fragment
+  std::vector<StageInput> stages;  // in the order of the pipeline
   std::vector<SetLayout> sets;
 
   std::optional<std::vector<VertexAttribute>> vertex_attributes;  // absent: they arrive in VGPRs
-  // Whether the two stages may be optimised as one. If not, each keeps its varyings whole and in order of location.
+  uint32_t patch_vertices = 0;                                    // 0: dynamic
+  std::optional<bool> provokes_with_last = false;                 // absent: dynamic
+  // Whether the fragment stage may be optimised with the one before it. If not, each keeps its varyings whole and in
+  // order of location.
   bool link_stages = true;
   bool feeds_no_fragment_stage = false;  // a whole pipeline that has none: its varyings are unused
-  bool may_draw_points = true;           // otherwise PointSize is unused
+  bool may_draw_points = true;           // besides those that a stage makes; otherwise PointSize is unused
   bool multiview = false;                // otherwise ViewIndex is 0
 
   std::optional<std::vector<ColourAttachment>> colour_attachments;  // absent: each output is exported in 32 bits

@@ -24,9 +24,11 @@ void mark_full_exec(const Nodes& nodes) {
 
 }  // namespace
 
-// Only a compute shader has all its lanes for certain, and only if its last wave is full.
+// A compute shader has all its lanes for certain if its last wave is full. A merged shader switches them on itself.
 void mark_constant_exec(Program& program) {
-  if (program.info.stage != Stage::Compute || program.info.workgroup_invocations() % program.info.target.wave_size != 0)
+  const ShaderInfo& info = program.info;
+  if (!is_merged(info.stage) &&
+      (!is_dispatched(info.stage) || info.workgroup_invocations() % info.target.wave_size != 0))
     return;
   mark_full_exec(read_structure(program).nodes);
 }

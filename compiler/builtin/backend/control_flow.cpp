@@ -93,12 +93,14 @@ class ControlFlowLowering {
     code_.emit(Pseudo::Start, defs, {}).whole_quads = whole_quads;
   }
 
-  // The hardware waits for an export from every wave, and takes exec for the pixels that survive.
+  // The hardware waits for an export from every wave of fragments, and takes exec for the pixels that survive.
   void early_exit() {
     code_.bind(early_exit_);
     if (exits_with_helpers_) set_exec(masks_.none);
-    Instruction& null = code_.emit(Op::exp, {}, {mir::absent, mir::absent, mir::absent, mir::absent});
-    null.mods = {.target = isa::export_target::null, .done = true, .valid_mask = true};
+    if (code_.program().info.stage == Stage::Fragment) {
+      Instruction& null = code_.emit(Op::exp, {}, {mir::absent, mir::absent, mir::absent, mir::absent});
+      null.mods = {.target = isa::export_target::null, .done = true, .valid_mask = true};
+    }
     code_.emit(Op::s_endpgm);
   }
 

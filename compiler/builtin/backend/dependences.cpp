@@ -54,7 +54,7 @@ void Dependences::add_registers(const Instruction& instruction) {
 }
 
 void Dependences::add_memory(const Instruction& instruction) {
-  if (instruction.is(Format::Exp)) write(Exports);
+  if (instruction.is(Format::Exp) || instruction.op == Op::s_sendmsg) write(Exports);
   const bool is_fence = instruction.pseudo == Pseudo::Barrier || instruction.is(Format::Sopp) ||
                         (instruction.is_volatile && instruction.storage == 0);
   const unsigned storage = is_fence ? mir::storage::global | mir::storage::shared : instruction.storage;

@@ -28,8 +28,9 @@ void point_at_scratch(Builder& builder) {
 void lower_start(Builder& builder, const Instruction& start) {
   const Program& program = builder.program();
   if (program.info.scratch_bytes != 0 || program.usage.vgpr_slots != 0) point_at_scratch(builder);
-  if (!start.whole_quads) return;
   const mir::LaneMasks& masks = builder.masks();
+  if (is_merged(program.info.stage)) builder.emit(masks.s_mov, {masks.exec}, {masks.all}).resolves_copy = true;
+  if (!start.whole_quads) return;
   builder.emit(masks.s_mov, {start.defs.back()}, {masks.exec}).resolves_copy = true;
   builder.emit(masks.s_wqm, {masks.exec}, {masks.exec});
 }
@@ -39,7 +40,7 @@ void lower_start(Builder& builder, const Instruction& start) {
 void lower_barrier(Builder& builder, const Instruction& barrier) {
   const int32_t bits = barrier.mods.offset;
   const ShaderInfo& info = builder.program().info;
-  const bool has_other_waves = info.stage == Stage::Compute && info.workgroup_invocations() > info.target.wave_size;
+  const bool has_other_waves = info.workgroup_invocations() > info.target.wave_size;
   const bool is_device = (bits & mir::barrier::device) != 0;
   const bool is_seen = is_device || ((bits & mir::barrier::workgroup) != 0 && has_other_waves);
   const bool global = is_seen && (barrier.storage & mir::storage::global) != 0;

@@ -11,7 +11,7 @@ unsigned resident_waves(const ShaderInfo& info, unsigned vgprs) {
   constexpr unsigned bytes_per_attribute = 48;  // four dwords for each corner of a triangle
   unsigned lds_per_wave = 0;
   if (info.stage == Stage::Fragment) lds_per_wave = round_up(info.parameters.size() * bytes_per_attribute, lds_granule);
-  if (info.stage == Stage::Compute)
+  if (info.stage != Stage::Fragment)
     lds_per_wave = round_up(info.shared_bytes, lds_granule) / info.target.waves_for(info.workgroup_invocations());
   const unsigned waves = info.target.waves_with_vgprs(vgprs);
   return lds_per_wave == 0 ? waves : std::min(waves, round_up(lds_per_simd, lds_per_wave) / lds_per_wave);

@@ -121,7 +121,7 @@ void reserve_reduction_registers(Program& program) {
 
 void place_special_registers(Program& program) {
   place_scc(program);
-  if (program.info.stage == Stage::Fragment) place_m0(program);
+  if (program.info.stage == Stage::Fragment || is_merged(program.info.stage)) place_m0(program);
   reserve_reduction_registers(program);
 }
 

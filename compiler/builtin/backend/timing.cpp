@@ -149,7 +149,7 @@ bool belong_in_one_clause(const Instruction& a, const Instruction& b) {
 
 Cycles estimate_cycles(const Program& program, unsigned resident_waves) {
   const unsigned wave_size = program.info.target.wave_size;
-  const unsigned lanes = program.info.stage == Stage::Compute ? program.info.workgroup_invocations() : wave_size;
+  const unsigned lanes = is_dispatched(program.info.stage) ? program.info.workgroup_invocations() : wave_size;
   std::vector<Clocks> ends(program.blocks.size());
   std::array<double, unit_count> busy{};
   double latency = 0;

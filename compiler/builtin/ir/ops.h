@@ -53,6 +53,7 @@ constexpr uint8_t coherent = 1 << 3;     // An access that other workgroups must
 constexpr uint8_t non_uniform = 1 << 4;  // The descriptor may differ between the lanes.
 constexpr uint8_t speculated = 1 << 5;   // A load whose offset may be negative where its neighbours' are not.
 constexpr uint8_t aliased = 1 << 6;      // An access to an image that may share its memory with a buffer.
+constexpr uint8_t uncached = 1 << 7;     // A load from a ring, of which a cache may hold an earlier lap.
 }  // namespace flag
 
 enum class BranchHint : uint8_t { None, Flatten, DontFlatten };

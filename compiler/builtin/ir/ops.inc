@@ -130,6 +130,13 @@ OP(LoadLocal, "load_local", any, Given, ordered | divergent)
 OP(StoreLocal, "store_local", any, None, effect)
 OP(LoadInput, "load_input", any, Given, pure | divergent)
 OP(StoreOutput, "store_output", any, None, effect)
+OP(LoadVarying, "load_varying", 2, Word, pure | divergent)
+OP(LoadOutput, "load_output", 2, Word, ordered | divergent)
+OP(StoreVarying, "store_varying", 3, None, effect)
+OP(Invocation, "invocation", 0, Word, pure | divergent)
+OP(EmitVertex, "emit_vertex", 0, None, effect)
+OP(EndPrimitive, "end_primitive", 0, None, effect)
+OP(SetOutputCounts, "set_output_counts", 2, None, effect)
 
 // ---- Memory. imm is added to the offset or address. A load or store moves 8 bits, 16 bits, or 1 to 4 dwords.
 // aux is the alignment in bytes that the whole address is known to have (0: the element's), and for an atomic its
@@ -176,6 +183,7 @@ OP(Export, "export", 4, None, effect)  // imm: the hardware's target; aux: Expor
 
 // ---- Synchronisation.
 OP(Barrier, "barrier", 0, None, effect)  // imm: BarrierBits
+OP(Allocate, "allocate", 1, None, effect)  // GS_ALLOC_REQ: the vertices and, from bit 12, primitives to be exported
 OP(Clock, "clock", 0, Long, effect | uniform)  // a counter that the whole device shares
 
 // ---- Subgroups. A mask has 64 bits in either size of wave. The data of these may have any width, or be a boolean.

@@ -17,6 +17,8 @@ Range at_most(uint64_t largest, unsigned low_zeros = 0) {
 Range either(Range x, Range y) { return {std::max(x.largest, y.largest), x.bits | y.bits}; }
 
 Range range_of_argument(const Shader& shader, Argument argument) {
+  if (argument.kind == ArgumentKind::VertexInGroup || argument.kind == ArgumentKind::PatchInGroup)
+    return at_most(max_group_lanes - 1);
   return argument.kind == ArgumentKind::LocalInvocationId ? at_most(shader.info.workgroup_size[argument.index] - 1)
                                                           : Range{};
 }

@@ -14,7 +14,7 @@ namespace {
 constexpr std::pair<uint8_t, std::string_view> flag_names[] = {
     {flag::exact, "exact"},       {flag::no_wrap, "no_wrap"},         {flag::reorder, "reorder"},
     {flag::coherent, "coherent"}, {flag::non_uniform, "non_uniform"}, {flag::speculated, "speculated"},
-    {flag::aliased, "aliased"}};
+    {flag::aliased, "aliased"},   {flag::uncached, "uncached"}};
 
 std::string type_text(Type type) {
   return type.is_tuple() ? fmt::format("32x{}", type.count) : fmt::format("{}", type.bits);
@@ -95,9 +95,7 @@ class TextParser {
     ShaderInfo& about = shader_.info;
     for (const std::string_view word : words) {
       const std::vector<std::string_view> sizes = split(word, 'x');
-      const auto stages = {Stage::Vertex, Stage::Fragment, Stage::Compute};
-      const auto* stage = std::ranges::find_if(stages, [&](Stage known) { return name_of(known) == word; });
-      if (stage != stages.end()) {
+      if (const std::optional<Stage> stage = stage_for(word)) {
         about.stage = *stage;
       } else if (word == "wave32") {
         about.target = wave32;
@@ -222,8 +220,8 @@ class TextParser {
 
 std::string print(const Shader& shader) {
   const ShaderInfo& about = shader.info;
-  std::string text = fmt::format("shader {}", name_of(about.stage));
-  if (about.stage == Stage::Compute) {
+  std::string text = fmt::format("shader {}", word_for(about.stage));
+  if (is_dispatched(about.stage) || is_merged(about.stage)) {
     text += fmt::format(" {}x{}x{}", about.workgroup_size[0], about.workgroup_size[1], about.workgroup_size[2]);
   }
   if (about.target.wave_size == 32) text += " wave32";

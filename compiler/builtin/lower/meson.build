@@ -1,14 +1,21 @@
 builtin_lower_lib = static_library(
   'builtin-lower',
+  'attributes.cpp',
   'descriptor_indices.cpp',
   'formats.cpp',
   'fragment_outputs.cpp',
+  'geometry.cpp',
   'locals.cpp',
+  'merged.cpp',
+  'mesh.cpp',
   'move_varyings.cpp',
   'outputs.cpp',
   'push_constants.cpp',
+  'records.cpp',
+  'stream_out.cpp',
+  'tessellation.cpp',
   'varyings.cpp',
-  'vertex_interface.cpp',
+  'vertex_exports.cpp',
   dependencies: builtin_opt_dep,
 )
 builtin_lower_dep = declare_dependency(link_with: builtin_lower_lib, dependencies: builtin_opt_dep)

@@ -47,7 +47,7 @@ class MotionPlan {
     for (Value value = 0; value < fragment.size(); ++value) classify(value);
     find_results();
     keep_groups_that_grow();
-    choose_slots();
+    choose_slots(producer.info.captures);
   }
 
   struct Fate {
@@ -139,8 +139,11 @@ class MotionPlan {
   }
 
   // A location is flat or interpolated as a whole, so what moves takes locations that nothing else needs.
-  void choose_slots() {
+  void choose_slots(std::span<const Capture> captures) {
     std::array<bool, location_count> is_taken{};
+    for (const Capture& capture : captures) {
+      if (capture.slot < user_slot_count) is_taken[capture.slot / 4] = true;
+    }
     std::array<std::vector<Value>, 2> flat_and_affine;
     for (Value value = 0; value < fragment_.size(); ++value) {
       Fate& fate = values[value];
@@ -215,7 +218,8 @@ class MovedValueReader : public opt::LiveRewriter {
 }  // namespace
 
 void move_varyings(ir::Shader& producer, ir::Shader& fragment) {
-  if (!opt::contains(fragment, Op::LoadInput)) return;
+  const bool gives_one_vertex = producer.info.stage == Stage::Vertex || producer.info.stage == Stage::Evaluation;
+  if (!gives_one_vertex || !opt::contains(fragment, Op::LoadInput)) return;
   const MotionPlan plan(producer, fragment);
   if (!plan.moves_any) return;
   producer = MovedValueWriter(producer).run_and_append(fragment, plan);

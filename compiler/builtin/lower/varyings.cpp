@@ -12,7 +12,7 @@ namespace {
 constexpr size_t max_parameters = 32;
 constexpr uint32_t provoking_vertex = 2;  // P0
 
-enum class Reading : uint8_t { None, Smooth, Flat };
+enum class Reading : uint8_t { None, Smooth, Flat, PerPrimitive };
 using Readings = std::array<Reading, varying_slot_count>;
 
 Readings find_readings(const ir::Shader& fragment) {
@@ -21,13 +21,15 @@ Readings find_readings(const ir::Shader& fragment) {
   for (Value value = 0; value < fragment.size(); ++value) {
     const ir::Instr& instr = fragment[value];
     if (instr.op != Op::LoadInput || live[value] == 0) continue;
-    readings.at(instr.imm) = instr.operand_count == 0 ? Reading::Flat : Reading::Smooth;
+    readings.at(instr.imm) = static_cast<Rate>(instr.aux) == Rate::Primitive ? Reading::PerPrimitive
+                             : instr.operand_count == 0                      ? Reading::Flat
+                                                                             : Reading::Smooth;
   }
   return readings;
 }
 
-bool comes_from_rasteriser(uint32_t slot) {
-  return slot / 4 == location_primitive_id || slot / 4 == location_point_coord;
+bool comes_from_rasteriser(uint32_t slot, const Outputs& outputs) {
+  return (slot / 4 == location_primitive_id && !outputs.has(slot)) || slot / 4 == location_point_coord;
 }
 
 void add_whole_location(std::vector<Parameter>& parameters, uint32_t location, const Readings& readings) {
@@ -35,7 +37,8 @@ void add_whole_location(std::vector<Parameter>& parameters, uint32_t location, c
   for (uint32_t slot = 4 * location; slot < 4 * location + 4; ++slot) {
     if (readings[slot] == Reading::None) continue;
     parameter.varyings[slot % 4] = slot;
-    parameter.flat |= readings[slot] == Reading::Flat;
+    parameter.flat |= readings[slot] != Reading::Smooth;
+    parameter.per_primitive |= readings[slot] == Reading::PerPrimitive;
   }
   if (parameter.varyings != Parameter().varyings) parameters.push_back(parameter);
 }
@@ -44,10 +47,15 @@ void add_whole_location(std::vector<Parameter>& parameters, uint32_t location, c
 void pack_varyings(std::vector<Parameter>& parameters, const Readings& readings, Reading kind) {
   uint32_t count = 0;
   for (uint32_t slot = 0; slot < varying_slot_count; ++slot) {
-    if (readings[slot] != kind || comes_from_rasteriser(slot)) continue;
-    if (count % 4 == 0) parameters.push_back({.flat = kind == Reading::Flat});
+    if (readings[slot] != kind) continue;
+    if (count % 4 == 0)
+      parameters.push_back({.flat = kind != Reading::Smooth, .per_primitive = kind == Reading::PerPrimitive});
     parameters.back().varyings[count++ % 4] = slot;
   }
+}
+
+void put_primitives_last(std::vector<Parameter>& parameters) {
+  std::ranges::stable_partition(parameters, [](const Parameter& parameter) { return !parameter.per_primitive; });
 }
 
 void check_parameter_count(const ir::Shader& shader) {
@@ -78,6 +86,23 @@ class VaryingReplacer : public opt::LiveRewriter {
   const Substitutes& substitutes_;
 };
 
+class ConstantForwarder : public opt::LiveRewriter {
+ public:
+  ConstantForwarder(const ir::Shader& producer, const ir::Shader& consumer)
+      : LiveRewriter(consumer), producer_(producer), outputs_(producer) {}
+
+ private:
+  Value rewrite_live(Value old) override {
+    if (in[old].op != Op::LoadVarying) return copy(old);
+    const VaryingAccess access(in, old);
+    const Value sent = access.offset == no_value ? outputs_[access.slot] : no_value;
+    return sent != no_value && producer_[sent].op == Op::Const ? b.u32(producer_[sent].imm) : copy(old);
+  }
+
+  const ir::Shader& producer_;
+  const Outputs outputs_;
+};
+
 class InputInterpolator : public opt::LiveRewriter {
  public:
   explicit InputInterpolator(const ir::Shader& shader) : LiveRewriter(shader) {
@@ -103,18 +128,20 @@ class InputInterpolator : public opt::LiveRewriter {
 
 }  // namespace
 
-void link_varyings(ir::Shader& vertex, ir::Shader& fragment) {
-  const Outputs outputs(vertex);
+void link_varyings(ir::Shader& producer, ir::Shader& fragment) {
+  const Outputs outputs(producer);
   Readings readings = find_readings(fragment);
   Substitutes substitutes;
   bool has_substitutes = false;
   for (uint32_t slot = 0; slot < varying_slot_count; ++slot) {
     Substitute& substitute = substitutes[slot] = {.slot = slot};
-    if (readings[slot] == Reading::None || comes_from_rasteriser(slot)) continue;
+    if (readings[slot] == Reading::None || comes_from_rasteriser(slot, outputs)) continue;
     if (!outputs.has(slot)) {
       substitute.constant = 0;
-    } else if (vertex[outputs[slot]].op == Op::Const) {
-      substitute.constant = vertex[outputs[slot]].imm;
+    } else if (outputs[slot] == no_value) {
+      continue;
+    } else if (producer[outputs[slot]].op == Op::Const) {
+      substitute.constant = producer[outputs[slot]].imm;
     } else {
       substitute.slot = 0;
       while (outputs[substitute.slot] != outputs[slot] || readings[substitute.slot] != readings[slot])
@@ -127,13 +154,26 @@ void link_varyings(ir::Shader& vertex, ir::Shader& fragment) {
     readings = find_readings(fragment);
   }
 
-  std::vector<Parameter>& parameters = fragment.info.parameters;
-  pack_varyings(parameters, readings, Reading::Smooth);
-  pack_varyings(parameters, readings, Reading::Flat);
-  vertex.info.parameters = parameters;
-  add_whole_location(parameters, location_primitive_id, readings);
-  add_whole_location(parameters, location_point_coord, readings);
+  // The producer knows best what belongs to a primitive: built-ins need not say so, and some compilers leave it out.
+  Readings from_rasteriser{};
+  for (uint32_t slot = 0; slot < varying_slot_count; ++slot) {
+    if (readings[slot] == Reading::PerPrimitive) readings[slot] = Reading::Flat;
+    if (readings[slot] != Reading::None && outputs.rate_of(slot) == Rate::Primitive)
+      readings[slot] = Reading::PerPrimitive;
+    if (comes_from_rasteriser(slot, outputs)) std::swap(readings[slot], from_rasteriser[slot]);
+  }
+  std::vector<Parameter>& parameters = producer.info.parameters;
+  for (const Reading kind : {Reading::Smooth, Reading::Flat, Reading::PerPrimitive})
+    pack_varyings(parameters, readings, kind);
+  fragment.info.parameters = parameters;
+  add_whole_location(fragment.info.parameters, location_primitive_id, from_rasteriser);
+  add_whole_location(fragment.info.parameters, location_point_coord, from_rasteriser);
+  put_primitives_last(fragment.info.parameters);
   check_parameter_count(fragment);
+}
+
+void forward_constants(const ir::Shader& producer, ir::Shader& consumer) {
+  consumer = ConstantForwarder(producer, consumer).run();
 }
 
 void list_varyings(ir::Shader& shader, const ProgramInput& program) {
@@ -143,12 +183,14 @@ void list_varyings(ir::Shader& shader, const ProgramInput& program) {
   } else if (!program.feeds_no_fragment_stage) {
     const Outputs outputs(shader);
     for (uint32_t slot = 0; slot < varying_slot_count; ++slot) {
-      if (outputs.has(slot)) readings[slot] = Reading::Smooth;
+      if (outputs.has(slot))
+        readings[slot] = outputs.rate_of(slot) == Rate::Vertex ? Reading::Smooth : Reading::PerPrimitive;
     }
   }
   for (uint32_t location = 0; location < location_count; ++location) {
     add_whole_location(shader.info.parameters, location, readings);
   }
+  put_primitives_last(shader.info.parameters);
   check_parameter_count(shader);
 }
 

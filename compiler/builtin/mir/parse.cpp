@@ -107,9 +107,8 @@ class ProgramParser {
 
  private:
   bool heading(Words words) {
-    const std::array stages = {Stage::Vertex, Stage::Fragment, Stage::Compute};
-    const auto* stage = std::ranges::find_if(stages, [&](Stage each) { return name_of(each) == words[0]; });
-    if (stage == stages.end()) return false;
+    const std::optional<Stage> stage = stage_for(words[0]);
+    if (!stage) return false;
     program_.info.stage = *stage;
     unsigned axis = 0;
     for (const std::string_view word : words.subspan(1)) {

@@ -85,8 +85,8 @@ std::string to_text(const Instruction& instruction) {
 
 std::string to_text(const Program& program) {
   const bool structured = program.form == Form::Structured;
-  std::string text(name_of(program.info.stage));
-  if (program.info.stage == Stage::Compute)
+  std::string text(word_for(program.info.stage));
+  if (is_dispatched(program.info.stage) || is_merged(program.info.stage))
     for (const uint32_t size : program.info.workgroup_size) text += fmt::format(" {}", size);
   if (program.info.target.wave_size == 32) text += " wave32";
   if (!structured) text += fmt::format(" {}", form_words[static_cast<unsigned>(program.form)]);

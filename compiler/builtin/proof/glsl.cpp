@@ -40,6 +40,19 @@ constexpr const char* glsl_extensions[] = {"EXT_buffer_reference2",
                                            "KHR_shader_subgroup_shuffle_relative",
                                            "KHR_shader_subgroup_vote"};
 
+struct StageLanguage {
+  std::string_view extension;
+  EShLanguage language;
+};
+constexpr std::array<StageLanguage, all_stages.size()> stage_languages = {{{".vert", EShLangVertex},
+                                                                           {".tesc", EShLangTessControl},
+                                                                           {".tese", EShLangTessEvaluation},
+                                                                           {".geom", EShLangGeometry},
+                                                                           {".task", EShLangTask},
+                                                                           {".mesh", EShLangMesh},
+                                                                           {".frag", EShLangFragment},
+                                                                           {".comp", EShLangCompute}}};
+
 // On a processor without AVX-512, lavapipe 22.3 rounds a double's ties towards zero.
 constexpr std::string_view round_even_model = R"(
 double roundEven(double a) {
@@ -103,20 +116,17 @@ bool has_model(const Source& source) {
   return source.text.find("MODEL") != std::string::npos || rounds_to_even(source);
 }
 
-std::string_view extension_of(Stage stage) {
-  return stage == Stage::Vertex ? ".vert" : stage == Stage::Fragment ? ".frag" : ".comp";
-}
+std::string_view extension_of(Stage stage) { return stage_languages[static_cast<size_t>(stage)].extension; }
 
 Source read_source(const Path& path) {
-  for (const Stage stage : {Stage::Vertex, Stage::Fragment, Stage::Compute})
+  for (const Stage stage : all_stages)
     if (path.extension() == extension_of(stage)) return {stage, read_file(path), path.parent_path()};
-  throw Error("{}: a shader's name ends in .vert, .frag or .comp", path.string());
+  throw Error("{}: a shader's name ends in .vert, .tesc, .tese, .geom, .task, .mesh, .frag or .comp", path.string());
 }
 
 std::vector<uint32_t> compile_glsl(const Source& source, bool as_model) {
   [[maybe_unused]] static const bool started = glslang::InitializeProcess();
-  constexpr EShLanguage languages[] = {EShLangVertex, EShLangFragment, EShLangCompute};
-  const EShLanguage language = languages[static_cast<size_t>(source.stage)];
+  const EShLanguage language = stage_languages[static_cast<size_t>(source.stage)].language;
   const bool optimises = source.dialect == Dialect::Optimised;
 
   std::string preamble = fmt::format("#define LANES {}\n{}", source.lanes, as_model ? "#define MODEL\n" : "");
@@ -129,9 +139,11 @@ std::vector<uint32_t> compile_glsl(const Source& source, bool as_model) {
   shader.setStringsWithLengthsAndNames(&text, nullptr, &name_text, 1);
   shader.setPreamble(preamble.c_str());
   shader.setEnvInput(glslang::EShSourceGlsl, language, glslang::EShClientVulkan, 100);
-  shader.setEnvClient(glslang::EShClientVulkan,
-                      optimises ? glslang::EShTargetVulkan_1_3 : glslang::EShTargetVulkan_1_1);
-  shader.setEnvTarget(glslang::EShTargetSpv, optimises ? glslang::EShTargetSpv_1_6 : glslang::EShTargetSpv_1_3);
+  const bool is_new = optimises || source.text.find("GL_EXT_mesh_shader") != std::string::npos;
+  shader.setEnvClient(glslang::EShClientVulkan, is_new ? glslang::EShTargetVulkan_1_3 : glslang::EShTargetVulkan_1_1);
+  shader.setEnvTarget(glslang::EShTargetSpv, optimises ? glslang::EShTargetSpv_1_6
+                                             : is_new  ? glslang::EShTargetSpv_1_4
+                                                       : glslang::EShTargetSpv_1_3);
   const auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
   FileIncluder includer;
   if (!shader.parse(GetDefaultResources(), 460, false, rules, includer)) throw Error("{}", shader.getInfoLog());

@@ -96,10 +96,8 @@ VkPipeline create_pipeline(Objects& objects, const Scene& scene, VkPipelineLayou
                                        scene.specializations.data()};
   std::vector<VkPipelineShaderStageCreateInfo> stages;
   for (const Shader& shader : scene.shaders) {
-    constexpr VkShaderStageFlagBits bits[] = {VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_FRAGMENT_BIT,
-                                              VK_SHADER_STAGE_COMPUTE_BIT};
     stages.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                      .stage = bits[static_cast<size_t>(shader.stage)],
+                      .stage = static_cast<VkShaderStageFlagBits>(vulkan_bit_of(shader.stage)),
                       .module = CREATE_OBJECT(objects, ShaderModule,
                                               {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                                .codeSize = 4 * shader.model.size(),

@@ -144,6 +144,9 @@ void Selector::visit_subgroup(Value value) {
   const bool is_narrow = masks_.rc == mir::s1;
   switch (instr.op) {
     case IrOp::Barrier: return describe_barrier(b_.emit(Pseudo::Barrier), instr.imm);
+    case IrOp::Allocate:
+      b_.emit(Op::s_sendmsg, {}, {in_register(in_sgprs(data))}).mods.offset = isa::message_allocate;
+      return;
     case IrOp::LaneIndex: return define(value, count_below(constant(UINT32_MAX), constant(UINT32_MAX)));
     case IrOp::CountBelow: return define(value, count_below(part(data, 0), part(data, 1)));
     case IrOp::Ballot: {

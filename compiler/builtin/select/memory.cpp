@@ -88,6 +88,7 @@ opt::Sum split_offset(const ir::Shader& shader, Value offset, uint32_t imm, int6
 void Selector::mark_access(mir::Instruction& instruction, Value value, uint8_t storage) const {
   const ir::Instr& instr = in_[value];
   if (!instr.is_pure()) instruction.storage = storage;
+  if ((instr.flags & ir::flag::uncached) != 0) instruction.mods.glc = instruction.mods.dlc = true;
   if ((instr.flags & ir::flag::coherent) == 0) return;
   instruction.is_volatile = true;
   if (storage != mir::storage::global || instruction.has(isa::flag::atomic)) return;
@@ -221,6 +222,7 @@ void Selector::scalar_load(Value value) {
     const Op op = (is_buffer ? from_buffer : from_address)[std::countr_zero(size)];
     const Temp loaded = b_.value(op, mir::sgprs(size), {memory, offset});
     b_.last().mods.offset = static_cast<int32_t>(sum.constant + 4 * parts.size());
+    b_.last().mods.glc = b_.last().mods.dlc = (instr.flags & ir::flag::uncached) != 0;
     if (size == count) return define(value, loaded);
     split_into(loaded, parts);
   }

@@ -120,6 +120,7 @@ constexpr uint32_t known_capabilities[] = {
     spv::CapabilityShaderClockKHR,
     spv::CapabilityComputeDerivativeGroupQuadsNV,
     spv::CapabilityComputeDerivativeGroupLinearNV,
+    spv::CapabilityMeshShadingEXT,
     newer::capability_replicated_composites,
     newer::capability_float_controls_2,
     // Modules declare these for other entry points, or for nothing. Each use of them is refused.
@@ -129,7 +130,6 @@ constexpr uint32_t known_capabilities[] = {
     spv::CapabilityFragmentDensityEXT,
     spv::CapabilityFragmentShaderSampleInterlockEXT,
     spv::CapabilityFragmentShaderPixelInterlockEXT,
-    spv::CapabilityMeshShadingEXT,
     spv::CapabilityRayQueryKHR,
     spv::CapabilityRayTracingKHR,
     spv::CapabilityRayTraversalPrimitiveCullingKHR,

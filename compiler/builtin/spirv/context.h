@@ -99,10 +99,14 @@ bool translate_memory(Context& c, Instruction in);
 bool translate_synchronisation(Context& c, Instruction in);
 bool translate_image(Context& c, Instruction in);
 bool translate_subgroup(Context& c, Instruction in);
+bool translate_primitive(Context& c, Instruction in);
 bool translate_constant(Context& c, Instruction in);
 void translate_extended(Context& c, Instruction in);
 // Any instruction but control flow, phis and calls. Throws Unsupported for one that it does not know.
 void translate_instruction(Context& c, Instruction in);
+
+// Throws CompileError if the module lacks it.
+const EntryPoint& find_entry_point(const Module& module, const StageInput& stage);
 
 // The entry point's body, with all that it calls inlined.
 void translate_body(Context& c, Id function);

@@ -226,6 +226,12 @@ Id BodyTranslator::block(const Block& block, Sequence& within) {
     case spv::OpSwitch: return switch_on(block, within);
     case spv::OpReturn:
     case spv::OpReturnValue: return_from(last, within); return 0;
+    case spv::OpEmitMeshTasksEXT:
+      launch_mesh_workgroups(c_, last);
+      // A return would leave only the function that it is in.
+      if (frames_.size() > 1) b_.emit(Op::Terminate, ir::no_type, {b_.boolean(true)});
+      return_from(last, within);
+      return 0;
     case spv::OpKill:
     case spv::OpTerminateInvocation:
       require(c_.info.stage == Stage::Fragment, "only a fragment can be discarded");

@@ -9,6 +9,11 @@
 namespace fossilstat::builtin::spirv {
 namespace {
 
+uint8_t stream_numbered(uint32_t number) {
+  if (number >= stream_count) throw Unsupported("more than {} streams", stream_count);
+  return number;
+}
+
 // Walks a variable's type and gives each leaf its slot.
 class SlotWalker {
  public:
@@ -34,6 +39,7 @@ class SlotWalker {
   void walk_member(const Member& member, InterfaceLeaf leaf) {
     leaf.decorations = leaf.decorations | member.decorations;
     if (member.decorations.has(spv::DecorationLocation)) location_ = member.location;
+    if (member.decorations.has(spv::DecorationStream)) leaf.stream = stream_numbered(member.stream);
     if (member.decorations.has(spv::DecorationBuiltIn)) {
       leaf.built_in = member.built_in;
       element_ = 0;
@@ -85,33 +91,22 @@ Components barycentrics(Context& c, const InterfaceLeaf& leaf, const SamplePoint
   });
 }
 
-// Varyings have 32 bits, whatever their type.
-Value from_dword(Context& c, Value dword, const Type& type) {
-  if (type.scalar == Kind::Bool) return c.b.type(dword) == ir::b1 ? dword : c.op(Op::INe, dword, c.b.u32(0));
-  require(c.b.type(dword) == ir::b32, "a built-in has the wrong type");
-  return type.scalar == Kind::Float ? c.resize_float(dword, type.leaf_type()) : c.resize(dword, type.leaf_type());
-}
-
-Components to_dwords(Context& c, Value value, const Type& type) {
-  if (type.bits == 64) return c.reinterpret({value}, ir::b32);
-  if (type.scalar == Kind::Bool) return {c.select(value, c.b.u32(1), c.b.u32(0))};
-  return {type.scalar == Kind::Float ? c.resize_float(value, ir::b32) : c.resize(value, ir::b32, type.is_signed)};
-}
-
 Value load_leaf(Context& c, const InterfaceLeaf& leaf, const SamplePoint& point) {
   const Type& type = *leaf.type;
   if (leaf.decorations.has(spv::DecorationPerVertexKHR)) throw Unsupported("decoration PerVertexKHR");
-  if (leaf.decorations.has(spv::DecorationPerPrimitiveEXT)) throw Unsupported("decoration PerPrimitiveEXT");
   if (leaf.is_built_in()) return from_dword(c, load_built_in(c, leaf.built_in, leaf.slot), type);
-  require(c.info.stage != Stage::Compute, "a compute shader has an input with a location");
+  require(c.info.stage == Stage::Vertex || c.info.stage == Stage::Fragment,
+          "a stage that takes no varyings has an input with a location");
+  const bool per_primitive = leaf.decorations.has(spv::DecorationPerPrimitiveEXT);
+  const auto rate = static_cast<uint32_t>(per_primitive ? lower::Rate::Primitive : lower::Rate::Vertex);
   if (type.bits == 64) {
-    const Value low = c.b.emit(Op::LoadInput, ir::b32, {}, {leaf.slot});
-    return c.op(Op::Pack64, low, c.b.emit(Op::LoadInput, ir::b32, {}, {leaf.slot + 1}));
+    const Value low = c.b.emit(Op::LoadInput, ir::b32, {}, {leaf.slot, rate});
+    return c.op(Op::Pack64, low, c.b.emit(Op::LoadInput, ir::b32, {}, {leaf.slot + 1, rate}));
   }
-  const bool is_interpolated =
-      c.info.stage == Stage::Fragment && type.scalar == Kind::Float && !leaf.decorations.has(spv::DecorationFlat);
+  const bool is_interpolated = c.info.stage == Stage::Fragment && type.scalar == Kind::Float &&
+                               !leaf.decorations.has(spv::DecorationFlat) && !per_primitive;
   const Components operands = is_interpolated ? barycentrics(c, leaf, point) : Components();
-  return from_dword(c, c.b.emit(Op::LoadInput, ir::b32, operands, {leaf.slot}), type);
+  return from_dword(c, c.b.emit(Op::LoadInput, ir::b32, operands, {leaf.slot, rate}), type);
 }
 
 // Registers cannot be indexed, so this reads every leaf that the pointer could name and selects.
@@ -138,12 +133,27 @@ Components sample_offset(Context& c, Value sample) {
 
 }  // namespace
 
+Value from_dword(Context& c, Value dword, const Type& type) {
+  if (type.scalar == Kind::Bool) return c.b.type(dword) == ir::b1 ? dword : c.op(Op::INe, dword, c.b.u32(0));
+  require(c.b.type(dword) == ir::b32, "a built-in has the wrong type");
+  return type.scalar == Kind::Float ? c.resize_float(dword, type.leaf_type()) : c.resize(dword, type.leaf_type());
+}
+
+Components to_dwords(Context& c, Value value, const Type& type) {
+  if (type.bits == 64) return c.reinterpret({value}, ir::b32);
+  if (type.scalar == Kind::Bool) return {c.select(value, c.b.u32(1), c.b.u32(0))};
+  return {type.scalar == Kind::Float ? c.resize_float(value, ir::b32) : c.resize(value, ir::b32, type.is_signed)};
+}
+
 std::vector<InterfaceLeaf> describe_interface(Context& c, Id variable, const Type& type) {
   const auto literal = [&](spv::Decoration kind) { return c.module.literal(variable, kind).value_or(0); };
   c.spend(type.leaves);
   // The second source of a dual-source blend is exported as the second colour.
   SlotWalker walker(c, literal(spv::DecorationLocation) + literal(spv::DecorationIndex));
-  walker.walk(type, {.decorations = c.module.decorations(variable), .built_in = literal(spv::DecorationBuiltIn)},
+  walker.walk(type,
+              {.decorations = c.module.decorations(variable),
+               .built_in = literal(spv::DecorationBuiltIn),
+               .stream = stream_numbered(literal(spv::DecorationStream))},
               literal(spv::DecorationComponent));
   return walker.leaves;
 }
@@ -164,23 +174,36 @@ Components interpolate_at(Context& c, Instruction in) {
   return values;
 }
 
-void store_outputs(Context& c) {
+uint32_t slot_of(Context& c, const InterfaceLeaf& leaf) {
+  if (!leaf.is_built_in()) return leaf.slot;
+  const std::optional<uint32_t> slot = built_in_slot(c.info.stage, leaf.built_in, leaf.slot);
+  if (!slot) refuse_built_in(c, leaf.built_in);
+  require(leaf.type->bits == (*slot == lower::slot_culled ? 1 : 32), "a built-in has the wrong type");
+  return *slot;
+}
+
+void store_outputs(Context& c, uint32_t stream) {
   for (const Interface::Output& output : c.interface.outputs) {
-    require(c.info.stage != Stage::Compute, "a compute shader has an output");
+    require(!is_dispatched(c.info.stage), "a compute or task shader has an output");
+    c.spend(output.leaves.size() + 1);
     for (uint32_t i = 0; i < output.leaves.size(); ++i) {
-      // Blocks declare built-ins that the shader never touches, and that we may lack.
+      const InterfaceLeaf& leaf = output.leaves[i];
+      const bool is_geometry = c.info.stage == Stage::Geometry;
+      if (is_geometry && leaf.stream != stream) continue;
+      // Blocks declare built-ins that the shader never touches, and that we may lack. A geometry shader may yet touch
+      // an output, further down a loop.
       Pointer pointer = output.pointer;
       pointer.offset += i;
-      if (pointer.space == Space::Registers && c.leaf_variables[pointer.offset] == no_value) continue;
-      const InterfaceLeaf& leaf = output.leaves[i];
+      const bool is_untouched = pointer.space == Space::Registers && c.leaf_variables[pointer.offset] == no_value;
+      if (is_untouched && (!is_geometry || (leaf.is_built_in() && !built_in_slot(c.info.stage, leaf.built_in, 0))))
+        continue;
       pointer.type = leaf.type->is_scalar() ? leaf.type : leaf.type->element;
-      require(!leaf.is_built_in() || leaf.type->bits == 32, "a built-in has the wrong type");
-      uint32_t slot = leaf.is_built_in() ? built_in_output_slot(c, leaf.built_in, leaf.slot) : leaf.slot;
+      uint32_t slot = slot_of(c, leaf);
       const bool is_invariant = leaf.decorations.has(spv::DecorationInvariant);
       c.interface.has_invariants |= is_invariant;
       const uint8_t flags = is_invariant ? ir::flag::exact : 0;
       for (const Value dword : to_dwords(c, load(c, pointer)[0], *leaf.type))
-        c.b.emit(Op::StoreOutput, ir::no_type, {dword}, {.imm = slot++, .flags = flags});
+        c.b.emit(Op::StoreOutput, ir::no_type, {dword}, {slot++, stream, flags});
     }
   }
 }

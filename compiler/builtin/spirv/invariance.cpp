@@ -12,8 +12,8 @@ void propagate_invariance(ir::Shader& shader) {
     const ir::Instr& instr = shader[value];
     if (instr.op == Op::Set) writes[instr.imm].push_back(value);
     if (instr.op == Op::StoreLocal) writes.back().push_back(value);
-    if (instr.op == Op::If || (instr.op == Op::StoreOutput && (instr.flags & ir::flag::exact) != 0))
-      pending.push_back(value);
+    const bool is_output = instr.op == Op::StoreOutput || instr.op == Op::StoreVarying;
+    if (instr.op == Op::If || (is_output && (instr.flags & ir::flag::exact) != 0)) pending.push_back(value);
   }
   std::vector<bool> is_seen(shader.size());
   while (!pending.empty()) {

@@ -89,7 +89,7 @@ void store_bytes(Context& c, const Pointer& pointer, std::span<const Leaf> leave
                                                  : Op::StoreShared;
   for (size_t done = 0; done < leaves.size();) {
     LeafRun run = next_run(pointer, leaves.subspan(done), promised);
-    run.attributes.flags &= ~ir::flag::reorder;
+    run.attributes.flags &= ~(ir::flag::reorder | ir::flag::uncached);
     Components parts(values.subspan(done, run.count));
     if (leaves[done].type == ir::b1)
       parts = parts.map([&](Value truth) { return c.select(truth, c.b.u32(1), c.b.u32(0)); });
@@ -188,6 +188,7 @@ Components address_operands(Context& c, const Pointer& pointer) {
 std::vector<Value> load(Context& c, const Pointer& pointer, uint32_t alignment) {
   require(pointer.space < Space::Resource, "a load's pointer is to an image");
   const std::vector<Leaf> leaves = leaves_of(c, *pointer.type, pointer.matrix);
+  if (pointer.space == Space::GroupInput || pointer.space == Space::GroupOutput) return load_varyings(c, pointer);
   std::vector<Value> values;
   values.reserve(leaves.size());
   if (pointer.space > Space::Input) {
@@ -205,11 +206,13 @@ std::vector<Value> load(Context& c, const Pointer& pointer, uint32_t alignment) 
 }
 
 void store(Context& c, const Pointer& pointer, Values values, uint32_t alignment) {
-  require(pointer.space < Space::Resource && pointer.space != Space::Input && pointer.space != Space::PushConstants,
+  require(pointer.space < Space::Resource && pointer.space != Space::Input && pointer.space != Space::GroupInput &&
+              pointer.space != Space::PushConstants,
           "a store's pointer is to what cannot be written");
   const std::vector<Leaf> leaves = leaves_of(c, *pointer.type, pointer.matrix);
   require(std::ranges::equal(leaves, values, [&](Leaf leaf, Value value) { return leaf.type == c.b.type(value); }),
           "a stored value does not match its pointer");
+  if (pointer.space == Space::GroupOutput) return store_varyings(c, pointer, values);
   if (pointer.space > Space::Input) return store_bytes(c, pointer, leaves, values, alignment);
   for (uint32_t i = 0; i < leaves.size(); ++i) {
     if (pointer.space == Space::Registers) {

@@ -56,7 +56,8 @@ void index_leaves(Context& c, Pointer& pointer, Value index) {
     pointer.begin = pointer.offset;
     pointer.end = pointer.offset + type.leaves;
   }
-  advance(c, pointer, index, type.element->leaves);
+  const bool is_varying = pointer.space == Space::GroupInput || pointer.space == Space::GroupOutput;
+  advance(c, pointer, index, is_varying ? slots_between_elements(c, pointer) : type.element->leaves);
 }
 
 void enter_member(Pointer& pointer, uint64_t index) {
@@ -75,6 +76,8 @@ void enter_element(Context& c, Pointer& pointer, Value index) {
           "an access chain goes into a scalar");
   if (pointer.picks_descriptor) {
     index_descriptors(c, pointer, index);
+  } else if (std::exchange(pointer.picks_vertex, false)) {
+    pointer.vertex = c.resize(index, ir::b32);
   } else if (pointer.space <= Space::Input) {
     index_leaves(c, pointer, index);
   } else if (type.kind == Kind::Array) {

@@ -9,9 +9,11 @@
 namespace fossilstat::builtin::spirv {
 
 enum class Space : uint8_t {
-  // These three count in leaves.
-  Registers,  // a function's, private or output variable that is indexed only by constants
-  Indexed,    // any other such variable
+  // These five count in leaves.
+  Registers,   // a function's, private or output variable that is indexed only by constants
+  Indexed,     // any other such variable
+  GroupInput,  // these two are in varyings.cpp. Their `dynamic` counts slots
+  GroupOutput,
   Input,
   // These four count in bytes.
   Shared,
@@ -36,6 +38,7 @@ struct Pointer {
   uint8_t flags = 0;              // ir::flag, for accesses through it
   bool picks_descriptor = false;  // it points to descriptors, and not yet into one
   bool is_unplaced = false;       // a shared variable that has no address yet
+  bool picks_vertex = false;      // its next index chooses a vertex or a primitive
   const Type* type = nullptr;     // that it points to
   uint32_t offset = 0;
   Value dynamic = no_value;  // added to `offset`; in Space::Global, the 64-bit address
@@ -43,6 +46,7 @@ struct Pointer {
   // The leaves of the outermost array that `dynamic` moves within.
   uint32_t begin = 0;
   uint32_t end = 0;
+  Value vertex = no_value;  // that has been chosen
   MatrixLayout matrix;
   Descriptor descriptor;
   Descriptor sampler;

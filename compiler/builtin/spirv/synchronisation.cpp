@@ -42,12 +42,15 @@ uint32_t ordered_memory(uint64_t semantics) {
                               spv::MemorySemanticsCrossWorkgroupMemoryMask | spv::MemorySemanticsImageMemoryMask;
   uint32_t bits = 0;
   if ((semantics & global) != 0) bits |= ir::BarrierGlobal;
-  if ((semantics & spv::MemorySemanticsWorkgroupMemoryMask) != 0) bits |= ir::BarrierShared;
+  constexpr uint32_t shared = uint32_t{spv::MemorySemanticsWorkgroupMemoryMask} | spv::MemorySemanticsOutputMemoryMask;
+  if ((semantics & shared) != 0) bits |= ir::BarrierShared;
   return bits;
 }
 
 void emit_barrier(Context& c, uint32_t bits) {
-  if (c.info.stage != Stage::Compute) bits &= ir::BarrierGlobal;
+  if (!declares_workgroup(c.info.stage) && c.info.stage != Stage::Control) bits &= ir::BarrierGlobal;
+  // A task's payload counts as its workgroup's memory, and lies in a ring.
+  if (c.interface.writes_payload && (bits & ir::BarrierShared) != 0) bits |= ir::BarrierGlobal;
   if (bits != 0) c.b.emit(Op::Barrier, ir::no_type, {}, {bits});
 }
 

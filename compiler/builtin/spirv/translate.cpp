@@ -14,15 +14,6 @@ namespace {
 
 constexpr uint32_t max_workgroup_invocations = 1024;
 
-const EntryPoint& find_entry_point(const Module& module, const StageInput& stage) {
-  constexpr uint32_t models[] = {spv::ExecutionModelVertex, spv::ExecutionModelFragment, spv::ExecutionModelGLCompute};
-  for (const EntryPoint& entry : module.entry_points()) {
-    if (entry.model == models[static_cast<size_t>(stage.stage)] && entry.name == stage.entry_point) return entry;
-  }
-  throw CompileError("the module has no {} entry point '{}'", builtin::name_of(stage.stage),
-                     printable(stage.entry_point.substr(0, 64)));
-}
-
 bool& preserves_special_values(FloatMode& mode, uint32_t bits) {
   return bits == 16 ? mode.preserve_special_16 : bits == 32 ? mode.preserve_special_32 : mode.preserve_special_64;
 }
@@ -39,15 +30,17 @@ void apply_execution_mode(Context& c, Instruction in) {
     case spv::ExecutionModeDenormFlushToZero:
       (in[3] == 32 ? floats.keep_denormals_32 : floats.keep_denormals_16_64) =
           in[2] == spv::ExecutionModeDenormPreserve;
+      (in[3] == 32 ? floats.states_denormals_32 : floats.states_denormals_16_64) = true;
       break;
     case spv::ExecutionModeSignedZeroInfNanPreserve: preserves_special_values(floats, in[3]) = true; break;
     case spv::ExecutionModeContractionOff: c.all_exact = true; break;
     case spv::ExecutionModeDerivativeGroupQuadsNV: c.has_square_quads = true; [[fallthrough]];
-    case spv::ExecutionModeDerivativeGroupLinearNV: c.has_derivatives |= c.info.stage == Stage::Compute; break;
+    case spv::ExecutionModeDerivativeGroupLinearNV: c.has_derivatives |= declares_workgroup(c.info.stage); break;
     case newer::mode_fast_math_default: break;  // It names a type and a constant, which are not read yet.
     case spv::ExecutionModeXfb: c.interface.streams_out = true; break;
     default:
-      if (!needs_no_code(in[2])) throw Unsupported("execution mode {}", name_of(Named::ExecutionMode, in[2]));
+      if (!apply_primitive_mode(c, in) && !needs_no_code(in[2]))
+        throw Unsupported("execution mode {}", name_of(Named::ExecutionMode, in[2]));
   }
 }
 
@@ -75,10 +68,15 @@ void find_workgroup_size(Context& c, Id function) {
   }
   require(std::ranges::min(size) != 0, "a workgroup is empty");
   require(!c.has_square_quads || (size[0] % 2 == 0 && size[1] % 2 == 0), "a workgroup does not divide into quads");
-  if (std::ranges::max(size) > max_workgroup_invocations ||
-      c.info.workgroup_invocations() > max_workgroup_invocations) {
-    throw Unsupported("a workgroup of more than {} invocations", max_workgroup_invocations);
-  }
+  const uint32_t limit = c.info.stage == Stage::Mesh ? max_group_lanes : max_workgroup_invocations;
+  if (std::ranges::max(size) > limit || c.info.workgroup_invocations() > limit)
+    throw Unsupported("a workgroup of more than {} invocations", limit);
+}
+
+// Only the last stage before the rasteriser has transform feedback.
+bool may_stream_out(const ProgramInput& program, Stage stage) {
+  const auto follows = [&](const StageInput& other) { return other.stage > stage && other.stage <= Stage::Geometry; };
+  return stage <= Stage::Geometry && stage != Stage::Control && std::ranges::none_of(program.stages, follows);
 }
 
 [[noreturn]] void refuse_opcode(Instruction in) { throw Unsupported("opcode {}", name_of(Named::Opcode, in.opcode())); }
@@ -118,6 +116,24 @@ bool must_be_exact(Context& c, Instruction in) {
 
 }  // namespace
 
+const EntryPoint& find_entry_point(const Module& module, const StageInput& stage) {
+  constexpr std::array<uint32_t, all_stages.size()> models = {spv::ExecutionModelVertex,
+                                                              spv::ExecutionModelTessellationControl,
+                                                              spv::ExecutionModelTessellationEvaluation,
+                                                              spv::ExecutionModelGeometry,
+                                                              spv::ExecutionModelTaskEXT,
+                                                              spv::ExecutionModelMeshEXT,
+                                                              spv::ExecutionModelFragment,
+                                                              spv::ExecutionModelGLCompute};
+  for (const EntryPoint& entry : module.entry_points()) {
+    if (entry.model == models[static_cast<size_t>(stage.stage)] && entry.name == stage.entry_point) return entry;
+  }
+  if (std::ranges::count(module.capabilities(), spv::CapabilityMeshShadingNV) != 0)
+    throw Unsupported("capability MeshShadingNV");
+  throw CompileError("the module has no {} entry point '{}'", builtin::name_of(stage.stage),
+                     printable(stage.entry_point.substr(0, 64)));
+}
+
 void translate_instruction(Context& c, Instruction in) {
   c.b.exact = c.all_exact || must_be_exact(c, in);
   switch (in.opcode()) {
@@ -138,7 +154,7 @@ void translate_instruction(Context& c, Instruction in) {
   }
   if (!translate_memory(c, in) && !translate_composite(c, in) && !translate_arithmetic(c, in) &&
       !translate_matrix(c, in) && !translate_image(c, in) && !translate_synchronisation(c, in) &&
-      !translate_subgroup(c, in)) {
+      !translate_subgroup(c, in) && !translate_primitive(c, in)) {
     refuse_opcode(in);
   }
 }
@@ -158,21 +174,22 @@ ir::Shader translate(const ProgramInput& program, const StageInput& stage) {
   for (const Instruction mode : module.execution_modes()) {
     if (mode[1] == entry.function) apply_execution_mode(c, mode);
   }
+  complete_primitive_modes(c);
   c.interface.is_listed.resize(module.id_count());
   for (const Id variable : entry.interface) c.interface.is_listed[module.index_of(variable)] = true;
 
   translate_globals(c);
   apply_fast_math_defaults(c, entry.function);
-  if (stage.stage == Stage::Compute) {
+  if (declares_workgroup(stage.stage)) {
     find_workgroup_size(c, entry.function);
   } else {
     c.info.workgroup_size = {1, 1, 1};
   }
-  choose_wave_size(c, stage.stage == Stage::Compute);
+  choose_wave_size(c, is_dispatched(stage.stage));
   zero_shared_memory(c);
   translate_body(c, entry.function);
-  if (c.interface.streams_out && stage.stage == Stage::Vertex) stream_out(c);
-  store_outputs(c);
+  if (c.interface.streams_out && may_stream_out(program, stage.stage)) find_captures(c);
+  if (stage.stage != Stage::Geometry) store_outputs(c);
   if (c.interface.has_invariants) propagate_invariance(shader);
   return shader;
 }

@@ -49,6 +49,7 @@ void decorate_member(Member& member, const Decoration& decoration) {
     case spv::DecorationRowMajor: member.matrix.row_major = true; break;
     case spv::DecorationLocation: member.location = decoration.literal; break;
     case spv::DecorationComponent: member.component = decoration.literal; break;
+    case spv::DecorationStream: member.stream = decoration.literal; break;
     case spv::DecorationXfbBuffer: member.stream_buffer = decoration.literal; break;
     case spv::DecorationXfbStride: member.stream_stride = decoration.literal; break;
     case spv::DecorationBuiltIn: member.built_in = decoration.literal; break;

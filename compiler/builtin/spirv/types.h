@@ -41,6 +41,7 @@ struct Member {
   uint32_t location = 0;
   uint32_t component = 0;
   uint32_t built_in = 0;
+  uint32_t stream = 0;
   uint32_t stream_buffer = 0;
   uint32_t stream_stride = 0;
 };

@@ -28,7 +28,7 @@ void declare_shared(Context& c, Instruction in, Pointer& pointer) {
   pointer.space = Space::Shared;
   pointer.is_unplaced = true;
   if (c.module.decorations(in[2]).has(spv::DecorationVolatile)) pointer.flags = ir::flag::coherent;
-  if (in.size() <= 4 || c.info.stage != Stage::Compute) return;
+  if (in.size() <= 4 || !declares_workgroup(c.info.stage)) return;
   place_shared(c, pointer);
   c.interface.zeroes_shared = true;
 }
@@ -58,7 +58,10 @@ void declare_variable(Context& c, Instruction in) {
   Pointer pointer{.type = type.element};
   const uint32_t storage = in[3];
   const bool is_interface = storage == spv::StorageClassInput || storage == spv::StorageClassOutput;
-  if (is_interface && !c.interface.is_listed[c.module.index_of(in[2])]) return;  // another entry point's
+  const bool is_payload = storage == spv::StorageClassTaskPayloadWorkgroupEXT;
+  if ((is_interface || is_payload) && !c.interface.is_listed[c.module.index_of(in[2])])
+    return;  // another entry point's
+  if (is_interface && place_varying(c, in, pointer)) return c.define(in, pointer);
   switch (storage) {
     case spv::StorageClassFunction:
     case spv::StorageClassPrivate: place_local(c, in, pointer); break;
@@ -68,6 +71,7 @@ void declare_variable(Context& c, Instruction in) {
       break;
     case spv::StorageClassInput: place_input(c, in[2], pointer); break;
     case spv::StorageClassWorkgroup: declare_shared(c, in, pointer); break;
+    case spv::StorageClassTaskPayloadWorkgroupEXT: place_payload(c, pointer); break;
     case spv::StorageClassPushConstant: pointer.space = Space::PushConstants; break;
     case spv::StorageClassUniform:
     case spv::StorageClassStorageBuffer:
@@ -78,7 +82,7 @@ void declare_variable(Context& c, Instruction in) {
 }
 
 void place_shared(Context& c, Pointer& variable) {
-  require(c.info.stage == Stage::Compute, "only a compute shader has shared memory");
+  require(declares_workgroup(c.info.stage), "only a compute, task or mesh shader has shared memory");
   const Type& type = *variable.type;
   variable.is_unplaced = false;
   // Blocks with explicit layouts all overlap. Others are aligned for the widest access that they could take.

@@ -18,7 +18,7 @@ namespace {
 // Slots 0 and 1 are interpolated, 4 and 5 are flat, and 2 holds `%u`.
 ir::Shader fragment_after_motion(std::string_view body, std::string_view uniform = "%u:32 = load_constant 0:64, 0",
                                  FloatMode mode = {}) {
-  ir::Shader vertex = ir::parse(fmt::format(R"(
+  ir::Shader vertex = ir::parse(fmt::format(R"(shader vertex
     %x:32 = load_input
     %y:32 = load_input imm=1
     {}

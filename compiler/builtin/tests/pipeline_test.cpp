@@ -115,9 +115,9 @@ TEST_F(Libraries, DynamicStateIsUnknown) {
 TEST_F(Libraries, OtherStagesAndFalseLibrariesAreRefused) {
   add(0, 0, {add(0xf, 0)});
   EXPECT_THROW(programs_of(pipeline), Damaged);
-  stages[0].stage = VK_SHADER_STAGE_GEOMETRY_BIT;
+  stages[0].stage = VK_SHADER_STAGE_MISS_BIT_KHR;
   add(0, 0, add_four());
-  EXPECT_EQ(error_of([&] { programs_of(pipeline); }), "geometry shaders");
+  EXPECT_EQ(error_of([&] { programs_of(pipeline); }), "shader stage 0x800");
 }
 
 TEST_F(Libraries, StateThatWouldChangeAlphaIsRefused) {

@@ -298,7 +298,7 @@ TEST(Unsupported, NamesWhatIsLacking) {
             "unsupported: capability Kernel");
   EXPECT_EQ(verdict(Stage::Compute, kernel(copy, {.capabilities = "OpCapability !60000"})),
             "unsupported: capability 60000");
-  EXPECT_EQ(verdict(Stage::Compute, kernel(copy + " OpEmitVertex")), "unsupported: opcode OpEmitVertex");
+  EXPECT_EQ(verdict(Stage::Compute, kernel(copy + " OpLifetimeStart %own 0")), "unsupported: opcode OpLifetimeStart");
   EXPECT_EQ(verdict(Stage::Compute, kernel(copy, {.modes = "OpExecutionMode %main RoundingModeRTZ 32"})),
             "unsupported: execution mode RoundingModeRTZ");
   EXPECT_EQ(

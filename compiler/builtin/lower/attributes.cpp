@@ -1,11 +1,9 @@
-// A vertex shader's exports and attribute fetches.
+// A vertex shader's attribute fetches.
 #include <algorithm>
 #include <bit>
-#include <functional>
 
 #include "compiler/builtin/lower/formats.h"
 #include "compiler/builtin/lower/lower.h"
-#include "compiler/builtin/lower/outputs.h"
 #include "compiler/builtin/opt/live_rewriter.h"
 #include "core/error.h"
 
@@ -13,74 +11,6 @@ namespace fossilstat::builtin::lower {
 namespace {
 
 constexpr uint32_t attribute_slot_count = 4 * user_location_count;
-constexpr uint32_t max_clip_and_cull_distances = 8;
-
-class VertexExporter : public ir::Rewriter {
- public:
-  VertexExporter(const ir::Shader& shader, const ProgramInput& program)
-      : Rewriter(shader), program_(program), outputs_(shader) {}
-
-  ir::Shader run_and_export() {
-    rewrite_range(0, in.size());
-    std::vector<PendingExport> positions = {position(), point_layer_and_viewport()};
-    add_distances(positions);
-    std::erase_if(positions, std::mem_fn(&PendingExport::is_empty));
-    positions.back().bits = ir::ExportDone;
-    uint32_t target = isa::export_target::pos0;
-    for (PendingExport& each : positions) {
-      each.target = target++;
-      each.emit(b);
-    }
-    target = isa::export_target::param0;
-    for (const Parameter& parameter : in.info.parameters) {
-      PendingExport varyings{target++};
-      for (uint32_t i = 0; i < 4; ++i) {
-        if (parameter.varyings[i] != no_varying) varyings.channels[i] = stored(parameter.varyings[i]);
-      }
-      varyings.emit(b);
-    }
-    out.info.output_count = in.info.parameters.size();
-    return std::move(out);
-  }
-
- private:
-  Value rewrite(Value old) override { return in[old].op == Op::StoreOutput ? no_value : copy(old); }
-
-  Value stored(uint32_t slot) { return outputs_.has(slot) ? mapped(outputs_[slot]) : no_value; }
-
-  PendingExport position() {
-    PendingExport result;
-    for (uint32_t i = 0; i < 4; ++i) {
-      result.channels[i] = outputs_.has(slot_position + i) ? stored(slot_position + i) : b.f32(i == 3 ? 1 : 0);
-    }
-    return result;
-  }
-
-  PendingExport point_layer_and_viewport() {
-    PendingExport result;
-    if (program_.may_draw_points) result.channels[0] = stored(slot_point_size);
-    Value& layer = result.channels[2];
-    layer = program_.multiview ? b.argument({ArgumentKind::ViewIndex}) : stored(4 * location_layer);
-    if (outputs_.has(4 * location_viewport)) {
-      const Value viewport = b.alu(Op::Shl, stored(4 * location_viewport), b.u32(16));
-      layer = layer == no_value ? viewport : b.alu(Op::Or, layer, viewport);
-    }
-    return result;
-  }
-
-  void add_distances(std::vector<PendingExport>& positions) {
-    uint32_t count = 0;
-    for (uint32_t slot = 4 * location_clip_distance; slot < 4 * location_count; ++slot) {
-      if (!outputs_.has(slot)) continue;
-      if (count == max_clip_and_cull_distances) throw Unsupported("more than {} clip and cull distances", count);
-      if (count % 4 == 0) positions.emplace_back();
-      positions.back().channels[count++ % 4] = stored(slot);
-    }
-  }
-
-  const ProgramInput& program_;
-  Outputs outputs_;
-};
 
 // Fetches every attribute at the start, where the loads can share a clause.
 class AttributeFetcher : public opt::LiveRewriter {
@@ -170,8 +100,7 @@ class AttributeFetcher : public opt::LiveRewriter {
 
 }  // namespace
 
-void lower_vertex_interface(ir::Shader& vertex, const ProgramInput& program) {
-  vertex = VertexExporter(vertex, program).run_and_export();
+void fetch_attributes(ir::Shader& vertex, const ProgramInput& program) {
   vertex = AttributeFetcher(vertex, program).run();
 }
 
