@@ -5,6 +5,7 @@ import pathlib
 import platform
 import tempfile
 
+import executing
 import explaining
 import programs
 import quality
@@ -22,6 +23,7 @@ BENCHMARKS = {
     "nightly": reporting.nightly,
     "tenfold": reporting.tenfold,
     "explain": explaining.explain,
+    "execute": executing.execute,
     "workers": replaying.many_workers,
     "builtin": replaying.builtin,
     "shader-length": shader_length.shader_length,

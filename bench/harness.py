@@ -41,14 +41,14 @@ class Bench:
     def command(self, *words: object) -> list[str]:
         return [str(word) for word in (self.build / "fossilstat", *words)]
 
-    def time(self, words: Words, environment: Mapping[str, str] | None = None) -> Cost:
+    def time(self, words: Words, environment: Mapping[str, str] | None = None, statuses: Sequence[int] = (0,)) -> Cost:
         # A child's peak memory starts at its parent's, so a small program stands between us.
         usage = self.scratch / "usage"
         start = time.perf_counter()
-        result = subprocess.run(["/usr/bin/time", "-o", usage, "-f", "%U %S %M", *map(str, words)], cwd=self.scratch,
+        result = subprocess.run(["/usr/bin/time", "-qo", usage, "-f", "%U %S %M", *map(str, words)], cwd=self.scratch,
                                 env={**os.environ, **(environment or {})}, capture_output=True, text=True)
         wall = time.perf_counter() - start
-        if result.returncode != 0:
+        if result.returncode not in statuses:
             sys.exit(f"{' '.join(map(str, words))} failed:\n{result.stdout}{result.stderr}")
         user, system, kilobytes = map(float, usage.read_text().split())
         return Cost(wall, user + system, kilobytes * 1024 / 1e6, result.stdout)

@@ -33,6 +33,8 @@ ci_lib = static_library(
   'timing/costs.cpp',
   'timing/timing.cpp',
   'timing/timing_text.cpp',
+  'execution/execution.cpp',
+  'execution/execution_text.cpp',
   custom_target(input: 'history/dashboard.html', output: 'dashboard.html.inc', command: embed),
   custom_target(input: 'history/dashboard.css', output: 'dashboard.css.inc', command: embed),
   dependencies: [ci_deps, json_dep, toml_dep],

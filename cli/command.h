@@ -106,6 +106,7 @@ Subcommand import_command();
 Subcommand ab_command();
 Subcommand series_command();
 Subcommand bisect_command();
+Subcommand execute_command();
 Subcommand time_command();
 Subcommand gate_command();
 Subcommand history_command();

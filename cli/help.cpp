@@ -12,7 +12,8 @@ std::vector<CommandGroup> command_groups() {
           {"Reports",
            {report_command(), explain_command(), show_command(), diff_command(), export_command(), import_command()}},
           {"Patches and nightlies",
-           {ab_command(), series_command(), bisect_command(), time_command(), gate_command(), history_command()}},
+           {ab_command(), series_command(), bisect_command(), execute_command(), time_command(), gate_command(),
+            history_command()}},
           {"Archives", {info_command(), pack_command(), extract_command()}},
           {"The builtin compiler", {passes_command(), compile_command()}}};
 }

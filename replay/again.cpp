@@ -28,36 +28,29 @@ StoredPipeline stored_pipeline(const Store& store, const RunInfo& run, const Pip
   return std::move(*stored);
 }
 
-Plan plan_of(const RunInfo& run, std::span<const StoredPipeline> pipelines) {
-  const std::vector<Path> corpus(run.corpus.begin(), run.corpus.end());
-  const std::vector<ArchiveLocation> locations = find_sources(corpus).archives;
-  Plan plan;
-  for (const StoredPipeline& stored : pipelines) {
-    const std::string& name = stored.key.archive;
-    const auto location = std::ranges::find(locations, name, &ArchiveLocation::name);
-    if (location == locations.end()) throw Error("{} is no longer in {}", name, join(run.corpus, ", "));
-    const auto place = static_cast<uint32_t>(std::ranges::find(plan.archive_names, name) - plan.archive_names.begin());
-    if (place == plan.archives.size()) {
-      plan.archive_names.push_back(name);
-      plan.archives.push_back(open_source(*location));
-    }
-    Source& archive = *plan.archives[place];
-    const PipelineId id{stored.key.hash, stored.type};
-    const auto found = std::ranges::lower_bound(archive.pipelines(), id);
-    const auto index = static_cast<uint32_t>(found - archive.pipelines().begin());
-    const bool is_there = found != archive.pipelines().end() && *found == id;
-    const Resolution resolution = is_there ? archive.resolve(index) : Resolution();
-    if (!is_there || resolution.digest != stored.input) {
-      throw Error("{} has changed since", location->path.native());
-    }
-    plan.pipelines.push_back({stored.key.hash, stored.input, place, stored.type});
-    const auto anchor = static_cast<uint32_t>(resolution.libraries.empty() ? index : resolution.libraries.back());
-    plan.sources.push_back({.cost = resolution.size, .index = index, .anchor = anchor});
-  }
-  return plan;
-}
-
 namespace {
+
+void add_to_plan(Plan& plan, const RunInfo& run, std::span<const ArchiveLocation> locations,
+                 const StoredPipeline& stored) {
+  const std::string& name = stored.key.archive;
+  const auto location = std::ranges::find(locations, name, &ArchiveLocation::name);
+  if (location == locations.end()) throw Error("{} is no longer in {}", name, join(run.corpus, ", "));
+  const auto place = static_cast<uint32_t>(std::ranges::find(plan.archive_names, name) - plan.archive_names.begin());
+  if (place == plan.archives.size()) {
+    plan.archives.push_back(open_source(*location));
+    plan.archive_names.push_back(name);
+  }
+  Source& archive = *plan.archives[place];
+  const PipelineId id{stored.key.hash, stored.type};
+  const auto found = std::ranges::lower_bound(archive.pipelines(), id);
+  const auto index = static_cast<uint32_t>(found - archive.pipelines().begin());
+  const bool is_there = found != archive.pipelines().end() && *found == id;
+  const Resolution resolution = is_there ? archive.resolve(index) : Resolution();
+  if (!is_there || resolution.digest != stored.input) throw Error("{} has changed since", location->path.native());
+  plan.pipelines.push_back({stored.key.hash, stored.input, place, stored.type});
+  const auto anchor = static_cast<uint32_t>(resolution.libraries.empty() ? index : resolution.libraries.back());
+  plan.sources.push_back({.cost = resolution.size, .index = index, .anchor = anchor});
+}
 
 // Variables whose values were not stored keep today's.
 Launcher launch_by_facts(const RunInfo& run, protocol::Setup setup) {
@@ -102,6 +95,25 @@ Launcher launch_by_facts(const RunInfo& run, protocol::Setup setup) {
 }
 
 }  // namespace
+
+Plan plan_of(const RunInfo& run, std::span<const StoredPipeline> pipelines, const LossHandler& on_loss) {
+  std::vector<Path> corpus(run.corpus.begin(), run.corpus.end());
+  if (on_loss) std::erase_if(corpus, [](const Path& path) { return !exists(path); });
+  const std::vector<ArchiveLocation> locations =
+      corpus.empty() ? FoundArchives().archives : find_sources(corpus).archives;
+  Plan plan;
+  for (size_t index = 0; index < pipelines.size(); ++index) {
+    try {
+      add_to_plan(plan, run, locations, pipelines[index]);
+    } catch (const Error& error) {
+      if (!on_loss) throw;
+      on_loss(index, error);
+      plan.pipelines.emplace_back();
+      plan.sources.emplace_back();
+    }
+  }
+  return plan;
+}
 
 Launcher launch_as_then(const RunInfo& run, protocol::Setup setup) {
   try {

@@ -26,7 +26,7 @@ worker_dep = declare_dependency(link_with: worker_lib, link_args: hook_exports, 
 
 subdir('triage')
 
-replay_deps = [worker_dep, catalogue_dep, results_dep, compilers_dep, diagnosis_dep]
+replay_deps = [worker_dep, rdna_execute_dep, catalogue_dep, results_dep, compilers_dep, diagnosis_dep]
 replay_lib = static_library(
   'replay',
   'again.cpp',
@@ -48,6 +48,9 @@ replay_lib = static_library(
   'triage/groups.cpp',
   'triage/pipeline_name.cpp',
   'worker_process.cpp',
+  'execute/code_pair.cpp',
+  'execute/executor.cpp',
+  'execute/ledger.cpp',
   dependencies: [replay_deps, json_dep],
 )
 replay_dep = declare_dependency(link_with: replay_lib, dependencies: replay_deps)

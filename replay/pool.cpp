@@ -38,18 +38,18 @@ struct Seat {
 
 class Pool {
  public:
-  Pool(Launcher& launcher, const ReplayLimits& limits, PoolWork& work, bool keeps_workers = false)
-      : launcher_(launcher),
+  Pool(std::vector<Launcher*> launchers, const ReplayLimits& limits, PoolWork& work, bool keeps_workers = false)
+      : launchers_(std::move(launchers)),
         limits_(limits),
         work_(work),
         keeps_workers_(keeps_workers),
-        seats_(limits.jobs),
-        requests_(limits.jobs) {}
+        seats_(limits.jobs * launchers_.size()),
+        requests_(seats_.size()) {}
 
   void run() {
     for (size_t i = 0; i < seats_.size(); ++i) feed(i);
     auto last_watch = std::chrono::steady_clock::now();
-    while (std::ranges::any_of(seats_, [](const Seat& seat) { return !seat.tasks.empty(); })) {
+    while (finds_work()) {
       rest();
       exchange_messages();
       check_interrupt();
@@ -66,6 +66,16 @@ class Pool {
   pid_t first_pid() const { return seats_[0].process ? seats_[0].process->pid() : 0; }
 
  private:
+  Launcher& launcher_of(const Seat& seat) const { return *launchers_[(&seat - seats_.data()) % launchers_.size()]; }
+
+  // One worker's result may have given work to a worker of another kind.
+  bool finds_work() {
+    for (size_t i = 0; launchers_.size() > 1 && i < seats_.size(); ++i) {
+      if (seats_[i].tasks.empty()) feed(i);
+    }
+    return std::ranges::any_of(seats_, [](const Seat& seat) { return !seat.tasks.empty(); });
+  }
+
   void feed(size_t index) {
     Seat& seat = seats_[index];
     while (true) {
@@ -78,14 +88,14 @@ class Pool {
     }
     if (!seat.process) return;
     if (!seat.tasks.empty() || keeps_workers_) return seat.process->transmit();
-    launcher_.retire(std::move(seat.process));
+    launcher_of(seat).retire(std::move(seat.process));
     dismiss(seat);
   }
 
   void send_next(Seat& seat) {
     const std::string bundle = work_.bundle(seat.tasks[seat.sent]);
     if (!seat.process) {
-      Launcher::Launched launched = launcher_.launch();
+      Launcher::Launched launched = launcher_of(seat).launch();
       seat.process = std::move(launched.process);
       seat.greeted = launched.greeted;
     }
@@ -130,15 +140,15 @@ class Pool {
       }
       seat.seconds = 0;
       if (!std::exchange(seat.greeted, true)) {
-        launcher_.check_greeting(*message, *seat.process);
+        launcher_of(seat).check_greeting(*message, *seat.process);
         continue;
       }
-      auto [outcome, facts] = answer_in(*message);
-      launcher_.learn(facts);
+      auto [outcome, facts] = answer_in(seat, *message);
+      launcher_of(seat).learn(facts);
       const bool gave_up = outcome.status == Status::Crashed;
       seat.last_ns = outcome.wall_ns;
       if (outcome.status == Status::Compiled) outcome.detail = without_shim_lines(outcome.detail);
-      outcome.detail = presentable(std::move(outcome.detail));
+      outcome.detail = presentable(seat, std::move(outcome.detail));
       finish_first(seat, std::move(outcome));
       if (gave_up) {
         dismiss(seat);
@@ -149,9 +159,9 @@ class Pool {
     return connected;
   }
 
-  protocol::Answer answer_in(std::string_view message) const {
+  protocol::Answer answer_in(const Seat& seat, std::string_view message) const {
     try {
-      return launcher_.answer_in(message);
+      return launcher_of(seat).answer_in(message);
     } catch (const Error& error) {
       return {{Status::Crashed, fmt::format("the worker's answer is garbled: {}", error.what())}};
     }
@@ -166,8 +176,9 @@ class Pool {
     return rest.erase(rest.find_last_not_of('\n') + 1);
   }
 
-  std::string presentable(std::string output) const {
-    return fit_output(launcher_.without_secrets(std::move(output)), output_limit(launcher_.setup().send_output));
+  std::string presentable(const Seat& seat, std::string output) const {
+    return fit_output(launcher_of(seat).without_secrets(std::move(output)),
+                      output_limit(launcher_of(seat).setup().send_output));
   }
 
   void finish_first(Seat& seat, Outcome outcome) {
@@ -184,7 +195,7 @@ class Pool {
   Outcome fault_in(const Seat& seat, Status status, std::string reason) const {
     return {.status = status,
             .reason = std::move(reason),
-            .detail = presentable(seat.process->output()),
+            .detail = presentable(seat, seat.process->output()),
             .wall_ns = static_cast<uint64_t>(seat.seconds * 1e9)};
   }
 
@@ -194,7 +205,7 @@ class Pool {
   }
 
   void bury(Seat& seat) {
-    if (!seat.greeted) launcher_.fail_to_start(*seat.process, false);
+    if (!seat.greeted) launcher_of(seat).fail_to_start(*seat.process, false);
     if (seat.sentence) return carry_out_sentence(seat);
     Outcome outcome = fault_in(seat, Status::Crashed, seat.process->end());
     diagnose_crash(outcome, seat.stack, symbols_);
@@ -242,7 +253,7 @@ class Pool {
   }
   bool is_late(const Seat& seat) const {
     return seat.seconds >
-           (seat.greeted ? limits_.timeout_seconds + watch_interval_ms * 1e-3 : launcher_.patience_seconds());
+           (seat.greeted ? limits_.timeout_seconds + watch_interval_ms * 1e-3 : launcher_of(seat).patience_seconds());
   }
   bool is_too_large(const Seat& seat) const {
     return seat.greeted && seat.process->memory_bytes() > limits_.memory_bytes;
@@ -252,7 +263,7 @@ class Pool {
     const WorkerProcess::State state = seat.process->state();
     // A core dump or a sanitizer's report can outlast the time limit.
     if (state == WorkerProcess::State::Gone || seat.stack.signal != 0) return bury(seat);
-    if (!seat.greeted) launcher_.fail_to_start(*seat.process, true);
+    if (!seat.greeted) launcher_of(seat).fail_to_start(*seat.process, true);
     if (seat.sentence) return carry_out_sentence(seat);
     if (state == WorkerProcess::State::Stopped)
       return blame_first(seat, fault_in(seat, Status::Crashed, "the worker was stopped by a signal"));
@@ -269,7 +280,7 @@ class Pool {
                   fmt::format("killed for using more than {} MiB (--memory-limit)", limits_.memory_bytes >> 20), 0);
   }
 
-  Launcher& launcher_;
+  std::vector<Launcher*> launchers_;
   const ReplayLimits& limits_;
   PoolWork& work_;
   bool keeps_workers_;
@@ -281,7 +292,11 @@ class Pool {
 }  // namespace pooling
 
 void run_pool(Launcher& launcher, const ReplayLimits& limits, PoolWork& work) {
-  pooling::Pool(launcher, limits, work).run();
+  pooling::Pool({&launcher}, limits, work).run();
+}
+
+void run_pools(std::vector<Launcher*> launchers, const ReplayLimits& limits, PoolWork& work) {
+  pooling::Pool(std::move(launchers), limits, work, true).run();
 }
 
 class KeptWorker::Work final : public PoolWork {
@@ -289,7 +304,7 @@ class KeptWorker::Work final : public PoolWork {
   Work(Launcher launcher, const ReplayLimits& limits)
       : launcher_(std::move(launcher)),
         limits_{1, limits.timeout_seconds, limits.memory_bytes},
-        pool_(launcher_, limits_, *this, true) {}
+        pool_({&launcher_}, limits_, *this, true) {}
 
   Outcome compile(std::string bundle) {
     bundle_ = std::move(bundle);

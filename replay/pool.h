@@ -28,6 +28,10 @@ class PoolWork {
 // the one task that it was compiling. Throws Error when workers cannot be started, and Interrupted.
 void run_pool(Launcher& launcher, const ReplayLimits& limits, PoolWork& work);
 
+// The same with limits.jobs workers of each launcher, whose seats alternate. A seat that has no task is asked again
+// after each result, and its worker stays alive until no seat has one.
+void run_pools(std::vector<Launcher*> launchers, const ReplayLimits& limits, PoolWork& work);
+
 // One worker that stays alive between bundles, for a caller that chooses each by the outcome of the last. It is
 // replaced when it dies, and belongs to the thread that made this.
 class KeptWorker {

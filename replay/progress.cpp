@@ -6,8 +6,20 @@
 #include <cmath>
 
 #include "core/terminal.h"
+#include "core/text.h"
 
 namespace fossilstat {
+namespace {
+
+// A line that fills the last column would wrap.
+unsigned usable_columns() {
+  const unsigned columns = terminal_width(stderr);
+  return columns > 1 ? columns - 1 : 79;
+}
+
+void redraw_line(std::string_view line) { fmt::print(stderr, "\r{}\x1b[K", line); }
+
+}  // namespace
 
 std::string progress_line(const Progress& progress, unsigned width) {
   std::string figures = fmt::format(" {}/{}", progress.done, progress.total);
@@ -30,8 +42,7 @@ void ProgressBar::show(Progress progress, const std::function<std::string()>& st
   progress.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   if (!enabled_ || progress.seconds - shown_at_ < 0.1) return;
   if (status) progress.status = status();
-  const unsigned columns = terminal_width(stderr);
-  fmt::print(stderr, "\r{}\x1b[K", progress_line(progress, columns > 1 ? columns - 1 : 79));
+  redraw_line(progress_line(progress, usable_columns()));
   shown_ = true;
   shown_at_ = progress.seconds;
 }
@@ -39,6 +50,19 @@ void ProgressBar::show(Progress progress, const std::function<std::string()>& st
 void ProgressBar::clear() {
   if (shown_) std::fputs("\r\x1b[K", stderr);
   shown_ = false;
+}
+
+StatusLine::StatusLine() : on_terminal_(is_terminal(stderr)) {}
+
+StatusLine::~StatusLine() {
+  if (on_terminal_) std::fputs("\r\x1b[K", stderr);
+}
+
+void StatusLine::show(std::string_view line) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - shown_at_ < std::chrono::milliseconds(on_terminal_ ? 100 : 15'000) || line.empty()) return;
+  shown_at_ = now;
+  on_terminal_ ? redraw_line(printable(line).substr(0, usable_columns())) : print_note(fmt::format("  {}", line));
 }
 
 }  // namespace fossilstat

@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "replay/triage/pipeline_name.h"
 
 namespace fossilstat {
 namespace {
@@ -16,16 +17,6 @@ bool lies_in(const std::string& archive, std::string_view name) {
   const size_t dotted = path.rfind(fmt::format("/{}.", name));
   return path.find(fmt::format("/{}/", name)) != std::string::npos ||
          (dotted != std::string::npos && path.find('/', dotted + 1 + name.size()) == path.size() - 1);
-}
-
-// The start of a hash, a shader's name as reports print it, or a program's file.
-bool is_named_by(const PipelineKey& key, const std::string& name) {
-  if (key.hash == 0) return lies_in(key.archive, name);
-  const std::string hash = fmt::format("{:016x}", key.hash);
-  if (const size_t at = name.find("/" + hash); at != std::string::npos) return lies_in(key.archive, name.substr(0, at));
-  std::string start = to_lower(name.substr(0, name.find('/')));
-  if (start.starts_with("0x")) start.erase(0, 2);
-  return !start.empty() && hash.starts_with(start);
 }
 
 [[noreturn]] void refuse_app(const std::string& name, std::span<const Candidate> corpus) {
@@ -49,11 +40,13 @@ Selector select_named(std::vector<std::string> apps, std::vector<std::string> pi
       if (!found) refuse_app(name, corpus);
     }
     if (pipelines.empty()) return in_app;
+    std::vector<PipelineKey> keys;
+    for (const Candidate& candidate : corpus) keys.push_back(candidate.key);
     std::vector<bool> wanted(corpus.size());
     for (const std::string& name : pipelines) {
       bool found = false;
-      for (size_t i = 0; i < corpus.size(); ++i) {
-        if (in_app[i] && is_named_by(corpus[i].key, name)) wanted[i] = found = true;
+      for (const size_t i : pipelines_named(keys, name)) {
+        if (in_app[i]) wanted[i] = found = true;
       }
       if (!found)
         throw Error("{} no pipeline '{}'", apps.empty() ? "the corpus has" : "those applications have",

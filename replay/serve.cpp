@@ -57,8 +57,9 @@ void forget_output() {
   if (lseek(STDERR_FILENO, 0, SEEK_CUR) > 0 && ftruncate(STDERR_FILENO, 0) == 0) lseek(STDERR_FILENO, 0, SEEK_SET);
 }
 
-Outcome compile_bundle(Compiler& compiler, std::string_view bundle, Detail detail) {
+Outcome compile_bundle(Compiler& compiler, std::string_view bundle, Detail detail, OtherWork other_work) {
   try {
+    if (auto answer = other_work != nullptr ? other_work(bundle) : std::nullopt) return std::move(*answer);
     auto item = load_bundle(bundle);
     const auto start = std::chrono::steady_clock::now();
     Outcome outcome = compiler.compile(item, detail);
@@ -78,7 +79,8 @@ Outcome compile_bundle(Compiler& compiler, std::string_view bundle, Detail detai
 
 }  // namespace
 
-void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::string>& more_disabled) {
+void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::string>& more_disabled,
+                  OtherWork other_work) {
   prepare_process();
   std::string message;
   if (!receive_message(message)) return;
@@ -107,7 +109,7 @@ void serve_parent(const CompilerFactory& make_compiler, const std::vector<std::s
       continue;
     }
     forget_output();
-    Outcome outcome = compile_bundle(*compiler, message, setup.detail);
+    Outcome outcome = compile_bundle(*compiler, message, setup.detail, other_work);
     std::fflush(stdout);
     if (setup.send_output || outcome.status == Status::Compiled || is_compiler_fault(outcome.status))
       outcome.detail += read_output(STDERR_FILENO, output_limit(setup.send_output));

@@ -4,6 +4,7 @@
 #include "core/compiler_table.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "db/results/store.h"
 #include "report/ranking.h"
 
 namespace fossilstat {
@@ -48,6 +49,31 @@ bool is_program_called(std::string_view file, std::string_view typed) {
   return file == typed || file.substr(0, file.rfind('.')) == typed;
 }
 
+bool hash_starts_with(uint64_t hash, std::string_view typed) {
+  const std::string_view digits = typed.substr(typed.starts_with("0x") ? 2 : 0);
+  const std::optional<uint64_t> start = digits.size() <= 16 ? parse_number<uint64_t>(digits, 16) : std::nullopt;
+  return start && hash >> (64 - 4 * digits.size()) == *start;
+}
+
+// Such a pipeline has no shaders, though reports name it.
+void refuse_if_uncompiled(const Comparison& comparison, std::string_view name) {
+  for (const ShaderPattern& pattern : readings_of(trim(name))) {
+    for (const Side side : {Side::After, Side::Before}) {
+      const RunTable& run = *comparison.runs[side];
+      for (const PipelineRow& row : run.pipelines) {
+        if (row.status == Status::Compiled) continue;
+        const bool is_meant =
+            row.hash != 0 ? hash_starts_with(row.hash, pattern.pipeline)
+                          : is_program_called(Path(run.archives[row.archive]).filename().native(), pattern.pipeline);
+        if (!is_meant) continue;
+        throw Error("'{}' has no shaders, as it did not compile in '{}' ({}: {}); 'fossilstat failures {}{}' says more",
+                    name, run.info.name, name_of(row.status), run.reasons[row.reason], shell_quote(run.info.name),
+                    database_flag(run.info.database));
+      }
+    }
+  }
+}
+
 std::vector<const Shader*> shaders_matching(const Comparison& comparison, const ShaderPattern& pattern) {
   const bool app_exists = std::ranges::find(comparison.apps, pattern.folder, &App::name) != comparison.apps.end();
   std::vector<bool> apps;
@@ -59,15 +85,13 @@ std::vector<const Shader*> shaders_matching(const Comparison& comparison, const 
   std::vector<bool> stages;
   stages.reserve(comparison.stages.size());
   for (const std::string& stage : comparison.stages) stages.push_back(stage_matches(pattern.stage, stage));
-  const std::string_view digits = pattern.pipeline.substr(pattern.pipeline.starts_with("0x") ? 2 : 0);
-  const std::optional<uint64_t> start = digits.size() <= 16 ? parse_number<uint64_t>(digits, 16) : std::nullopt;
 
   std::vector<const Shader*> found;
   for (const std::vector<Shader>* shaders :
        {&comparison.shaders, &comparison.only_in.before, &comparison.only_in.after}) {
     for (const Shader& shader : *shaders) {
       const ComparedArchive& archive = comparison.archives[shader.archive];
-      const bool is_pipeline = archive.file.empty() ? start && shader.hash >> (64 - 4 * digits.size()) == *start
+      const bool is_pipeline = archive.file.empty() ? hash_starts_with(shader.hash, pattern.pipeline)
                                                     : is_program_called(archive.file, pattern.pipeline);
       const bool is_stage = pattern.stage.empty() || (stages[shader.stage] && shader.ordinal == pattern.ordinal);
       if (is_pipeline && is_stage && apps[archive.app]) found.push_back(&shader);
@@ -93,6 +117,7 @@ std::vector<const Shader*> find_shaders(const Comparison& comparison, std::strin
       list += "\n  " + printable(comparison.name(*found[i]));
     throw Error("'{}' fits {} of several pipelines; name one, such as:{}", name, counted(found.size(), "shader"), list);
   }
+  refuse_if_uncompiled(comparison, name);
   const std::string example =
       comparison.shaders.empty() ? "APP/HASH/STAGE" : comparison.name(comparison.shaders.front());
   throw Error("no shader is called '{}'; give a name such as {}{}", name, example,

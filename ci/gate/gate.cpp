@@ -306,7 +306,8 @@ class Judge {
                                : "not checked, as it is not in both runs"});
     }
     for (const Acceptance& acceptance : policy_.acceptances) {
-      if (!used_.contains(&acceptance))
+      // Code is executed later, if at all.
+      if (!used_.contains(&acceptance) && acceptance.kind != Acceptance::Kind::Execution)
         judgement_.notes.push_back(acceptance.place + ": this [[accept]] matched no change");
     }
   }

@@ -92,9 +92,10 @@ Acceptance read_acceptance(const TomlTable& table) {
     throw Error("{}: [[accept]] needs either 'statistic' or 'check'", table.place());
   }
   if (const std::optional<std::string> check = table.text("check")) {
-    const std::vector<std::string> checks = {"lost-pipelines", "lost-stages", "lost-shaders", "new-spills"};
+    const std::vector<std::string> checks = {"lost-pipelines", "lost-stages", "lost-shaders", "new-spills", "execute"};
     constexpr std::array kinds = {Acceptance::Kind::LostPipelines, Acceptance::Kind::LostStages,
-                                  Acceptance::Kind::LostShaders, Acceptance::Kind::NewSpills};
+                                  Acceptance::Kind::LostShaders, Acceptance::Kind::NewSpills,
+                                  Acceptance::Kind::Execution};
     const auto found = std::ranges::find(checks, *check);
     if (found == checks.end()) table.fail("check", "must be one of " + join(checks, ", ") + suggestion(*check, checks));
     if (acceptance.percent) table.fail("percent", "goes with 'statistic', not with 'check'");
@@ -229,7 +230,7 @@ Policy default_policy() {
 Policy read_policy(const Path& file) {
   const TomlTable table = TomlTable::read(file);
   table.allow_only({"lost-pipelines", "lost-stages", "lost-shaders", "new-spills", "total", "each-application",
-                    "each-shader", "application", "shader", "replaced", "drift", "accept", "compile-time"});
+                    "each-shader", "application", "shader", "replaced", "drift", "accept", "compile-time", "execute"});
   Policy policy = default_policy();
   policy.lost_pipelines = read_allowance(table, "lost-pipelines", policy.lost_pipelines);
   policy.lost_shaders = read_allowance(table, "lost-shaders", policy.lost_shaders);
@@ -237,6 +238,7 @@ Policy read_policy(const Path& file) {
   policy.lost_stages =
       read_allowance(table, "lost-stages", table.has("lost-shaders") ? std::nullopt : policy.lost_stages);
   if (!is_switched_off(table, "compile-time")) policy.compile_time_percent = read_percent(table, "compile-time");
+  policy.executes = table.boolean("execute").value_or(false);
   policy.states_new_spills = table.has("new-spills");
   policy.new_spills = read_allowance(table, "new-spills", policy.new_spills);
   read_limits(table.table("total"), Scope::Total, "", policy);

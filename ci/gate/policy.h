@@ -32,7 +32,7 @@ struct Limit {
 
 // A known regression, which the gate reports and lets through.
 struct Acceptance {
-  enum class Kind : uint8_t { Statistic, LostPipelines, LostStages, LostShaders, NewSpills };
+  enum class Kind : uint8_t { Statistic, LostPipelines, LostStages, LostShaders, NewSpills, Execution };
 
   Kind kind = Kind::Statistic;
   std::vector<std::string> statistics;  // or roles
@@ -53,6 +53,7 @@ struct Policy {
   std::optional<uint64_t> lost_shaders;        // likewise, but for those that lost_stages counts
   std::optional<uint64_t> new_spills = 0;
   std::optional<double> compile_time_percent;
+  bool executes = false;
   bool states_new_spills = false;
   bool drift_fails = false;
   size_t drift_runs = 30;  // how far back drift is summed

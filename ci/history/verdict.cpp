@@ -1,5 +1,6 @@
 #include "ci/history/verdict.h"
 
+#include "ci/execution/execution.h"
 #include "ci/history/movements.h"
 #include "ci/timing/timing.h"
 #include "core/error.h"
@@ -101,8 +102,14 @@ Verdict reach_verdict(const GateRequest& request, const Catalogue& catalogue) {
       std::ranges::copy(check_drift(store, after, request.policy, catalogue), std::back_inserter(checks));
     }
   }
-  if (const std::optional<double> limit = request.policy.compile_time_percent; limit && !first)
-    checks.push_back(check_timing(time_compilers(verdict.comparison), *limit));
+  // With no shader in both runs, a check has failed already.
+  if (request.policy.executes && !first && !verdict.comparison.shaders.empty())
+    checks.push_back(check_execution(execute_changes(verdict.comparison, request.execution), request.policy));
+  if (const std::optional<double> limit = request.policy.compile_time_percent; limit && !first) {
+    const Timing timing = time_compilers(verdict.comparison);
+    checks.push_back(check_timing(timing, *limit));
+    if (request.execution.writes) store_evidence(verdict.comparison, {.compile_time = summary_of(timing)});
+  }
   if (request.policy.drift_fails && (!after.is_whole() || after.tags.branch.empty())) {
     judgement.notes.emplace_back("drift was not checked, as that takes a whole, stored run with a branch");
   }

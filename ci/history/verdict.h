@@ -4,6 +4,7 @@
 #include <string>
 
 #include "ci/gate/gate.h"
+#include "replay/execute/executor.h"
 
 // The gate on a branch: which two runs it judges, and when its verdict moves the baseline.
 namespace fossilstat::ci {
@@ -14,6 +15,7 @@ struct GateRequest {
   Policy policy;
   std::optional<std::string> accept;
   bool first_passes = false;
+  ExecutionOptions execution;  // whether it writes goes for the compile time too
 };
 
 struct Verdict {

@@ -1,11 +1,9 @@
 #include "ci/patches/build_steps.h"
 
-#include <chrono>
-
 #include "ci/config/placeholders.h"
 #include "core/interrupt.h"
-#include "core/terminal.h"
 #include "core/text.h"
+#include "replay/progress.h"
 
 namespace fossilstat::ci {
 namespace {
@@ -17,32 +15,8 @@ std::string last_lines(std::string_view output) {
   return join(std::vector<std::string>(lines.begin() + first, lines.end()), "\n");
 }
 
-// A build's latest line: in place on a terminal, and now and then in a log.
-class BuildProgress {
- public:
-  BuildProgress() = default;
-  BuildProgress(const BuildProgress&) = delete;
-  BuildProgress& operator=(const BuildProgress&) = delete;
-  ~BuildProgress() {
-    if (on_terminal_) std::fputs("\r\x1b[K", stderr);
-  }
-
-  void show(std::string_view line) {
-    const auto now = std::chrono::steady_clock::now();
-    if (now - shown_at_ < std::chrono::milliseconds(on_terminal_ ? 100 : 15'000) || line.empty()) return;
-    shown_at_ = now;
-    if (!on_terminal_) return print_note(fmt::format("  {}", line));
-    const unsigned columns = terminal_width(stderr);
-    fmt::print(stderr, "\r{}\x1b[K", printable(line).substr(0, columns > 1 ? columns - 1 : 79));
-  }
-
- private:
-  bool on_terminal_ = is_terminal(stderr);
-  std::chrono::steady_clock::time_point shown_at_ = std::chrono::steady_clock::now();
-};
-
 CommandResult run_with_progress(Command command) {
-  BuildProgress progress;
+  StatusLine progress;
   command.merge_output = true;
   command.on_wait = [&](std::string_view line) { progress.show(line); };
   return run_command(command);

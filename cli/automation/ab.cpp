@@ -121,6 +121,7 @@ int run_ab(const Arguments& arguments) {
   } else {
     print_result(style.render(comparisons));
   }
+  const int executed = arguments.has("execute") ? execute_for_each_gpu(comparisons, workload) : exit_done;
   for (size_t i = 0; arguments.has("time") && i < comparisons.size(); ++i) {
     const ci::Timing timing = ci::time_compilers(comparisons[i]);
     print_result(fmt::format("\n{}{}", comparisons.size() > 1 ? "For " + workload.gpus[i] + ":\n" : "",
@@ -128,7 +129,7 @@ int run_ab(const Arguments& arguments) {
     store_evidence(comparisons[i], {.compile_time = ci::summary_of(timing)});
     bad_news |= breaks_time_limit(timing, policy);
   }
-  return bad_news ? exit_bad_news : exit_done;
+  return bad_news ? exit_bad_news : executed;
 }
 
 }  // namespace
@@ -136,6 +137,7 @@ int run_ab(const Arguments& arguments) {
 Subcommand ab_command() {
   const std::vector<Option> own = {
       {"affected", Takes::Nothing, "", "replay only what the last whole ab of this name changed"},
+      {"execute", Takes::Nothing, "", "then run the old and the new code of each changed shader, as 'execute' does"},
       {"time", Takes::Nothing, "", "then say whether compiling got slower, as 'time' does"},
       {"sample", Takes::One, "PERCENT",
        "replay this share of the pipelines, the largest always, and print an estimate"},

@@ -8,6 +8,7 @@
 #include "ci/patches/measure.h"
 #include "ci/timing/timing.h"
 #include "cli/command.h"
+#include "replay/execute/executor.h"
 
 namespace fossilstat::cli {
 
@@ -32,5 +33,10 @@ std::vector<Option> policy_options();
 ci::Policy read_policy_option(const Arguments& arguments, const ci::Config& config);
 // Prints the warnings of `timing`, and says so if it is over the policy's limit.
 bool breaks_time_limit(const ci::Timing& timing, const ci::Policy& policy);
+
+// With these, a compiler that has left the cache is built again.
+ExecutionOptions execution_options(const ReplayLimits& limits);
+// For --execute. Prints the result for each of the workload's GPUs, and returns the exit status that `execute` would.
+int execute_for_each_gpu(const std::vector<Comparison>& comparisons, const ci::Workload& workload);
 
 }  // namespace fossilstat::cli

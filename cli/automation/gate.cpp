@@ -3,6 +3,7 @@
 #include "ci/patches/revisions.h"
 #include "cli/automation/commands.h"
 #include "cli/reports/sides.h"
+#include "cli/runs/replay_options.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
@@ -33,11 +34,15 @@ void write_gate_files(const Arguments& arguments, const ci::Judgement& judgement
 int run_gate(const Arguments& arguments) {
   refuse_overwriting_inputs(arguments, {"junit", "markdown", "html"});
   const std::vector<std::string> sides = ci::runs_of_revisions(database_path(arguments), arguments.operands());
+  const ci::Config config = ci::find_config();
   ci::GateRequest request{.database = database_path(arguments),
                           .sides = {sides[0], sides[1]},
-                          .policy = read_policy_option(arguments, ci::find_config()),
+                          .policy = read_policy_option(arguments, config),
                           .accept = arguments.text("accept"),
-                          .first_passes = arguments.has("first-passes")};
+                          .first_passes = arguments.has("first-passes"),
+                          .execution = execution_options(read_limits(arguments, default_limits(config)))};
+  request.execution.writes = !arguments.has("no-record");
+  request.policy.executes |= arguments.has("execute");
   if (request.accept && trim(*request.accept).empty()) throw Error("--accept needs a reason");
   request.policy.drift_fails |= arguments.has("drift");
   const ci::Verdict verdict = ci::reach_verdict(request, read_catalogue(arguments));
@@ -55,6 +60,8 @@ Subcommand gate_command() {
       {"junit", Takes::One, "FILE", "write the checks as JUnit XML"},
       {"markdown", Takes::One, "FILE", "write a summary in Markdown"},
       {"html", Takes::One, "FILE", "write the HTML report of the two runs"},
+      {"execute", Takes::Nothing, "", "also fail if a changed shader differs or is unsafe, as 'execute' finds"},
+      {"num-threads,j", Takes::One, "N", "workers for --execute (default: one for each core that may be used)"},
       {"drift", Takes::Nothing, "", "fail on slow drift in AFTER's branch, and not only warn"},
       {"accept", Takes::One, "REASON", "let AFTER pass whatever is found, so that it becomes the baseline"},
       {"first-passes", Takes::Nothing, "", "let AFTER start its branch's history, if it has none and nothing crashed"},

@@ -1,1 +1,1 @@
-cli_sources += files('ab.cpp', 'bisect.cpp', 'commands.cpp', 'gate.cpp', 'history.cpp', 'series.cpp', 'time.cpp')
+cli_sources += files('ab.cpp', 'bisect.cpp', 'commands.cpp', 'execute.cpp', 'gate.cpp', 'history.cpp', 'series.cpp', 'time.cpp')

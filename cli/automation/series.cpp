@@ -38,7 +38,8 @@ bool reached_the_compiler(const Comparison& comparison) {
   return comparison.runs.before->info.identity != comparison.runs.after->info.identity;
 }
 
-bool has_news(const Comparison& comparison) { return comparison.affected > 0 || anything_came_or_went(comparison); }
+bool is_affected(const Comparison& comparison) { return comparison.affected > 0; }
+bool has_news(const Comparison& comparison) { return is_affected(comparison) || anything_came_or_went(comparison); }
 
 int run_series(const Arguments& arguments) {
   const ci::Config config = ci::find_config();
@@ -55,6 +56,7 @@ int run_series(const Arguments& arguments) {
   ci::Workshop workshop(repository, config, store);
   std::map<std::string, ci::NewBlock> blocks;
   bool bad_news = false;
+  bool lacks_verdicts = false;
   const auto report = [&](const ci::SeriesStep& step) {
     const auto& [commit, comparisons, problem, skipped] = step;
     if (!problem.empty()) {
@@ -65,7 +67,13 @@ int run_series(const Arguments& arguments) {
     std::string title = commit.title();
     for (const ci::Commit& other : skipped) title += "\nwith   " + other.title();
     const std::string block = style.render(comparisons);
-    print_result(fmt::format("commit {}\n\n{}\n", title, block));
+    print_result(fmt::format("commit {}\n\n{}", title, block));
+    if (arguments.has("execute") && std::ranges::any_of(comparisons, is_affected)) {
+      const int executed = execute_for_each_gpu(comparisons, workload);
+      bad_news |= executed == exit_bad_news;
+      lacks_verdicts |= executed == exit_could_not;
+    }
+    print_result("\n");
     bad_news |= ci::print_notes_of(comparisons);
     if (!skipped.empty()) {
       if (!ref.empty())
@@ -86,13 +94,15 @@ int run_series(const Arguments& arguments) {
                    : fmt::format("amended {}; the old series is {}", counted(amendment.messages_changed, "message"),
                                  amendment.backup_ref));
   }
-  return bad_news ? exit_bad_news : exit_done;
+  return bad_news ? exit_bad_news : lacks_verdicts ? exit_could_not : exit_done;
 }
 
 }  // namespace
 
 Subcommand series_command() {
-  const std::vector<Option> own = {{"amend", Takes::Nothing, "", "write each block into its commit's message"}};
+  const std::vector<Option> own = {
+      {"amend", Takes::Nothing, "", "write each block into its commit's message"},
+      {"execute", Takes::Nothing, "", "run the code that each commit changes, as 'execute' does"}};
   return {
       .name = "series",
       .operands = "BASE..TIP",

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <chrono>
 
+#include "ci/execution/execution.h"
 #include "ci/patches/revisions.h"
 #include "cli/command.h"
 #include "cli/corpus/named_pipeline.h"
@@ -9,10 +9,13 @@
 #include "core/terminal.h"
 #include "core/text.h"
 #include "replay/again.h"
+#include "replay/execute/code_pair.h"
 #include "replay/machine.h"
 #include "replay/pool.h"
+#include "replay/progress.h"
 #include "replay/triage/pipeline_name.h"
 #include "replay/triage/reduce/reduction.h"
+#include "report/escape.h"
 #include "report/ranking.h"
 
 namespace fossilstat::cli {
@@ -71,33 +74,63 @@ Hunt hunt_fault(const Arguments& arguments, const Store& store) {
   return hunt;
 }
 
-// Compiles an archive on both sides, and reads one shader's statistic from them as a report would.
-struct StatisticProbe {
+// What both compilers made of an archive.
+struct Compiled {
+  Both<Outcome> outcomes;
+  Comparison comparison;
+  Shader shader;  // whose rows are its places in the outcomes
+};
+
+// Compiles an archive on both sides, and finds one shader in the results as a report would.
+struct ShaderProbe {
   Both<RunInfo> runs;
   Both<std::shared_ptr<KeptWorker>> workers;
   Catalogue catalogue;
-  std::string statistic;
   std::string stage;
   uint32_t ordinal = 0;
 
-  std::optional<Change> measure(const std::string& archive) const {
+  std::optional<Compiled> compile(const std::string& archive) const {
+    Both<Outcome> outcomes;
     Both<SharedRun> tables;
     for (const Side side : both_sides) {
-      const Outcome outcome = workers[side]->compile(archive);
-      if (outcome.shaders.empty()) return std::nullopt;
+      outcomes[side] = workers[side]->compile(archive);
+      if (outcomes[side].shaders.empty()) return std::nullopt;
       auto table = std::make_shared<RunTable>(RunTable{.info = runs[side]});
-      table->add("candidate.foz", 1, PipelineType::Graphics, outcome);
+      table->add("candidate.foz", 1, PipelineType::Graphics, outcomes[side]);
       tables[side] = std::move(table);
     }
-    const Comparison comparison = compare(tables.before, tables.after, catalogue);
-    const std::optional<size_t> index = comparison.find_statistic(statistic);
-    for (const Shader& shader : comparison.shaders) {
-      if (index && comparison.stages[shader.stage] == stage && shader.ordinal == ordinal)
-        return comparison.statistics[*index].change(shader);
+    Comparison comparison = compare(tables.before, tables.after, catalogue);
+    for (const Shader shader : comparison.shaders) {
+      if (comparison.stages[shader.stage] == stage && shader.ordinal == ordinal)
+        return Compiled{std::move(outcomes), std::move(comparison), shader};
     }
     return std::nullopt;
   }
+
+  std::optional<Change> measure(const std::string& archive, const std::string& statistic) const {
+    const std::optional<Compiled> compiled = compile(archive);
+    const std::optional<size_t> index = compiled ? compiled->comparison.find_statistic(statistic) : std::nullopt;
+    return index ? compiled->comparison.statistics[*index].change(compiled->shader) : std::nullopt;
+  }
 };
+
+// Starts both compilers, and begins `hunt` with the shader's pipeline.
+ShaderProbe probe_of(const Arguments& arguments, const Store& store, const Comparison& comparison, const Shader& shader,
+                     Detail detail, Hunt& hunt) {
+  ShaderProbe probe{
+      .catalogue = read_catalogue(arguments), .stage = comparison.stages[shader.stage], .ordinal = shader.ordinal};
+  for (const Side side : both_sides) {
+    const RunInfo& run = probe.runs[side] = comparison.runs[side]->info;
+    if (run.origin != RunOrigin::Replay) throw Error("'{}' came from a file, so it has no compiler", run.name);
+    const StoredPipeline stored =
+        stored_pipeline(store, run, {comparison.archive_path(shader.archive, side), shader.hash});
+    if (side == Side::After) hunt = hunt_in(run, stored);
+    ci::bring_within_reach(run);
+    probe.workers[side] =
+        std::make_shared<KeptWorker>(launch_as_then(run, {.detail = detail}), limits_for(arguments, stored.outcome));
+  }
+  return probe;
+}
 
 // Of the shaders that the name stands for, one that is hurt, or else one that is helped.
 const Shader& changed_shader(const Comparison& comparison, const Compared& statistic, const std::string& name) {
@@ -116,64 +149,83 @@ Hunt hunt_change(const Arguments& arguments, const Store& store) {
   const Comparison comparison = std::move(compare_sides(arguments, std::span(arguments.operands()).first(2))[0]);
   const Compared& statistic = comparison.statistic(*arguments.text("stat"));
   const Shader& shader = changed_shader(comparison, statistic, arguments.operands()[2]);
-  StatisticProbe probe{.catalogue = read_catalogue(arguments),
-                       .statistic = *arguments.text("stat"),
-                       .stage = comparison.stages[shader.stage],
-                       .ordinal = shader.ordinal};
+  const std::string typed = *arguments.text("stat");
   Hunt hunt;
-  for (const Side side : both_sides) {
-    const RunInfo& run = probe.runs[side] = comparison.runs[side]->info;
-    if (run.origin != RunOrigin::Replay) throw Error("'{}' came from a file, so it has no compiler", run.name);
-    const StoredPipeline stored =
-        stored_pipeline(store, run, {comparison.archive_path(shader.archive, side), shader.hash});
-    if (side == Side::After) hunt = hunt_in(run, stored);
-    ci::bring_within_reach(run);
-    probe.workers[side] = std::make_shared<KeptWorker>(launch_as_then(run, {}), limits_for(arguments, stored.outcome));
-  }
+  const ShaderProbe probe = probe_of(arguments, store, comparison, shader, Detail::Statistics, hunt);
 
   const Change stored = *statistic.change(shader);
-  hunt.symptom = [probe, rose = stored.after > stored.before](const std::string& archive) {
-    const std::optional<Change> change = probe.measure(archive);
+  hunt.symptom = [probe, typed, rose = stored.after > stored.before](const std::string& archive) {
+    const std::optional<Change> change = probe.measure(archive, typed);
     return change && change->changed() && (change->after > change->before) == rose;
   };
   if (!hunt.symptom(hunt.bundle))
     throw Error("compiled again, {} does not show that change in {}", comparison.name(shader), statistic.info.name);
-  hunt.describe = [probe, name = statistic.info.name](const std::string& archive) {
-    const std::optional<Change> change = probe.measure(archive);
+  hunt.describe = [probe, typed, name = statistic.info.name](const std::string& archive) {
+    const std::optional<Change> change = probe.measure(archive, typed);
     return change ? fmt::format("{} of {}: {} -> {}", name, probe.stage, change->before.text(), change->after.text())
                   : "it no longer compiles";
   };
   return hunt;
 }
 
-// One line on a terminal, and a line now and then in a log.
-class ReductionProgress {
- public:
-  void show(const reducing::Reduction& reduction, std::string_view step) {
-    const auto now = std::chrono::steady_clock::now();
-    if (now - shown_at_ < std::chrono::milliseconds(on_terminal_ ? 100 : 10'000)) return;
-    shown_at_ = now;
-    const std::string line = fmt::format("{} bytes of SPIR-V after {}; trying {}", reduction.best().spirv_bytes(),
-                                         counted(reduction.tests(), "test"), step);
-    fmt::print(stderr, "{}", on_terminal_ ? "\r" + line + "\x1b[K" : line + "\n");
-  }
-  ~ReductionProgress() {
-    if (on_terminal_) std::fputs("\r\x1b[K", stderr);
-  }
+// Asks the emulator about an archive's shader, as `execute` would.
+struct VerdictProbe {
+  ShaderProbe shader;
+  std::shared_ptr<KeptWorker> judge;
 
- private:
-  bool on_terminal_ = is_terminal(stderr);
-  std::chrono::steady_clock::time_point shown_at_ = std::chrono::steady_clock::now();
+  CodeVerdict judge_archive(const std::string& archive) const {
+    const std::optional<Compiled> compiled = shader.compile(archive);
+    if (!compiled) return no_verdict("it no longer compiles");
+    const std::string& before = compiled->outcomes.before.shaders[compiled->shader.row.before].code;
+    const std::string& after = compiled->outcomes.after.shaders[compiled->shader.row.after].code;
+    if (before.empty() || after.empty()) return no_verdict("a compiler gives no code for it");
+    if (before == after) return {Finding::Same};
+    return verdict_in(
+        judge->compile(code_pair_message(before, after, kinship_of(shader.runs.before, shader.runs.after))));
+  }
 };
+
+Hunt hunt_alarm(const Arguments& arguments, const Store& store) {
+  const Comparison comparison = std::move(compare_sides(arguments, std::span(arguments.operands()).first(2))[0]);
+  for (const Side side : both_sides) {
+    if (!can_be_executed(comparison.runs[side]->info))
+      throw Error("the code of '{}' cannot be executed; to keep a regression, add --stat STAT",
+                  comparison.runs[side]->info.name);
+  }
+  std::string found;
+  for (const Shader* shader : named_shaders(comparison, arguments.operands()[2])) {
+    if (!ci::has_new_code(comparison, *shader)) continue;
+    Hunt hunt;
+    const VerdictProbe probe{probe_of(arguments, store, comparison, *shader, Detail::Code, hunt),
+                             std::make_shared<KeptWorker>(launch_judges(), limits_for(arguments, {}))};
+    const CodeVerdict start = probe.judge_archive(hunt.bundle);
+    if (!is_alarm(start.finding)) {
+      found += fmt::format("\n  {}: {}{}{}", comparison.name(*shader), name_of(start.finding),
+                           start.reason.empty() ? "" : ", as ", start.reason);
+      continue;
+    }
+    hunt.symptom = [=](const std::string& archive) {
+      const CodeVerdict verdict = probe.judge_archive(archive);
+      return verdict.finding == start.finding && verdict.reason == start.reason;
+    };
+    hunt.describe = [=](const std::string& archive) {
+      const CodeVerdict verdict = probe.judge_archive(archive);
+      return fmt::format("{}\n{}", alarm_headline({probe.shader.stage, verdict}), trim(verdict.detail));
+    };
+    return hunt;
+  }
+  throw Error("{} neither differs nor is unsafe; to keep a regression, add --stat STAT{}", arguments.operands()[2],
+              found.empty() ? "\n  its code did not change" : found);
+}
 
 int reduce_main(const Arguments& arguments) {
   const Path output = corpus_output(arguments);
   const bool has_two_runs = arguments.operands().size() == 3;
-  if (has_two_runs != arguments.has("stat"))
+  if (!has_two_runs && arguments.has("stat"))
     throw Error("give RUN SHADER to keep a crash, or BEFORE AFTER SHADER --stat STAT to keep a regression");
   reducing::expect_spirv_tools();
   const Store store(database_path(arguments), Store::Access::Read);
-  const Hunt hunt = has_two_runs ? hunt_change(arguments, store) : hunt_fault(arguments, store);
+  const Hunt hunt = (!has_two_runs ? hunt_fault : arguments.has("stat") ? hunt_change : hunt_alarm)(arguments, store);
   refuse_overwriting_corpus(output, hunt.corpus);
 
   const reducing::Bundle original(hunt.bundle);
@@ -191,14 +243,17 @@ int reduce_main(const Arguments& arguments) {
 
   const InterruptGuard guard;
   try {
-    ReductionProgress progress;
-    reduction.run([&](std::string_view step) { progress.show(reduction, step); });
+    StatusLine progress;
+    reduction.run([&](std::string_view step) {
+      progress.show(fmt::format("{} bytes of SPIR-V after {}; trying {}", reduction.best().spirv_bytes(),
+                                counted(reduction.tests(), "test"), step));
+    });
   } catch (const Error&) {
     save();
     throw;
   }
   save();
-  print_result(printable(hunt.describe(reduction.best().bytes())) + "\n");
+  print_result(printable_lines(hunt.describe(reduction.best().bytes())) + "\n");
   return exit_done;
 }
 
@@ -214,12 +269,14 @@ Subcommand reduce_command() {
           .operands = "[BEFORE] RUN SHADER",
           .least_operands = 2,
           .most_operands = 3,
-          .summary = "Shrink a pipeline while its crash or regression remains, for a bug report",
+          .summary = "Shrink a pipeline while its crash, miscompile or regression remains, for a bug report",
           .description =
-              "SHADER is a name as reports print it, or the start of a pipeline's hash. Ctrl-C keeps the smallest so\n"
-              "far. It needs spirv-val, spirv-opt and spirv-reduce.",
+              "SHADER is a name as reports print it, or the start of a pipeline's hash. With two runs and no --stat,\n"
+              "it keeps the alarm that 'execute' raises. Ctrl-C keeps the smallest so far.\n"
+              "It needs spirv-val, spirv-opt and spirv-reduce.",
           .options = own + side_options(),
           .examples = {"fossilstat reduce after apps/blender/04abc4daaa217f04 -o crash.foz",
+                       "fossilstat reduce before after apps/blender/04abc4daaa217f04/fs -o wrong.foz",
                        "fossilstat reduce before after apps/blender/04abc4daaa217f04/fs --stat VGPRs -o worse.foz"},
           .run = reduce_main};
 }

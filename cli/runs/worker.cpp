@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "compiler/start.h"
 #include "core/error.h"
+#include "replay/execute/code_pair.h"
 #include "replay/serve.h"
 #include "replay/triage/debugger.h"
 
@@ -18,7 +19,7 @@ Subcommand worker_command() {
           .run = [](const Arguments& arguments) {
             if (arguments.has("feed") == arguments.operands().empty()) throw Error("--feed and PROGRAM go together");
             if (arguments.has("feed")) feed_worker(*arguments.text("feed"), arguments.operands());
-            serve_parent(make_compiler, arguments.texts("disable"));
+            serve_parent(make_compiler, arguments.texts("disable"), judge_code_pair);
             return exit_done;
           }};
 }

@@ -61,7 +61,7 @@ std::string pipeline_name(const PipelineKey& key) {
   return fmt::format("{}/{:016x}", app.native(), key.hash);
 }
 
-size_t find_pipeline(std::span<const PipelineKey> keys, std::string_view name, std::string_view where) {
+std::vector<size_t> pipelines_named(std::span<const PipelineKey> keys, std::string_view name) {
   const std::string typed(trim(name));
   std::vector<size_t> found = keys_named(keys, typed);
   // A stage follows a slash, or in shader-db's format a space. "APP/HASH" with a wrong hash is not APP and a stage.
@@ -69,6 +69,12 @@ size_t find_pipeline(std::span<const PipelineKey> keys, std::string_view name, s
     if (found.empty() && cut != std::string::npos && !parse_number<uint64_t>(typed.substr(cut + 1), 16))
       found = keys_named(keys, typed.substr(0, cut));
   }
+  return found;
+}
+
+size_t find_pipeline(std::span<const PipelineKey> keys, std::string_view name, std::string_view where) {
+  const std::string_view typed = trim(name);
+  std::vector<size_t> found = pipelines_named(keys, typed);
   if (found.empty()) {
     throw Error("{}: no pipeline {}; give a name as reports print it, such as {}{}", where, typed,
                 keys.empty() ? "APP/HASH" : pipeline_name(keys.front()),

@@ -38,6 +38,13 @@ class PatchLoop : public ToyProject {
   Path installed_ = program_path().parent_path() / "toy-worker";
 };
 
+TEST_F(PatchLoop, ACommitThatDropsAWaitIsBadNews) {
+  commit("base", "");
+  commit("Drop a wait", "TOY_HASTY=1");
+  EXPECT_CONTAINS(fossilstat({"ab", "HEAD~1", "--execute"}, 1).out, "0 differ, 1 unsafe");
+  EXPECT_CONTAINS(fossilstat({"series", "HEAD~1..", "--execute"}, 1).out, "0 differ, 1 unsafe");
+}
+
 TEST_F(PatchLoop, ACommitIsBuiltOnceAndReplayedOnce) {
   const std::string base = commit("base", "");
   edit("TOY_HURT=2");
@@ -250,6 +257,7 @@ TEST_F(PatchLoop, TimeFindsWhatSlowedAndAPolicyLimitsIt) {
   const std::string out = fossilstat({"ab", "--time"}).out;
   EXPECT_CONTAINS(out, "%), slower\n");
   EXPECT_CONTAINS(out, "Slowed most:\n  game/0000000000000001 ");
+  EXPECT_CONTAINS(fossilstat({"report", "ab-before", "ab-after", "--format", "markdown"}).out, "\nCompile time: ");
   write_file(folder_ / "policy.toml", "compile-time = 5");
   EXPECT_CONTAINS(fossilstat({"gate", "ab-before", "ab-after", "--policy", folder_ / "policy.toml"}, 1).out,
                   "compile-time");

@@ -1,4 +1,4 @@
-toy_worker = executable('toy-worker', 'toy_worker.cpp', dependencies: [worker_dep, synthetic_dep], override_options: test_options)
+toy_worker = executable('toy-worker', 'toy_worker.cpp', dependencies: [worker_dep, rdna_binary_dep, synthetic_dep], override_options: test_options)
 
 test(
   'automation',
@@ -6,7 +6,9 @@ test(
     'automation-tests',
     'amend_test.cpp',
     'baselines_test.cpp',
-    'loop_test.cpp', 'nightlies_test.cpp',
+    'execute_test.cpp',
+    'loop_test.cpp',
+    'nightlies_test.cpp',
     'patches_test.cpp',
     dependencies: [synthetic_dep, test_dep],
     override_options: test_options,

@@ -174,6 +174,7 @@ TEST_F(CrashCommands, WhatCannotBeReducedIsRefusedAndNothingIsOverwritten) {
       {{"reduce", "bad", "5", "-o", "out.foz"}, "did not crash, hang or fail"},
       {{"reduce", "bad", "99", "-o", "out.foz"}, "no pipeline 99"},
       {{"reduce", "bad", "4"}, "-o FILE"},
+      {{"show", "bad", "0000000000000004/cs"}, "did not compile in 'bad' (crashed: "},
       {{"reduce", "bad", "4", "-o", "a.foz"}, "would overwrite"},
       {{"extract", "bad", "4", "-o", "a.foz"}, "would overwrite"},
       {{"reduce", "good", "bad", "4", "-o", "out.foz"}, "--stat STAT"},

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "compiler/rdna/execute/binary.h"
 #include "compiler/vulkan/radv/record.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -104,6 +103,15 @@ std::string code_of(const ShaderStats& shader, VkShaderStageFlags stages, const 
   }
   if (record) take_registers(*record, binary);
   return rdna::pack(binary);
+}
+
+void borrow_launch(rdna::Binary& listed, const rdna::Binary& known) {
+  listed.float_mode = known.float_mode;
+  listed.user_sgprs = known.user_sgprs;
+  listed.compute_sgprs = known.compute_sgprs;
+  listed.pixel_inputs = known.pixel_inputs;
+  listed.spans_compute_units = known.spans_compute_units;
+  listed.interface = known.interface;
 }
 
 }  // namespace fossilstat::vulkan::radv

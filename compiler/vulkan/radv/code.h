@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/rdna/execute/binary.h"
 #include "compiler/vulkan/stage_setup.h"
 #include "core/run_info.h"
 
@@ -14,5 +15,8 @@ bool gives_code(const CompilerInfo& compiler);
 // Throws Unsupported, with the reason, unless what is found agrees with the shader's statistics.
 std::string code_of(const ShaderStats& shader, VkShaderStageFlags stages, const StageSetup& setup,
                     std::span<const std::string> data);
+
+// Gives code that came from a listing the launch of `known`, which the same driver compiled from the same shader.
+void borrow_launch(rdna::Binary& listed, const rdna::Binary& known);
 
 }  // namespace fossilstat::vulkan::radv

@@ -6,8 +6,10 @@ test(
     'driver_test.cpp',
     'environment_test.cpp',
     'heap_test.cpp',
-    'named_drivers_test.cpp', 'reference_test.cpp',
-    dependencies: [test_dep, fossil_dep, handmade_dep, vulkan_compiler_dep],
+    'named_drivers_test.cpp',
+    'radv_code_test.cpp',
+    'reference_test.cpp',
+    dependencies: [test_dep, deflate_dep, fossil_dep, handmade_dep, vulkan_compiler_dep],
     override_options: test_options,
   ),
   depends: [
