@@ -78,11 +78,12 @@ class ImageUnit {
     if (parts.clamp != 0) access_.clamp = component(at, parts.coordinates, a16, lane);
     if (!op_.has(isa::flag::derivatives)) return;
 
-    // Derivatives come from the quad's first three lanes, whether they are active or not. Where just the helpers
-    // are off, their coordinates were computed before that.
+    // Derivatives come from the quad's first three lanes, whether they are active or not.
     const unsigned quad = lane & ~3U;
-    access_.has_whole_quad = (lanes_ >> quad & 7) == 7 || lanes_ == wave_.trace.front().exec;
+    access_.has_whole_quad = true;
     for (unsigned axis = 0; axis < access_.axes; ++axis) {
+      const uint64_t computed = lanes_ | wave_.last_written_lanes(isa::vgpr(in_.address[at + (a16 ? axis / 2 : axis)]));
+      access_.has_whole_quad &= (computed >> quad & 7) == 7;
       const double corner = component(at, axis, a16, quad);
       for (unsigned direction = 0; direction < 2; ++direction)
         access_.gradients[direction][axis] = component(at, axis, a16, quad + 1 + direction) - corner;

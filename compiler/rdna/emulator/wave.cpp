@@ -67,6 +67,7 @@ Lanes& Wave::vector(isa::Reg reg, uint64_t written_lanes) {
   if (reg.code - 256U >= vectors_.size())
     throw Fault("v{} is beyond the wave's {} VGPRs", reg.index(), vectors_.size());
   Lanes& lanes = vectors_[reg.index()];
+  if (written_lanes != 0) last_written_lanes_[reg.index()] = written_lanes;
   if (const size_t from_end = vectors_.size() - 1 - reg.index(); from_end < unmirrored_.size())
     for_lanes(std::exchange(unmirrored_[from_end], written_lanes),
               [&](unsigned lane) { lanes[lane ^ 32] = lanes[lane]; });

@@ -104,6 +104,7 @@ class Wave {
   Value peek(isa::Reg reg, unsigned lane) const {
     return reg.index() < vectors_.size() ? vectors_[reg.index()][lane] : undefined_dword;
   }
+  uint64_t last_written_lanes(isa::Reg reg) const { return last_written_lanes_[reg.index()]; }
   // For the result of the operation last issued to the queue.
   Lanes& load_vector(isa::Reg reg, Queue queue, bool through_sampler = false);
   void load_scalar(isa::Reg reg, Value value);
@@ -161,6 +162,7 @@ class Wave {
 
   std::array<Value, 128> scalars_;
   std::vector<Lanes> vectors_;
+  std::array<uint64_t, 256> last_written_lanes_{};
   std::vector<uint64_t> unmirrored_;  // by shared VGPR: lanes whose twins have yet to get what was written
 };
 

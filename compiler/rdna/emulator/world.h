@@ -36,7 +36,7 @@ struct ImageAccess {
   std::array<int, 3> offsets{};
   double bias = 0, compare = 0, lod = 0, clamp = 0;
   std::array<std::array<double, 3>, 2> gradients{};  // given, or taken across the quad
-  bool has_whole_quad = true;                        // all the lanes that gradients came from are active
+  bool has_whole_quad = true;  // the lanes that gradients came from have all computed their coordinates
 };
 
 struct ImageTexel {
