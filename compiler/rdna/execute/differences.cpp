@@ -83,11 +83,11 @@ void drop_explained(std::vector<Difference>& differences, Shader& before, Shader
     });
   }
   // Only the old code is garbled, or a fault that makes a NaN would excuse itself.
-  constexpr unsigned rounds = 12;
+  constexpr unsigned rounds = 18;
   constexpr double rounding_reach = 4, garbling_reach = 1000;
   for (unsigned round = 0; round < rounds && !differences.empty(); ++round) {
     const bool garbles = round % 3 == 1;
-    const Model model = {.rounding_error = garbles ? 0 : 2U << round / 3,
+    const Model model = {.rounding_error = garbles ? 0 : 2U << round / 3 % 4,
                          .garbles = garbles,
                          .last_wave_first = garbles,
                          .seed = 4 * emulator::scramble(round) + round / 3};
