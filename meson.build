@@ -56,6 +56,21 @@ test_options = ['optimization=0']
 # Each folder adds its test program: a name, the sources, the dependencies and test()'s options.
 unit_tests = []
 
+# CI's sanitizer builds would spend a quarter of their time reading the same headers. No other build has them included
+# for it, so a missing include still shows.
+common_headers_dep = declare_dependency()
+if cpp.get_id() == 'clang' and get_option('optimization') == '0' and get_option('b_sanitize') != 'none'
+  common_headers = custom_target(
+    input: 'tools/common_headers.h',
+    output: 'common_headers.pch',
+    command: [
+      cpp.cmd_array(), '-std=c++20', '-pthread', '-ffp-contract=off', '-fsanitize=' + get_option('b_sanitize'),
+      '-DVK_NO_PROTOTYPES', '-D_FILE_OFFSET_BITS=64', '-fpch-instantiate-templates', '-xc++-header', '@INPUT@', '-o', '@OUTPUT@',
+    ],
+  )
+  common_headers_dep = declare_dependency(compile_args: ['-include-pch', common_headers.full_path()], sources: common_headers)
+endif
+
 # With -Dfuzz=true: executable('fuzz-NAME', SOURCE, dependencies: [..., fuzz_dep]).
 fuzz_dep = disabler()
 if get_option('fuzz')

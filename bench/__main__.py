@@ -24,6 +24,7 @@ BENCHMARKS = {
     "tenfold": reporting.tenfold,
     "explain": explaining.explain,
     "execute": executing.execute,
+    "alarms": executing.alarms,
     "workers": replaying.many_workers,
     "builtin": replaying.builtin,
     "shader-length": shader_length.shader_length,

@@ -1,4 +1,4 @@
-core_deps = [fmt_dep, threads_dep, vulkan_dep]
+core_deps = [common_headers_dep, fmt_dep, threads_dep, vulkan_dep]
 core_lib = static_library(
   'core',
   'compiler_table.cpp',
