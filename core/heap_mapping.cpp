@@ -1,5 +1,7 @@
 #include "core/heap_mapping.h"
 
+#include <type_traits>
+
 #include "core/error.h"
 #include "core/pipeline.h"
 
@@ -16,6 +18,11 @@ MappingSource descriptor_source(const Data& data) {
     source.resource.array_stride = data.heapArrayStride;
     source.sampler.array_stride = data.samplerHeapArrayStride;
   }
+  if constexpr (requires { data.heapIndexStride; }) {
+    source.resource.index_stride = data.heapIndexStride;
+    source.sampler.index_stride = data.samplerHeapIndexStride;
+  }
+  source.has_index_table = std::is_same_v<Data, VkDescriptorMappingSourceIndirectIndexArrayEXT>;
   if constexpr (requires { data.addressOffset; }) {
     source.resource.push = {data.pushOffset, 8};
     source.resource.indirect = {data.addressOffset, 4};
@@ -29,9 +36,8 @@ MappingSource descriptor_source(const Data& data) {
     source.sampler.record = {data.samplerShaderRecordOffset, 4};
   }
   if constexpr (requires { data.useCombinedImageSamplerIndex; }) {
-    // The image's index then holds the sampler's too.
-    if (data.useCombinedImageSamplerIndex != VK_FALSE)
-      source.sampler.push = source.sampler.record = source.sampler.indirect = {};
+    source.shares_index = data.useCombinedImageSamplerIndex != VK_FALSE;
+    if (source.shares_index) source.sampler.push = source.sampler.record = source.sampler.indirect = {};
   }
   if (source.embedded_sampler != nullptr) source.sampler = {};
   return source;

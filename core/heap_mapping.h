@@ -22,7 +22,8 @@ struct MappingRoute {
 
   std::optional<Read> push, record, indirect;
   std::optional<uint32_t> heap_offset;
-  uint32_t array_stride = 0;
+  uint32_t index_stride = 0;  // bytes of the heap for each step of the index that was read
+  uint32_t array_stride = 0;  // likewise for each element of the shader's array
 
   // Whether each read is at a multiple of its size.
   bool is_aligned() const;
@@ -37,6 +38,8 @@ struct MappingSource {
   MappingRoute resource;
   MappingRoute sampler;  // counts only for a combined image and sampler
   const VkSamplerCreateInfo* embedded_sampler = nullptr;
+  bool shares_index = false;     // the index of `resource` holds that of `sampler` too
+  bool has_index_table = false;  // each element of an array has an index of its own, from `indirect` on
 };
 
 MappingSource source_of(const HeapMapping& mapping);

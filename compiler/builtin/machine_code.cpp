@@ -66,7 +66,9 @@ rdna::Binary binary_of(const CompiledShader& shader) {
                          .wave_size = static_cast<uint8_t>(info.target.wave_size),
                          .words = shader.code,
                          .code_dwords = static_cast<uint32_t>(shader.code.size()),
-                         .float_mode = static_cast<uint8_t>((info.float_mode.keep_denormals_32 ? 0x30 : 0) |
+                         .float_mode = static_cast<uint8_t>((info.float_mode.truncate_32 ? 0x03 : 0) |
+                                                            (info.float_mode.truncate_16_64 ? 0x0c : 0) |
+                                                            (info.float_mode.keep_denormals_32 ? 0x30 : 0) |
                                                             (info.float_mode.keep_denormals_16_64 ? 0xc0 : 0)),
                          .vgpr_count = static_cast<uint16_t>(shader.vgpr_count),
                          .scratch_bytes_per_lane = shader.scratch_bytes_per_lane,

@@ -17,6 +17,7 @@ builtin_lib = static_library(
   'passes.cpp',
   'pipeline_input.cpp',
   'program.cpp',
+  'resource_access.cpp',
   dependencies: [builtin_deps, rdna_binary_dep, spirv_listing_dep],
 )
 builtin_dep = declare_dependency(link_with: builtin_lib, dependencies: builtin_deps)

@@ -6,6 +6,7 @@
 
 #include "compiler/builtin/abi/layout.h"
 #include "compiler/builtin/graphics_state.h"
+#include "compiler/builtin/resource_access.h"
 #include "core/error.h"
 #include "core/vulkan_additions.h"
 
@@ -21,9 +22,10 @@ Stage stage_of(const VkPipelineShaderStageCreateInfo& stage) {
   throw Unsupported("shader stage {:#x}", static_cast<uint32_t>(stage.stage));
 }
 
-StageInput read_stage(const VkPipelineShaderStageCreateInfo& stage) {
+StageInput read_stage(const StageOwner& owner, const VkPipelineShaderStageCreateInfo& stage) {
   const auto& module = object_of(stage.module)->as<VkShaderModuleCreateInfo>();
   StageInput input{stage_of(stage), listed(module.pCode, module.codeSize / sizeof(uint32_t)), stage.pName};
+  read_resource_access(owner, stage, input);
   if (const auto* required = find_in_chain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
           stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO)) {
     input.required_subgroup_size = required->requiredSubgroupSize;
@@ -82,11 +84,6 @@ uint64_t flags_of(const Info& info) {
   return wide != nullptr ? wide->flags : info.flags;
 }
 
-template <class Info>
-void refuse_heaps(const Info& info) {
-  if ((flags_of(info) & VK_PIPELINE_CREATE_2_DESCRIPTOR_HEAP_BIT_EXT) != 0) throw Unsupported("descriptor heaps");
-}
-
 bool is_library(const GraphicsInfo& info) { return (flags_of(info) & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0; }
 
 Parts parts_of(const GraphicsInfo& info, const std::unordered_map<const Object*, Parts>& libraries) {
@@ -114,10 +111,11 @@ Parts parts_of(const GraphicsInfo& info, const std::unordered_map<const Object*,
 }
 
 // Those from `first` to `last` that it has.
-void add_stages(const GraphicsInfo& info, Stage first, Stage last, ProgramInput& program) {
-  refuse_heaps(info);
+void add_stages(const Application& application, const GraphicsInfo& info, Stage first, Stage last,
+                ProgramInput& program) {
   for (const VkPipelineShaderStageCreateInfo& stage : listed(info.pStages, info.stageCount)) {
-    if (stage_of(stage) >= first && stage_of(stage) <= last) program.stages.push_back(read_stage(stage));
+    if (stage_of(stage) >= first && stage_of(stage) <= last)
+      program.stages.push_back(read_stage({application, info.pNext, flags_of(info)}, stage));
   }
   std::ranges::sort(program.stages, {}, &StageInput::stage);
   const auto twin = std::ranges::adjacent_find(program.stages, {}, &StageInput::stage);
@@ -127,20 +125,21 @@ void add_stages(const GraphicsInfo& info, Stage first, Stage last, ProgramInput&
 }
 
 // The stages that were compiled in `unit`, with the state that was known there.
-ProgramInput read_graphics_program(const Parts& parts, const GraphicsInfo& unit) {
+ProgramInput read_graphics_program(const Application& application, const Parts& parts, const GraphicsInfo& unit) {
   const auto known = [&](Part part) { return parts[part].compiled_in == &unit ? parts[part].info : nullptr; };
   ProgramInput program;
   add_sets(unit.layout, program.sets);
   if (const GraphicsInfo* vertex = known(VertexPart)) {
-    add_stages(*vertex, Stage::Vertex, Stage::Mesh, program);
+    add_stages(application, *vertex, Stage::Vertex, Stage::Mesh, program);
     const bool has_vertex_stage = !program.stages.empty() && program.stages.front().stage == Stage::Vertex;
     if (has_vertex_stage && known(VertexInputPart) != nullptr) read_vertex_input(*known(VertexInputPart), program);
+    separate_robust_attributes(program);
     if (makes_primitives(*vertex)) program.may_draw_points = false;
     read_patch_size(*vertex, program);
     read_rasterisation(*vertex, program);
   }
   if (const GraphicsInfo* fragment = known(FragmentPart)) {
-    add_stages(*fragment, Stage::Fragment, Stage::Fragment, program);
+    add_stages(application, *fragment, Stage::Fragment, Stage::Fragment, program);
     const GraphicsInfo* output = known(OutputPart);
     read_multisampling(output != nullptr && output->pMultisampleState != nullptr ? *output : *fragment, program);
     if (output != nullptr) read_fragment_output(*output, program);
@@ -165,7 +164,7 @@ std::vector<ProgramInput> graphics_programs(const Pipeline& pipeline) {
   const GraphicsInfo* fragment_unit = parts[FragmentPart].compiled_in;
   std::vector<ProgramInput> programs;
   for (const GraphicsInfo* unit : {vertex_unit, fragment_unit != vertex_unit ? fragment_unit : nullptr}) {
-    if (unit != nullptr) programs.push_back(read_graphics_program(parts, *unit));
+    if (unit != nullptr) programs.push_back(read_graphics_program(pipeline.application, parts, *unit));
   }
   std::erase_if(programs, [](const ProgramInput& program) { return program.stages.empty(); });
   return programs;
@@ -177,8 +176,7 @@ std::vector<ProgramInput> programs_of(const Pipeline& pipeline) {
   if (pipeline.type == PipelineType::RayTracing) throw Unsupported("ray tracing shaders");
   if (pipeline.type == PipelineType::Graphics) return graphics_programs(pipeline);
   const auto& info = pipeline.root().as<VkComputePipelineCreateInfo>();
-  refuse_heaps(info);
-  ProgramInput program{.stages = {read_stage(info.stage)}};
+  ProgramInput program{.stages = {read_stage({pipeline.application, info.pNext, flags_of(info)}, info.stage)}};
   add_sets(info.layout, program.sets);
   return {program};
 }

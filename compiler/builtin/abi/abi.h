@@ -27,6 +27,9 @@ enum class ArgumentKind : uint8_t {
   ScratchBase,         // index 0, 1: always s[0:1]
   DescriptorSet,       // index: the set, below direct_set_count. A pointer
   DescriptorSetTable,  // a pointer to the pointers of all sets
+  ResourceHeap,        // a pointer
+  SamplerHeap,         // a pointer
+  EmbeddedSamplers,    // index: the stage. A pointer to a sampler's descriptor for each of its mappings
   PushConstants,       // a pointer to the push constants, which the dynamic buffers' descriptors follow
   ConstantData,        // a pointer to ShaderInfo::constant_data
   VertexBuffers,       // a pointer to a buffer descriptor for each vertex binding
@@ -136,15 +139,34 @@ struct Parameter {
 enum class ColourExport : uint8_t { None, R32, Rg32, Rgba32, Float16, Unorm16, Snorm16, Uint16, Sint16 };
 inline constexpr unsigned max_colour_attachments = 8;
 
-// The MODE register. Rounding is always to nearest even.
+// The MODE register.
 struct FloatMode {
   bool keep_denormals_32 = false;
   bool keep_denormals_16_64 = true;
-  bool states_denormals_32 = false, states_denormals_16_64 = false;  // the shader asks for what those say
+  bool truncate_32 = false;  // round towards zero, and not to nearest even
+  bool truncate_16_64 = false;
+  // Whether the shader asks for what those four say.
+  bool states_denormals_32 = false, states_denormals_16_64 = false;
+  bool states_rounding_32 = false, states_rounding_16_64 = false;
   // SignedZeroInfNanPreserve: rewrites that are wrong for those values are forbidden.
   bool preserve_special_16 = false;
   bool preserve_special_32 = false;
   bool preserve_special_64 = false;
+
+  bool truncates(unsigned bits) const { return bits == 32 ? truncate_32 : truncate_16_64; }
+  // Whether arithmetic gives the same results under both.
+  bool computes_like(const FloatMode& other) const {
+    return keep_denormals_32 == other.keep_denormals_32 && keep_denormals_16_64 == other.keep_denormals_16_64 &&
+           truncate_32 == other.truncate_32 && truncate_16_64 == other.truncate_16_64;
+  }
+};
+
+// What a shader is promised when it reaches past a resource. The hardware keeps robustBufferAccess and
+// robustImageAccess2 by itself.
+struct Robustness {
+  bool buffers = false;       // robustBufferAccess2, for uniform or storage buffers
+  bool vertex_input = false;  // likewise
+  bool null_descriptors = true;
 };
 
 // What a driver must know of a shader besides its code.
@@ -153,6 +175,7 @@ struct ShaderInfo {
   std::optional<Stage> first_stage;  // that has been merged into it
   Target target = wave64;
   FloatMode float_mode;
+  Robustness robustness;
   ArgumentLayout arguments;            // filled by instruction selection
   uint32_t scratch_bytes = 0;          // of each lane, for arrays; spills go after them
   std::vector<uint8_t> constant_data;  // tables that the shader indexes

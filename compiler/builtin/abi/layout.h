@@ -14,7 +14,7 @@ namespace fossilstat::builtin {
 inline constexpr uint32_t max_descriptor_sets = 32;
 inline constexpr uint32_t max_push_constant_bytes = 256;
 inline constexpr uint32_t max_dynamic_buffers_per_set = 32;
-inline constexpr uint32_t buffer_descriptor_bytes = 16;
+inline constexpr uint32_t buffer_descriptor_bytes = 16, sampler_descriptor_bytes = 16, image_descriptor_bytes = 32;
 inline constexpr uint32_t combined_sampler_offset = 32;  // the image comes first
 
 struct BindingPlace {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "compiler/builtin/abi/abi.h"
+#include "core/heap_mapping.h"
 
 namespace fossilstat::builtin {
 
@@ -24,6 +25,9 @@ struct StageInput {
   std::vector<Specialization> specializations;
   uint32_t required_subgroup_size = 0;  // 0: the compiler chooses
   bool allows_varying_subgroup_size = false;
+  bool uses_heaps = false;                // in place of ProgramInput::sets
+  std::span<const HeapMapping> mappings;  // not owned
+  Robustness robustness;
 };
 
 struct DescriptorBinding {

@@ -59,7 +59,8 @@ bool of_one(Draft& draft, const Pair& pair, Op fused) {
 
 bool contracted(Draft& draft, const Pair& pair, Op fused) {
   draft.become(fused, {seen_through(pair.read, pair.a), seen_through({{}, false, pair.read.abs}, pair.b), pair.c});
-  return !pair.outer.precise && !pair.inner.precise;
+  draft.precise |= pair.inner.precise;
+  return (!pair.outer.precise || pair.outer.contracts) && (!pair.inner.precise || pair.inner.contracts);
 }
 
 bool with_inverted(Draft& draft, const Pair& pair, Op fused) {

@@ -91,14 +91,14 @@ Value Builder::emit_arithmetic(Op op, Type type, Values given, uint8_t flags) {
   if (known + undefined == operands.size()) {
     if (known == 0 && (op == Op::Pack64 || op == Op::Select || has_trait(op, trait::floating))) return undef(type);
     const auto folded = fold(op, type.bits, shader_[operands[0]].type.bits, {constants.data(), operands.size()},
-                             shader_.info.float_mode.keep_denormals_32);
+                             shader_.info.float_mode);
     if (folded) return constant(type, *folded);
   }
   if (has_trait(op, trait::commutes)) {
     const auto rank = [&](Value value) { return shader_[value].op == Op::Const ? no_value : value; };
     if (rank(storage[0]) > rank(storage[1])) std::swap(storage[0], storage[1]);
   }
-  flags &= has_trait(op, trait::floating) ? flag::exact : op == Op::IAdd ? flag::no_wrap : 0;
+  flags &= has_trait(op, trait::floating) ? flag::exact | flag::contracts : op == Op::IAdd ? flag::no_wrap : 0;
   if (options_.simplify && rule_depth_ < max_rule_depth) {
     ++rule_depth_;
     const Value simpler = apply_rules(*this, op, type, operands, flags);

@@ -196,6 +196,15 @@ std::optional<uint64_t> fold_floating(Op op, unsigned result_bits, unsigned bits
   return fold_real_to_bits(op, result_bits, number(0), number(1));
 }
 
+bool rounds_its_result(Op op) {
+  return (op >= Op::FAdd && op <= Op::FFmaZ) || op == Op::Ldexp || (op >= Op::F2F && op <= Op::U2F);
+}
+
+bool is_denormal(uint64_t pattern, unsigned bits) {
+  const uint64_t magnitude = pattern & width_mask(bits - 1);
+  return magnitude != 0 && magnitude >> (bits == 16 ? 10 : bits == 32 ? 23 : 52) == 0;
+}
+
 }  // namespace
 
 double decode_float(uint64_t pattern, unsigned bits) {
@@ -224,6 +233,21 @@ std::optional<uint64_t> fold(Op op, unsigned result_bits, unsigned operand_bits,
                                              : fold_integer(op, operand_bits, in[0], in[1], in[2]);
   if (!result) return std::nullopt;
   return *result & width_mask(result_bits);
+}
+
+std::optional<uint64_t> fold(Op op, unsigned result_bits, unsigned operand_bits, std::span<const uint64_t> operands,
+                             const FloatMode& mode) {
+  const std::optional<uint64_t> result = fold(op, result_bits, operand_bits, operands, mode.keep_denormals_32);
+  if (!result || !has_trait(op, trait::floating)) return result;
+  if (mode.truncates(result_bits) && rounds_its_result(op)) return std::nullopt;
+  if (mode.keep_denormals_16_64) return result;
+  const auto is_flushed = [](uint64_t pattern, unsigned bits) {
+    return (bits == 16 || bits == 64) && is_denormal(pattern, bits);
+  };
+  const bool flushes = is_flushed(*result, result_bits) || std::ranges::any_of(operands, [&](uint64_t operand) {
+                         return is_flushed(operand, operand_bits);
+                       });
+  return flushes ? std::nullopt : result;
 }
 
 }  // namespace fossilstat::builtin::ir

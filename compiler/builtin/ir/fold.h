@@ -20,5 +20,8 @@ uint64_t encode_float(double number, unsigned bits);  // Rounds to nearest even.
 // `operand_bits` is the width of the first operand. Gives nothing for what only the hardware can say.
 std::optional<uint64_t> fold(Op op, unsigned result_bits, unsigned operand_bits, std::span<const uint64_t> operands,
                              bool keep_denormals_32);
+// Likewise, and nothing where the mode would round or flush otherwise than that does.
+std::optional<uint64_t> fold(Op op, unsigned result_bits, unsigned operand_bits, std::span<const uint64_t> operands,
+                             const FloatMode& mode);
 
 }  // namespace fossilstat::builtin::ir

@@ -86,8 +86,10 @@ void lower_descriptor_indices(ir::Shader& shader) {
     if (spread.empty()) spread = opt::find_spread(shader);
     if (spread[shader.operand(value, 1)] == opt::Spread::Scalar) continue;
     shader = DescriptorScalariser(shader, std::move(spread)).run();
-    return;
+    break;
   }
+  // Every descriptor is uniform from here on, so accesses that had the flag may be merged like any others.
+  for (ir::Instr& instr : shader.instrs) instr.flags &= ~ir::flag::non_uniform;
 }
 
 }  // namespace fossilstat::builtin::lower

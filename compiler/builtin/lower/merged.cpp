@@ -10,15 +10,16 @@ namespace fossilstat::builtin::lower {
 namespace {
 
 // One MODE register serves both stages, so a stage that does not care follows the other.
-void share_denormals(bool& keeps, bool is_stated, bool first_keeps, bool first_states) {
-  if (is_stated && first_states && keeps != first_keeps) throw Unsupported("merged stages that differ on denormals");
-  if (first_states) keeps = first_keeps;
-}
-
 void share_float_mode(FloatMode& mode, const FloatMode& first) {
-  share_denormals(mode.keep_denormals_32, mode.states_denormals_32, first.keep_denormals_32, first.states_denormals_32);
-  share_denormals(mode.keep_denormals_16_64, mode.states_denormals_16_64, first.keep_denormals_16_64,
-                  first.states_denormals_16_64);
+  const auto share = [&](bool FloatMode::*setting, bool FloatMode::*is_stated, std::string_view what) {
+    if (!(first.*is_stated)) return;
+    if (mode.*is_stated && mode.*setting != first.*setting) throw Unsupported("merged stages that differ on {}", what);
+    mode.*setting = first.*setting;
+  };
+  share(&FloatMode::keep_denormals_32, &FloatMode::states_denormals_32, "denormals");
+  share(&FloatMode::keep_denormals_16_64, &FloatMode::states_denormals_16_64, "denormals");
+  share(&FloatMode::truncate_32, &FloatMode::states_rounding_32, "rounding");
+  share(&FloatMode::truncate_16_64, &FloatMode::states_rounding_16_64, "rounding");
   mode.preserve_special_16 |= first.preserve_special_16;
   mode.preserve_special_32 |= first.preserve_special_32;
   mode.preserve_special_64 |= first.preserve_special_64;
@@ -42,6 +43,7 @@ JoinedStages::JoinedStages(const ir::Shader& first, const ir::Shader& second)
   ShaderInfo& info = shader.info;
   info.first_stage = first.info.stage;
   share_float_mode(info.float_mode, first.info.float_mode);
+  info.robustness.buffers |= first.info.robustness.buffers;
   // One stage is over before the other begins, so their arrays can overlap.
   info.scratch_bytes = std::max(info.scratch_bytes, first.info.scratch_bytes);
   info.constant_data = first.info.constant_data;

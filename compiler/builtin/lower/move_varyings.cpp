@@ -39,8 +39,7 @@ class MotionPlan {
         values(fragment.size()),
         fragment_(fragment),
         live_(opt::find_live(fragment, opt::Structure(fragment))),
-        same_floats_(producer.info.float_mode.keep_denormals_32 == fragment.info.float_mode.keep_denormals_32 &&
-                     producer.info.float_mode.keep_denormals_16_64 == fragment.info.float_mode.keep_denormals_16_64),
+        same_floats_(producer.info.float_mode.computes_like(fragment.info.float_mode)),
         groups_(fragment.size()) {
     if (std::ranges::none_of(producer.instrs, varies_by_wave)) spread_ = opt::find_spread(producer);
     std::iota(groups_.begin(), groups_.end(), 0);

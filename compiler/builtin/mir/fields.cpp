@@ -66,6 +66,7 @@ constexpr Field field_table[] = {
     OWN(storage, storage_words),
     FIELD("volatile", is_volatile),
     OWN(precise),
+    OWN(contracts),
     OWN(whole_quads),
     OWN(no_helpers),
     OWN(full_exec),

@@ -103,6 +103,7 @@ struct Instruction {
   uint8_t storage = 0;
   bool is_volatile = false;    // keeps its order with every access to its storage
   bool precise = false;        // its rounding must not change
+  bool contracts = false;      // though precise, it may be part of an fma
   bool whole_quads = false;    // reads other lanes of its quad; implied by isa::flag::derivatives
   bool no_helpers = false;     // must not count helper lanes; implied for writes to memory
   bool full_exec = false;      // If, Loop: every lane of the wave is known to be active here

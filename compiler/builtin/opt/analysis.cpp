@@ -7,6 +7,14 @@
 #include "compiler/builtin/ir/range.h"
 
 namespace fossilstat::builtin::opt {
+namespace {
+
+bool is_heap(const ir::Instr& pointer) {
+  const ArgumentKind kind = ir::unpack_argument(pointer.imm).kind;
+  return pointer.op == Op::Arg && (kind == ArgumentKind::ResourceHeap || kind == ArgumentKind::SamplerHeap);
+}
+
+}  // namespace
 
 Structure::Structure(const ir::Shader& shader)
     : shader_(shader), scopes_(shader.size()), next_jump_(shader.size(), no_value) {
@@ -96,10 +104,12 @@ std::vector<uint8_t> find_live(const ir::Shader& shader, const Structure& struct
 }
 
 bool may_speculate(const ir::Shader& shader, Value value) {
-  // A descriptor at a fixed place in a set is there to be read, and a buffer checks its own bounds.
+  // A descriptor at a fixed place in a set is there to be read, and a buffer checks its own bounds. A place in a heap
+  // may hold anything, unless the shader does use it.
   const auto is_fixed_load = [&](Value load) {
-    return shader[load].op == Op::LoadConstant && shader[shader.operand(load, 0)].op == Op::Pack64 &&
-           shader[shader.operand(load, 1)].op == Op::Const;
+    if (shader[load].op != Op::LoadConstant || shader[shader.operand(load, 1)].op != Op::Const) return false;
+    const Value address = shader.operand(load, 0);
+    return shader[address].op == Op::Pack64 && !is_heap(shader[shader.operand(address, 0)]);
   };
   const ir::Instr& instr = shader[value];
   switch (instr.op) {

@@ -49,7 +49,9 @@ class SizeReader : public LiveRewriter {
         mode.dim == ImageDim::D1Array ? count(base_layer, depth) : at_level(read(height)),
         mode.dim == ImageDim::D3 ? at_level(read(depth)) : count(base_layer, depth),
         has_levels ? count(base_level, last_level) : one};
-    const Value is_null = b.alu(Op::IEq, b.extract(descriptor, format_dword), b.u32(0));
+    const Value is_null = in.info.robustness.null_descriptors
+                              ? b.alu(Op::IEq, b.extract(descriptor, format_dword), b.u32(0))
+                              : b.boolean(false);
     std::vector<Value> wanted;
     for (unsigned channel = 0; channel < channels.size(); ++channel) {
       if ((mode.mask >> channel & 1) != 0) wanted.push_back(b.select(is_null, b.u32(0), channels[channel]));

@@ -2,6 +2,7 @@
 #include <bit>
 #include <tuple>
 
+#include "compiler/builtin/ir/range.h"
 #include "compiler/builtin/opt/live_rewriter.h"
 #include "compiler/builtin/opt/opt.h"
 
@@ -153,6 +154,21 @@ class AccessMerger : public LiveRewriter {
     }
   }
 
+  //   x = a[i]; y = a[i + 1]
+  //
+  // The hardware checks each dword by itself, but its offset does not wrap from one to the next. So for i = -1, one
+  // load of both would lose y too. robustBufferAccess2 forbids that.
+  bool may_be_lost_with(const Piece& first, const Piece& next) const {
+    if (!in.info.robustness.buffers || first.base == no_value) return false;
+    if (first.op != Op::LoadBuffer && first.op != Op::StoreBuffer) return false;
+    const Sum own = split_sum(in, in.operand(next.access, 1));
+    if (own.constant == split_sum(in, in.operand(first.access, 1)).constant) return false;
+    if (!own.may_wrap && first.offset >= 0) return false;
+    // An offset can wrap only at a multiple of what its base is a multiple of.
+    const int zeros = std::countr_zero(ir::possible_bits(in, first.base) | 1U << 31);
+    return first.offset >> zeros != next.offset >> zeros;
+  }
+
   void find_runs() {
     if (pieces_.empty()) return;
     find_clusters();
@@ -171,7 +187,7 @@ class AccessMerger : public LiveRewriter {
       for (end = begin + 1; end < pieces_.size(); ++end) {
         const Piece& next = pieces_[end];
         const int64_t step = next.offset - pieces_[end - 1].offset;
-        if (next.family() != first.family() || step > max_step || step % 4 != 0) break;
+        if (next.family() != first.family() || step > max_step || step % 4 != 0 || may_be_lost_with(first, next)) break;
         if (next.offset - first.offset >= (is_scalar ? 64 : 16)) break;
         earliest = std::min(earliest, next.access);
         latest = std::max(latest, next.access);

@@ -104,8 +104,8 @@ class Unroller : public LiveRewriter {
       for (const Value step : ir::Values(first_step, slice.end())) {
         std::array<uint64_t, 3> operands{};
         std::ranges::transform(in.operands(step), operands.begin(), [&](Value operand) { return known_[operand]; });
-        const auto result = ir::fold(in[step].op, in[step].type.bits, in[in.operand(step, 0)].type.bits, operands,
-                                     in.info.float_mode.keep_denormals_32);
+        const auto result =
+            ir::fold(in[step].op, in[step].type.bits, in[in.operand(step, 0)].type.bits, operands, in.info.float_mode);
         if (!result) return std::nullopt;
         known_[step] = *result;
       }

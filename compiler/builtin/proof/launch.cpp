@@ -28,6 +28,7 @@ Bytes descriptor_of(const Resource& resource, uint64_t address) {
     else
       append(image.pack());
   }
+  if (resource.is_null()) std::ranges::fill(bytes, 0);
   if (resource.has_sampler()) append(resource.sampler.pack());
   return bytes;
 }
@@ -67,7 +68,12 @@ ProgramInput input_of(const Scene& scene) {
                      .may_draw_points = false,
                      .colour_attachments = scene.attachments};
   for (const Shader& shader : scene.shaders)
-    input.stages.push_back({.stage = shader.stage, .spirv = shader.spirv, .specializations = scene.specializations});
+    input.stages.push_back({.stage = shader.stage,
+                            .spirv = shader.spirv,
+                            .specializations = scene.specializations,
+                            .uses_heaps = scene.fill_heaps != nullptr,
+                            .mappings = scene.mappings,
+                            .robustness = {.buffers = scene.is_robust}});
   for (const Resource& resource : scene.resources) {
     if (resource.element != 0) continue;
     input.sets.resize(resource.set + 1);
@@ -89,6 +95,7 @@ Launcher::Launcher(const Scene& launched) : scene(launched) {
                    max_descriptor_sets * max_dynamic_buffers_per_set * buffer_descriptor_bytes);
   push_constants_ = memory.allocate(constants);
   write_descriptors();
+  if (scene.fill_heaps) scene.fill_heaps(*this);
 
   std::vector<std::array<uint32_t, 4>> descriptors;
   for (const auto& [stride, bytes] : scene.vertex_buffers) {
@@ -117,9 +124,37 @@ void Launcher::write_descriptors() {
   }
 }
 
+uint64_t Launcher::pointer(ArgumentKind kind) {
+  if (kind == ArgumentKind::PushConstants) return push_constants_;
+  uint64_t& heap = descriptor_heaps_[kind];
+  return heap != 0 ? heap : heap = memory.allocate(Bytes(heap_bytes, 0xff));
+}
+
+size_t Launcher::find(std::string_view name, uint32_t element) const {
+  const auto found = std::ranges::find(scene.resources, name, &Resource::name);
+  if (found == scene.resources.end() || element >= found->binding.count)
+    throw Error("there is no {}[{}]", name, element);
+  return found - scene.resources.begin() + element;
+}
+
+uint64_t Launcher::address_of(std::string_view name, uint32_t element) const { return addresses_[find(name, element)]; }
+
+Bytes Launcher::descriptor(std::string_view name, uint32_t element) const {
+  return descriptor_of(scene.resources[find(name, element)], address_of(name, element));
+}
+
+void Launcher::write(uint64_t address, std::span<const uint8_t> bytes) {
+  std::ranges::copy(bytes, memory.at(address, bytes.size()).begin());
+}
+
 emulator::Program Launcher::load(const CompiledShader& shader) {
   emulator::Program program(shader.code, shader.info.target.wave_size);
-  program.float_mode = {shader.info.float_mode.keep_denormals_32, shader.info.float_mode.keep_denormals_16_64};
+  const FloatMode& mode = shader.info.float_mode;
+  const auto rounding = [](bool truncates) {
+    return truncates ? emulator::Rounding::TowardZero : emulator::Rounding::Nearest;
+  };
+  program.float_mode = {mode.keep_denormals_32, mode.keep_denormals_16_64, rounding(mode.truncate_32),
+                        rounding(mode.truncate_16_64)};
   program.vgpr_count = shader.vgpr_count;
   program.shared_bytes = shader.info.shared_bytes;
   program.scratch_bytes_per_lane = shader.scratch_bytes_per_lane;
@@ -133,7 +168,10 @@ std::optional<uint32_t> Launcher::common_argument(Argument argument, const Shade
     case ScratchOffset: return scratch_offset;
     case DescriptorSet: return sets_.at(argument.index);
     case DescriptorSetTable: return set_table_;
-    case PushConstants: return push_constants_;
+    case ResourceHeap:
+    case SamplerHeap:
+    case EmbeddedSamplers:
+    case PushConstants: return pointer(argument.kind);
     case InlinePushConstant: return emulator::read_number(memory.at(push_constants_ + 4 * argument.index, 4));
     case ConstantData: return memory.allocate(info.constant_data);
     case VertexBuffers: return vertex_buffers_;

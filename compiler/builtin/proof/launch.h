@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "compiler/builtin/program.h"
 #include "compiler/builtin/proof/scene.h"
@@ -29,16 +30,25 @@ class Launcher {
 
   Results read_back();
 
+  // For Scene::fill_heaps. A heap starts full of bytes that are no descriptor's.
+  static constexpr uint32_t heap_bytes = 4096;
+  uint64_t pointer(ArgumentKind kind);  // to a heap, the embedded samplers or the push data
+  uint64_t address_of(std::string_view name, uint32_t element = 0) const;
+  Bytes descriptor(std::string_view name, uint32_t element = 0) const;  // an image's, then its sampler's
+  void write(uint64_t address, std::span<const uint8_t> bytes);
+
   const Scene& scene;
   emulator::Memory memory{pointer_high_half};
 
  private:
   void write_descriptors();
+  size_t find(std::string_view name, uint32_t element) const;
   std::optional<uint32_t> common_argument(Argument argument, const ShaderInfo& info);
 
   std::vector<uint64_t> addresses_;  // of the resources
   uint64_t heap_ = 0, push_constants_ = 0, set_table_ = 0, vertex_buffers_ = 0, stream_buffers_ = 0;
   std::vector<uint32_t> sets_;
+  std::map<ArgumentKind, uint64_t> descriptor_heaps_;
 };
 
 // Returns the targets.

@@ -99,6 +99,7 @@ Scene make_scene(std::span<const Source> sources, Numbers numbers, uint64_t seed
     Shader& shader = scene.shaders.emplace_back(Shader{source.stage, compile_glsl(source)});
     shader.model = has_model(source) ? compile_glsl(source, true) : shader.spirv;
     if (source.text.find("LANES") != std::string::npos) scene.wave_size = source.lanes;
+    scene.is_robust |= source.text.find("robustBufferAccess2") != std::string::npos;
     // The optimiser drops names.
     Source plain = source;
     plain.dialect = Dialect::Plain;

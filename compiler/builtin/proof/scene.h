@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -38,6 +39,7 @@ struct Resource {
   emulator::ImageDescriptor image;
   emulator::SamplerDescriptor sampler;
 
+  bool is_null() const { return name.starts_with("null"); }  // its descriptor is, in the emulator
   bool has_texels() const { return format.name != VK_FORMAT_UNDEFINED; }
   bool is_texel_buffer() const {
     return binding.type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER ||
@@ -66,12 +68,19 @@ inline constexpr uint32_t first_vertex = 6, first_instance = 3;
 // Transform feedback goes to the storage buffer whose block is called Stream, from this far into it.
 inline constexpr uint32_t stream_offset_dwords = 4;
 
+class Launcher;
+
 struct Scene {
   std::vector<Shader> shaders;  // vertex before fragment
   std::vector<Specialization> specializations;
   uint32_t wave_size = 0;           // that the results depend on; 0 if they are the same in either
   std::vector<Resource> resources;  // in order of set, binding and element
   Resource push_constants;
+  bool is_robust = false;  // a shader names robustBufferAccess2
+
+  // With `fill_heaps`, the embedded compiler finds the resources through heaps. Lavapipe has sets all the same.
+  std::vector<HeapMapping> mappings;
+  std::function<void(Launcher&)> fill_heaps;
 
   std::array<uint32_t, 3> workgroups = {1, 1, 1};
   uint32_t vertices = 0, instances = 0;

@@ -268,6 +268,7 @@ Operand Selector::real(Value value) {
     result = valu(op, {x, get(source(value, 1)), get(source(value, 2))});
   }
   b_.last().precise = (instr.flags & ir::flag::exact) != 0;
+  b_.last().contracts = (instr.flags & ir::flag::contracts) != 0;
   return result;
 }
 

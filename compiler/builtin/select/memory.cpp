@@ -101,7 +101,12 @@ Selector::Address Selector::buffer_address(Value value) {
   const opt::Sum sum = split_offset(in_, offset, in_[value].imm, max_buffer_offset - 48, !is_scalar(offset));
   const uint32_t excess = sum.constant > max_buffer_offset - 48 ? sum.constant & ~int64_t{2047} : 0;
   Address address{{}, constant(0), static_cast<int32_t>(sum.constant - excess)};
-  if (sum.base != ir::no_value) (get(sum.base).is_vgpr() ? address.vector : address.scalar) = get(sum.base);
+  // Only the sum of the vector offset and the constant wraps.
+  if (sum.base != ir::no_value && (sum.may_wrap || get(sum.base).is_vgpr())) {
+    address.vector = in_vgprs(sum.base);
+  } else if (sum.base != ir::no_value) {
+    address.scalar = get(sum.base);
+  }
   if (excess != 0 && !address.scalar.is_constant(0)) {
     address.scalar = salu(Op::s_add_i32, {address.scalar, constant(excess)});
   } else if (excess != 0) {

@@ -103,8 +103,11 @@ Components convert_numbers(Context& c, Instruction in, Kind from, Op op) {
 }
 
 Components convert_floats(Context& c, Instruction in) {
-  const uint32_t rounding = c.module.literal(in[2], spv::DecorationFPRoundingMode).value_or(spv::FPRoundingModeRTE);
-  if (rounding == spv::FPRoundingModeRTE) return convert_numbers(c, in, Kind::Float, Op::F2F);
+  const uint32_t usual =
+      c.info.float_mode.truncates(result_leaf(c, in).bits) ? spv::FPRoundingModeRTZ : spv::FPRoundingModeRTE;
+  const uint32_t rounding = c.module.literal(in[2], spv::DecorationFPRoundingMode).value_or(usual);
+  if (rounding == usual || c.type_of(in[3]).bits < result_leaf(c, in).bits)
+    return convert_numbers(c, in, Kind::Float, Op::F2F);
   if (rounding != spv::FPRoundingModeRTZ || c.type_of(in[3]).bits != 32 || result_leaf(c, in) != ir::b16) {
     throw Unsupported("OpFConvert with this rounding mode");
   }

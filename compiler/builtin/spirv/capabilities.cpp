@@ -123,6 +123,9 @@ constexpr uint32_t known_capabilities[] = {
     spv::CapabilityMeshShadingEXT,
     newer::capability_replicated_composites,
     newer::capability_float_controls_2,
+    newer::capability_fma,
+    newer::capability_untyped_pointers,
+    newer::capability_descriptor_heap,
     // Modules declare these for other entry points, or for nothing. Each use of them is refused.
     spv::CapabilityFragmentBarycentricKHR,
     spv::CapabilityFragmentShadingRateKHR,
@@ -149,7 +152,6 @@ constexpr uint32_t modes_without_code[] = {
     spv::ExecutionModeLocalSizeHintId,
     spv::ExecutionModeSubgroupUniformControlFlowKHR,
     spv::ExecutionModePostDepthCoverage,
-    spv::ExecutionModeRoundingModeRTE,
     spv::ExecutionModeEarlyAndLateFragmentTestsAMD,
     spv::ExecutionModeStencilRefReplacingEXT,
     spv::ExecutionModeStencilRefUnchangedFrontAMD,

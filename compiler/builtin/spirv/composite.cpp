@@ -172,6 +172,7 @@ bool translate_constant(Context& c, Instruction in) {
     case newer::op_spec_constant_composite_replicate: replicate(c, in); break;
     case spv::OpConstantNull:
     case spv::OpUndef: fill(c, in); break;
+    case newer::op_constant_size_of: define_scalar(c, in, c.type(in[3]).bytes); break;
     case spv::OpSpecConstantOp: evaluate_specialization(c, in); break;
     default: return false;
   }

@@ -13,6 +13,7 @@ Context::Context(ir::Shader& shader, const Module& source, const ProgramInput& i
       stage(stage_input),
       info(shader.info),
       objects_(source.id_count()) {
+  info.robustness = stage.robustness;
   // A module's ids are a fair guess at the size of all that follows.
   const size_t expected = std::min<size_t>(source.id_count(), 1 << 16);
   shader.instrs.reserve(2 * expected);

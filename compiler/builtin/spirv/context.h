@@ -63,8 +63,9 @@ class Context : public Maths {
   std::vector<uint32_t> leaf_variables;  // the IR's variable for each leaf in Space::Registers that has been used
   uint32_t subgroup_size = 0;            // what the shader is told, which may be more than its waves have lanes
   bool has_derivatives = false;
-  bool has_square_quads = false;  // in a compute shader, four lanes are two invocations by two
-  bool all_exact = false;
+  bool has_square_quads = false;        // in a compute shader, four lanes are two invocations by two
+  std::array<uint32_t, 3> fast_math{};  // the FP Fast Math Mode of undecorated floats of 16, 32 and 64 bits
+  bool indexes_by_lane = false;         // any index of a descriptor may differ between lanes, decorated or not
   bool pointers_cross_buffers = false;
 
  private:

@@ -1,16 +1,9 @@
 #include "compiler/builtin/lower/front_ops.h"
-#include "compiler/builtin/spirv/context.h"
+#include "compiler/builtin/spirv/heaps.h"
 #include "core/error.h"
 
 namespace fossilstat::builtin::spirv {
 namespace {
-
-struct DescriptorSite {
-  Value base;
-  Value dynamic;
-  uint32_t offset = 0;
-  DescriptorBinding binding;
-};
 
 Value set_pointer(Context& c, uint32_t set) {
   if (set < direct_set_count) return c.b.argument({ArgumentKind::DescriptorSet, static_cast<uint8_t>(set)});
@@ -18,18 +11,28 @@ Value set_pointer(Context& c, uint32_t set) {
   return c.b.emit(Op::LoadConstant, ir::b32, {table, c.b.u32(0)}, {.imm = 4 * set});
 }
 
-DescriptorSite locate(Context& c, const Descriptor& descriptor) {
-  if (descriptor.set == Descriptor::by_address) return {c.b.u32(0), descriptor.index};
+// Null unless the descriptor is in a set.
+const BindingPlace* place_of(Context& c, const Descriptor& descriptor) {
+  if (descriptor.set == Descriptor::by_address || descriptor.is_in_heap() || c.stage.uses_heaps) return nullptr;
   const BindingPlace* place =
       descriptor.set < c.sets.size() ? c.sets[descriptor.set].find(descriptor.binding) : nullptr;
   if (place == nullptr) {
     throw CompileError("the shader uses set {}, binding {}, which the pipeline's layout lacks", descriptor.set,
                        descriptor.binding);
   }
+  return place;
+}
+
+DescriptorSite locate(Context& c, const Descriptor& descriptor, DescriptorPart part = DescriptorPart::Buffer) {
+  if (descriptor.set == Descriptor::by_address) return {c.b.u32(0), descriptor.index};
+  const BindingPlace* place = place_of(c, descriptor);
+  if (place == nullptr) return locate_in_heap(c, descriptor, part);
   const Value index = descriptor.index == no_value ? c.b.u32(0) : descriptor.index;
+  const bool follows_image =
+      part == DescriptorPart::Sampler && place->binding.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
   return {place->is_dynamic ? c.b.argument({ArgumentKind::PushConstants}) : set_pointer(c, descriptor.set),
-          c.op(Op::IMul, index, c.b.u32(place->stride)), place->offset + descriptor.element * place->stride,
-          place->binding};
+          c.op(Op::IMul, index, c.b.u32(place->stride)),
+          place->offset + descriptor.element * place->stride + (follows_image ? combined_sampler_offset : 0)};
 }
 
 Value load_at(Context& c, const DescriptorSite& site, ir::Type type, uint32_t offset, uint8_t flags = 0) {
@@ -44,14 +47,13 @@ Value address_of(Context& c, const DescriptorSite& site) {
 }  // namespace
 
 Value load_descriptor(Context& c, const Descriptor& descriptor, DescriptorPart part) {
-  const DescriptorSite site = locate(c, descriptor);
+  const DescriptorSite site = locate(c, descriptor, part);
   if (part == DescriptorPart::Image) return load_at(c, site, ir::dwords(8), 0);
-  if (site.binding.type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
-    return lower::make_buffer_descriptor(c.b, address_of(c, site), site.binding.count);
+  const BindingPlace* place = place_of(c, descriptor);
+  if (place != nullptr && place->binding.type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
+    return lower::make_buffer_descriptor(c.b, address_of(c, site), place->binding.count);
   }
-  const bool follows_image =
-      part == DescriptorPart::Sampler && site.binding.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-  return load_at(c, site, ir::dwords(4), follows_image ? combined_sampler_offset : 0);
+  return load_at(c, site, ir::dwords(4), 0);
 }
 
 Value load_descriptor_word(Context& c, const Pointer& owner, uint32_t word) {

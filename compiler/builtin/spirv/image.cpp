@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "compiler/builtin/spirv/additions.h"
+#include "compiler/builtin/spirv/heaps.h"
 #include "core/error.h"
 
 namespace fossilstat::builtin::spirv {
@@ -23,6 +25,18 @@ uint32_t channels_of(uint32_t format) {
   if (std::ranges::count(one, format) != 0) return 1;
   if (std::ranges::count(two, format) != 0) return 2;
   return format == spv::ImageFormatR11fG11fB10f ? 3 : 4;
+}
+
+BoundImage checked_image(const Pointer& handle) {
+  require(
+      handle.space == Space::Resource && (handle.type->kind == Kind::Image || handle.type->kind == Kind::SampledImage),
+      "an operand must be an image");
+  const ImageShape shape = handle.type->image;
+  const bool is_flat = shape.dim == spv::Dim2D || shape.dim == spv::DimSubpassData;
+  require(shape.dim <= spv::DimSubpassData && (is_flat || !shape.multisampled) &&
+              (shape.dim != spv::Dim3D || !shape.arrayed),
+          "an image has an unknown shape");
+  return {handle, shape};
 }
 
 // Only sampling knows of cubes. To anything else a face is a layer.
@@ -112,7 +126,9 @@ Components query_image(Context& c, Instruction in) {
     default: {
       // A multisampled image's descriptor has the logarithm of its samples where others have their last level.
       const Components field = {load_descriptor_word(c, image.handle, 3), c.b.u32(16), c.b.u32(4), c.b.u32(1)};
-      return {c.shift(Op::Shl, field[3], c.op(Op::UBfe, field[0], field[1], field[2]))};
+      // That dword is zero only in a null descriptor, which has no samples.
+      const Value one = c.info.robustness.null_descriptors ? c.op(Op::UMin, field[0], field[3]) : field[3];
+      return {c.shift(Op::Shl, one, c.op(Op::UBfe, field[0], field[1], field[2]))};
     }
   }
 }
@@ -127,7 +143,7 @@ void combine_with_sampler(Context& c, Instruction in) {
 }
 
 void point_to_texel(Context& c, Instruction in) {
-  Pointer pointer = bound_image(c, in[3]).handle;
+  Pointer pointer = image_of_texel(c, in).handle;
   const Type& type = c.type(in[1]);
   require(type.kind == Kind::Pointer && type.element != nullptr, "a result does not match its type");
   pointer.space = Space::Texel;
@@ -154,17 +170,12 @@ ir::ImageDim BoundImage::dim() const {
   }
 }
 
-BoundImage bound_image(Context& c, Id id) {
-  const Pointer handle = c.pointer(id);
-  require(
-      handle.space == Space::Resource && (handle.type->kind == Kind::Image || handle.type->kind == Kind::SampledImage),
-      "an operand must be an image");
-  const ImageShape shape = handle.type->image;
-  const bool is_flat = shape.dim == spv::Dim2D || shape.dim == spv::DimSubpassData;
-  require(shape.dim <= spv::DimSubpassData && (is_flat || !shape.multisampled) &&
-              (shape.dim != spv::Dim3D || !shape.arrayed),
-          "an image has an unknown shape");
-  return {handle, shape};
+BoundImage bound_image(Context& c, Id id) { return checked_image(c.pointer(id)); }
+
+BoundImage image_of_texel(Context& c, Instruction texel_pointer) {
+  if (texel_pointer.opcode() == spv::OpImageTexelPointer)
+    return checked_image(as_resource(c.pointer(texel_pointer[3])));
+  return checked_image(as_resource(retyped(c.pointer(texel_pointer[4]), c.type(texel_pointer[3]))));
 }
 
 ImageOperands read_image_operands(Instruction in, uint32_t word) {
@@ -246,6 +257,7 @@ bool translate_image(Context& c, Instruction in) {
   switch (in.opcode()) {
     case spv::OpSampledImage: combine_with_sampler(c, in); break;
     case spv::OpImage: c.define(in, bound_image(c, in[3]).handle); break;
+    case newer::op_untyped_image_texel_pointer:
     case spv::OpImageTexelPointer: point_to_texel(c, in); break;
     case spv::OpImageSparseTexelsResident: {
       const Value code = c.word(in[3]);

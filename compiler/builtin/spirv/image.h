@@ -30,6 +30,8 @@ struct BoundImage {
 };
 
 BoundImage bound_image(Context& c, Id id);
+// That of an OpImageTexelPointer, or of its untyped form.
+BoundImage image_of_texel(Context& c, Instruction texel_pointer);
 
 // The first operands and the last of the IR's load, store or atomic for one texel.
 struct TexelAddress {

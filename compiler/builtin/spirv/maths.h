@@ -95,6 +95,7 @@ class Maths {
   Value choose(Values candidates, Value index);
 
   ir::Builder b;
+  bool may_contract = false;  // with b.exact: sums and products get flag::contracts
 };
 
 }  // namespace fossilstat::builtin::spirv

@@ -3,7 +3,8 @@
 #include <bit>
 
 #include "compiler/builtin/lower/front_ops.h"
-#include "compiler/builtin/spirv/context.h"
+#include "compiler/builtin/spirv/additions.h"
+#include "compiler/builtin/spirv/heaps.h"
 #include "core/error.h"
 
 namespace fossilstat::builtin::spirv {
@@ -17,6 +18,8 @@ struct LeafRun {
   ir::Type type;
   ir::Attributes attributes;
 };
+
+bool is_constant_space(Space space) { return space == Space::PushConstants || space == Space::Heap; }
 
 uint32_t alignment_at(const Pointer& pointer, uint32_t offset, uint32_t promised) {
   if (promised != 0) return 1U << std::countr_zero(promised | offset | widest_access);
@@ -35,7 +38,7 @@ LeafRun next_run(const Pointer& pointer, std::span<const Leaf> leaves, uint32_t 
     ++count;
   }
   // Push constants go leaf by leaf, so that each can become an argument by itself.
-  if (pointer.space == Space::PushConstants || alignment < 4 || count * size < 4) count = 1;
+  if (is_constant_space(pointer.space) || alignment < 4 || count * size < 4) count = 1;
   if (count > 1) count = count * size / 4 * 4 / size;
 
   uint8_t flags = pointer.flags;
@@ -47,10 +50,12 @@ LeafRun next_run(const Pointer& pointer, std::span<const Leaf> leaves, uint32_t 
 }
 
 // Scalar loads move whole dwords.
-Value load_push_constant(Context& c, const Pointer& pointer, uint32_t offset, ir::Type type) {
-  if (offset >= max_push_constant_bytes)
+Value load_constant(Context& c, const Pointer& pointer, uint32_t offset, ir::Type type) {
+  const bool is_pushed = pointer.space == Space::PushConstants;
+  if (is_pushed && offset >= max_push_constant_bytes)
     throw Unsupported("more than {} bytes of push constants", max_push_constant_bytes);
-  const Value base = lower::widen_pointer(c.b, c.b.argument({ArgumentKind::PushConstants}));
+  const Value base = lower::widen_pointer(
+      c.b, is_pushed ? c.b.argument({ArgumentKind::PushConstants}) : heap_pointer(c, pointer.descriptor));
   const Value dynamic = pointer.dynamic == no_value ? c.b.u32(0) : pointer.dynamic;
   if (type.bits == 32) return c.b.emit(Op::LoadConstant, type, {base, dynamic}, {.imm = offset});
   const Value byte = c.op(Op::IAdd, dynamic, c.b.u32(offset));
@@ -59,7 +64,7 @@ Value load_push_constant(Context& c, const Pointer& pointer, uint32_t offset, ir
 }
 
 Value load_run(Context& c, const Pointer& pointer, const LeafRun& run) {
-  if (pointer.space == Space::PushConstants) return load_push_constant(c, pointer, run.attributes.imm, run.type);
+  if (is_constant_space(pointer.space)) return load_constant(c, pointer, run.attributes.imm, run.type);
   const Op op = pointer.space == Space::Buffer   ? Op::LoadBuffer
                 : pointer.space == Space::Global ? Op::LoadGlobal
                                                  : Op::LoadShared;
@@ -127,7 +132,7 @@ uint32_t read_memory_operands(Instruction in, uint32_t& word, Pointer& pointer) 
 }
 
 void translate_load(Context& c, Instruction in) {
-  Pointer pointer = c.pointer(in[3]);
+  Pointer pointer = as_resource(pointer_to(c, in[3], c.type(in[1])));
   if (pointer.space == Space::Resource) return c.define(in, pointer);
   if (pointer.type->is_handle()) throw Unsupported("an image or sampler held in a variable");
   uint32_t word = 4;
@@ -136,15 +141,15 @@ void translate_load(Context& c, Instruction in) {
 }
 
 void translate_store(Context& c, Instruction in) {
-  Pointer pointer = c.pointer(in[1]);
+  Pointer pointer = pointer_to(c, in[1], c.type_of(in[2]));
   uint32_t word = 3;
   const uint32_t alignment = read_memory_operands(in, word, pointer);
   store(c, pointer, c.leaves(in[2]), alignment);
 }
 
 void translate_copy_memory(Context& c, Instruction in) {
-  Pointer target = c.pointer(in[1]);
-  Pointer source = c.pointer(in[2]);
+  Pointer target = pointer_to(c, in[1], *c.pointer(in[2]).type);
+  Pointer source = pointer_to(c, in[2], *target.type);
   uint32_t word = 3;
   const uint32_t target_alignment = read_memory_operands(in, word, target);
   if (word >= in.size()) word = 3;  // One set of operands stands for both.
@@ -153,14 +158,25 @@ void translate_copy_memory(Context& c, Instruction in) {
 }
 
 Value array_length(Context& c, Instruction in) {
-  const Pointer block = c.pointer(in[3]);
-  require(block.space == Space::Buffer && block.type->kind == Kind::Struct && in[4] < block.type->length,
+  const bool is_untyped = in.opcode() == newer::op_untyped_array_length;
+  const Pointer block = is_untyped ? retyped(c.pointer(in[4]), c.type(in[3])) : c.pointer(in[3]);
+  const uint32_t member = in[is_untyped ? 5 : 4];
+  require(block.space == Space::Buffer && block.type->kind == Kind::Struct && member < block.type->length,
           "OpArrayLength needs a buffer's member");
-  const Member& array = block.type->members[in[4]];
+  const Member& array = block.type->members[member];
   require(array.type->stride != 0, "a runtime array has no stride");
-  const Value start = c.b.u32(array.offset);
+  const Value start = c.b.u32(block.offset + array.offset);
   const Value bytes = c.op(Op::ISub, c.op(Op::UMax, load_descriptor_word(c, block, 2), start), start);
   return c.op(Op::UDiv, bytes, c.b.u32(array.type->stride));
+}
+
+// Any other bitcast works on the leaves of its operand.
+bool cast_pointer(Context& c, Instruction in) {
+  const Type& result = c.type(in[1]);
+  if (result.kind != Kind::Pointer || result.storage == spv::StorageClassPhysicalStorageBuffer) return false;
+  require(result.element != nullptr, "a pointer's type is incomplete");
+  c.define(in, result.is_untyped_pointer() ? c.pointer(in[3]) : retyped(c.pointer(in[3]), *result.element));
+  return true;
 }
 
 Value compare_pointers(Context& c, Instruction in) {
@@ -181,6 +197,7 @@ Value compare_pointers(Context& c, Instruction in) {
 
 Components address_operands(Context& c, const Pointer& pointer) {
   const Value dynamic = pointer.dynamic == no_value ? c.b.u32(0) : pointer.dynamic;
+  if (pointer.is_mapped) return {c.op(Op::IAdd, mapped_address(c, pointer.descriptor), c.resize(dynamic, ir::b64))};
   if (pointer.space != Space::Buffer) return {dynamic};
   return {load_descriptor(c, pointer.descriptor, DescriptorPart::Buffer), dynamic};
 }
@@ -207,7 +224,7 @@ std::vector<Value> load(Context& c, const Pointer& pointer, uint32_t alignment) 
 
 void store(Context& c, const Pointer& pointer, Values values, uint32_t alignment) {
   require(pointer.space < Space::Resource && pointer.space != Space::Input && pointer.space != Space::GroupInput &&
-              pointer.space != Space::PushConstants,
+              !is_constant_space(pointer.space),
           "a store's pointer is to what cannot be written");
   const std::vector<Leaf> leaves = leaves_of(c, *pointer.type, pointer.matrix);
   require(std::ranges::equal(leaves, values, [&](Leaf leaf, Value value) { return leaf.type == c.b.type(value); }),
@@ -225,14 +242,22 @@ void store(Context& c, const Pointer& pointer, Values values, uint32_t alignment
 
 bool translate_memory(Context& c, Instruction in) {
   switch (in.opcode()) {
+    case newer::op_untyped_variable:
     case spv::OpVariable: declare_variable(c, in); break;
     case spv::OpLoad: translate_load(c, in); break;
     case spv::OpStore: translate_store(c, in); break;
     case spv::OpCopyMemory: translate_copy_memory(c, in); break;
+    case newer::op_untyped_access_chain:
+    case newer::op_untyped_in_bounds_access_chain:
+    case newer::op_untyped_ptr_access_chain:
+    case newer::op_untyped_in_bounds_ptr_access_chain:
     case spv::OpAccessChain:
     case spv::OpInBoundsAccessChain:
     case spv::OpPtrAccessChain:
     case spv::OpInBoundsPtrAccessChain: c.define(in, access_chain(c, in)); break;
+    case newer::op_buffer_pointer: c.define(in, buffer_in_heap(c, in)); break;
+    case spv::OpBitcast: return cast_pointer(c, in);
+    case newer::op_untyped_array_length:
     case spv::OpArrayLength: c.define(in, array_length(c, in)); break;
     case spv::OpPtrEqual:
     case spv::OpPtrNotEqual:

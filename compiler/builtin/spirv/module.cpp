@@ -76,9 +76,23 @@ Id result_of(Instruction instruction) {
   bool has_result = false;
   bool has_type = false;
   spv::HasResultAndType(static_cast<spv::Op>(instruction.opcode()), &has_result, &has_type);
-  if (instruction.opcode() >= newer::op_constant_composite_replicate &&
-      instruction.opcode() <= newer::op_composite_construct_replicate) {
-    has_result = has_type = true;
+  switch (instruction.opcode()) {
+    case newer::op_type_untyped_pointer:
+    case newer::op_type_buffer: has_result = true; break;
+    case newer::op_untyped_variable:
+    case newer::op_untyped_access_chain:
+    case newer::op_untyped_in_bounds_access_chain:
+    case newer::op_untyped_ptr_access_chain:
+    case newer::op_untyped_in_bounds_ptr_access_chain:
+    case newer::op_untyped_array_length:
+    case newer::op_fma:
+    case newer::op_constant_composite_replicate:
+    case newer::op_spec_constant_composite_replicate:
+    case newer::op_composite_construct_replicate:
+    case newer::op_buffer_pointer:
+    case newer::op_untyped_image_texel_pointer:
+    case newer::op_constant_size_of: has_result = has_type = true; break;
+    default: break;
   }
   if (!has_result) return 0;
   const Id id = instruction[has_type ? 2 : 1];
@@ -107,7 +121,9 @@ void Module::read_global(Instruction instruction, std::vector<Instruction>& anno
     case spv::OpExecutionMode:
     case spv::OpExecutionModeId: execution_modes_.push_back(instruction); break;
     case spv::OpDecorate:
+    case spv::OpDecorateId:
     case spv::OpMemberDecorate:
+    case newer::op_member_decorate_id:
     case spv::OpGroupDecorate:
     case spv::OpGroupMemberDecorate: annotations.push_back(instruction); break;
     case spv::OpLabel: malformed("a block is outside any function");
@@ -127,7 +143,6 @@ void Module::read_global(Instruction instruction, std::vector<Instruction>& anno
     case newer::op_ext_inst_with_forward_refs:
     case spv::OpMemoryModel:
     case spv::OpDecorationGroup:
-    case spv::OpDecorateId:
     case spv::OpDecorateString:
     case spv::OpMemberDecorateString: break;
     default: globals_.push_back(instruction);
@@ -225,9 +240,9 @@ void Module::read_annotations(const std::vector<Instruction>& annotations) {
     if (definition(id).opcode() == spv::OpDecorationGroup) groups[id].push_back(decoration);
   };
   for (const Instruction at : annotations) {
-    if (at.opcode() == spv::OpDecorate) {
+    if (at.opcode() == spv::OpDecorate || at.opcode() == spv::OpDecorateId) {
       add(at[1], decoration_at(at, 2, Decoration::whole));
-    } else if (at.opcode() == spv::OpMemberDecorate) {
+    } else if (at.opcode() == spv::OpMemberDecorate || at.opcode() == newer::op_member_decorate_id) {
       add(at[1], decoration_at(at, 3, at[2]));
     } else {
       const bool of_members = at.opcode() == spv::OpGroupMemberDecorate;

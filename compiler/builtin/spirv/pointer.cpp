@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "compiler/builtin/spirv/additions.h"
 #include "compiler/builtin/spirv/context.h"
 #include "core/error.h"
 
@@ -17,7 +18,7 @@ Value sum_of_offsets(Context& c, Value sum, Value term, bool may_be_negative) {
 
 // An index within an array is not negative; one that steps from element to element, `is_step`, may be.
 void advance(Context& c, Pointer& pointer, Value index, uint32_t stride, bool is_step = false) {
-  const bool is_wide = pointer.space == Space::Global;
+  const bool is_wide = pointer.has_address();
   index = c.resize(index, is_wide ? ir::b64 : ir::b32, is_step);
   const std::optional<uint64_t> known = c.b.as_constant(index);
   if (known && !is_step && *known < Type::huge && *known * stride + pointer.offset < Type::huge) {
@@ -96,7 +97,7 @@ void step_over(Context& c, Pointer& pointer, Value element, uint32_t stride) {
     throw Unsupported("OpPtrAccessChain outside a buffer or shared memory");
   }
   // The step may go back into what the constant offset has covered.
-  if (pointer.space != Space::Global) {
+  if (!pointer.has_address()) {
     pointer.dynamic = sum_of_offsets(c, pointer.dynamic, c.b.u32(pointer.offset), false);
     pointer.stride = std::gcd(pointer.stride, std::exchange(pointer.offset, 0));
   }
@@ -111,18 +112,42 @@ uint8_t access_flags(DecorationSet decorations) {
   return decorations.has(spv::DecorationNonWritable) ? ir::flag::reorder : 0;
 }
 
+bool is_uniform_buffer(uint32_t storage, const Type& block) {
+  if (block.kind == Kind::Array) return is_uniform_buffer(storage, *block.element);
+  return storage == spv::StorageClassUniform && !block.decorations.has(spv::DecorationBufferBlock);
+}
+
+Pointer retyped(Pointer pointer, const Type& type) {
+  if (pointer.type == &type) return pointer;
+  if (pointer.space < Space::Shared) throw Unsupported("an untyped pointer to a variable that has no explicit layout");
+  // An array in a single block is its contents.
+  if (pointer.type->kind != Kind::Array) pointer.picks_descriptor = false;
+  pointer.type = &type;
+  pointer.matrix = {};
+  return pointer;
+}
+
+Pointer pointer_to(Context& c, Id id, const Type& accessed) {
+  return c.type_of(id).is_untyped_pointer() ? retyped(c.pointer(id), accessed) : c.pointer(id);
+}
+
 Pointer access_chain(Context& c, Instruction in) {
-  Pointer pointer = c.pointer(in[3]);
-  uint32_t word = 4;
-  if (in.opcode() == spv::OpPtrAccessChain || in.opcode() == spv::OpInBoundsPtrAccessChain) {
-    step_over(c, pointer, c.integers(in[word++])[0], c.type_of(in[3]).stride);
+  const uint32_t opcode = in.opcode();
+  const bool is_untyped = opcode >= newer::op_untyped_access_chain;
+  uint32_t word = is_untyped ? 4 : 3;
+  const Id base = in[word++];
+  Pointer pointer = is_untyped ? retyped(c.pointer(base), c.type(in[3])) : c.pointer(base);
+  if (opcode == spv::OpPtrAccessChain || opcode == spv::OpInBoundsPtrAccessChain ||
+      opcode >= newer::op_untyped_ptr_access_chain) {
+    const uint32_t stride = c.type_of(base).stride;
+    step_over(c, pointer, c.integers(in[word++])[0], stride != 0 ? stride : pointer.type->bytes);
   }
   for (const Id index : in.from(word)) {
     if (pointer.type->kind == Kind::Struct) {
       enter_member(pointer, c.constant(index));
       continue;
     }
-    if (pointer.picks_descriptor && c.module.decorations(index).has(spv::DecorationNonUniform)) {
+    if (pointer.picks_descriptor && (c.indexes_by_lane || c.module.decorations(index).has(spv::DecorationNonUniform))) {
       pointer.flags |= ir::flag::non_uniform;
     }
     enter_element(c, pointer, c.integers(index)[0]);
@@ -138,6 +163,7 @@ Pointer element_of_handles(Context& c, Instruction in) {
 }
 
 Components pointer_leaves(Context& c, const Pointer& pointer) {
+  if (pointer.is_mapped) throw Unsupported("choosing between buffers that are mapped to addresses");
   const Value dynamic = pointer.dynamic == no_value ? c.b.u32(0) : pointer.dynamic;
   const Value offset = c.op(Op::IAdd, dynamic, c.whole(dynamic, pointer.offset));
   switch (pointer.space) {

@@ -15,9 +15,10 @@ enum class Space : uint8_t {
   GroupInput,  // these two are in varyings.cpp. Their `dynamic` counts slots
   GroupOutput,
   Input,
-  // These four count in bytes.
+  // These count in bytes.
   Shared,
   PushConstants,
+  Heap,  // `descriptor.set` says which
   Buffer,
   Global,
   Resource,  // images and samplers; also what loading one gives
@@ -25,12 +26,16 @@ enum class Space : uint8_t {
 };
 
 struct Descriptor {
-  static constexpr uint32_t by_address = UINT32_MAX;
+  static constexpr uint32_t by_address = UINT32_MAX, resource_heap = by_address - 1, sampler_heap = by_address - 2;
 
-  uint32_t set = 0;  // by_address: `index` is the descriptor's own address
+  // by_address: `index` is the descriptor's own address. A heap: `element` and `index` count its bytes.
+  uint32_t set = 0;
   uint32_t binding = 0;
   uint32_t element = 0;
-  Value index = no_value;  // added to `element`
+  Value index = no_value;      // added to `element`
+  uint32_t resource_type = 0;  // by which a heap's mappings choose
+
+  bool is_in_heap() const { return set == resource_heap || set == sampler_heap; }
 };
 
 struct Pointer {
@@ -39,6 +44,7 @@ struct Pointer {
   bool picks_descriptor = false;  // it points to descriptors, and not yet into one
   bool is_unplaced = false;       // a shared variable that has no address yet
   bool picks_vertex = false;      // its next index chooses a vertex or a primitive
+  bool is_mapped = false;         // in Space::Global: `dynamic` is an offset from where `descriptor` is mapped
   const Type* type = nullptr;     // that it points to
   uint32_t offset = 0;
   Value dynamic = no_value;  // added to `offset`; in Space::Global, the 64-bit address
@@ -50,10 +56,16 @@ struct Pointer {
   MatrixLayout matrix;
   Descriptor descriptor;
   Descriptor sampler;
-  Id texel = 0;  // the OpImageTexelPointer
+  Id texel = 0;  // the OpImageTexelPointer, or its untyped form
+
+  bool has_address() const { return space == Space::Global && !is_mapped; }
 };
 
 // pointer.cpp
+// The same place, taken to hold another type.
+Pointer retyped(Pointer pointer, const Type& type);
+// The pointer with that id. If it is untyped, it points to `accessed`.
+Pointer pointer_to(Context& c, Id id, const Type& accessed);
 Pointer access_chain(Context& c, Instruction in);
 // OpCompositeExtract from an array of images or samplers that was loaded whole.
 Pointer element_of_handles(Context& c, Instruction in);
@@ -63,6 +75,7 @@ Components pointer_leaves(Context& c, const Pointer& pointer);
 Pointer pointer_from_leaves(Context& c, const Type& type, const Components& leaves);
 // The ir::flag bits for accesses to what has these decorations.
 uint8_t access_flags(DecorationSet decorations);
+bool is_uniform_buffer(uint32_t storage, const Type& block);  // or an array of them
 
 // descriptors.cpp
 enum class DescriptorPart : uint8_t { Buffer, Image, Sampler };

@@ -63,7 +63,9 @@ void control_barrier(Context& c, Instruction in) {
 
 Value image_atomic(Context& c, const Pointer& pointer, AtomicOp op, const Components& data) {
   const Instruction texel = c.module.definition(pointer.texel);
-  TexelAddress address = texel_address(c, bound_image(c, texel[3]), texel[4], {.sample = texel[5]});
+  const uint32_t coordinate = texel.opcode() == spv::OpImageTexelPointer ? 4 : 5;
+  TexelAddress address =
+      texel_address(c, image_of_texel(c, texel), texel[coordinate], {.sample = texel[coordinate + 1]});
   Components operands = {address.descriptor};
   operands.append(address.is_buffer ? address.coordinates : data);
   operands.append(address.is_buffer ? data : address.coordinates);
@@ -118,7 +120,7 @@ Value read_modify_write(Context& c, Instruction in, const Pointer& pointer, Atom
 
 void translate_atomic(Context& c, Instruction in, std::optional<AtomicOp> op) {
   const bool stores = in.opcode() == spv::OpAtomicStore;
-  Pointer pointer = c.pointer(in[stores ? 1 : 3]);
+  Pointer pointer = stores ? pointer_to(c, in[1], c.type_of(in[4])) : pointer_to(c, in[3], c.type(in[1]));
   const bool is_texel = pointer.space == Space::Texel;
   require(
       is_texel || pointer.space == Space::Shared || pointer.space == Space::Buffer || pointer.space == Space::Global,

@@ -5,6 +5,7 @@
 #include "compiler/builtin/spirv/additions.h"
 #include "compiler/builtin/spirv/capabilities.h"
 #include "compiler/builtin/spirv/context.h"
+#include "compiler/builtin/spirv/float_controls.h"
 #include "compiler/builtin/spirv/names.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -14,40 +15,16 @@ namespace {
 
 constexpr uint32_t max_workgroup_invocations = 1024;
 
-bool& preserves_special_values(FloatMode& mode, uint32_t bits) {
-  return bits == 16 ? mode.preserve_special_16 : bits == 32 ? mode.preserve_special_32 : mode.preserve_special_64;
-}
-
-bool allows_all_fast_math(uint32_t flags) {
-  return (flags & spv::FPFastMathModeFastMask) != 0 || (flags & newer::all_fast_math) == newer::all_fast_math;
-}
-
 void apply_execution_mode(Context& c, Instruction in) {
-  FloatMode& floats = c.info.float_mode;
+  if (is_float_control(in[2])) return;
   switch (in[2]) {
     case spv::ExecutionModeLocalSize: c.info.workgroup_size = {in[3], in[4], in[5]}; break;
-    case spv::ExecutionModeDenormPreserve:
-    case spv::ExecutionModeDenormFlushToZero:
-      (in[3] == 32 ? floats.keep_denormals_32 : floats.keep_denormals_16_64) =
-          in[2] == spv::ExecutionModeDenormPreserve;
-      (in[3] == 32 ? floats.states_denormals_32 : floats.states_denormals_16_64) = true;
-      break;
-    case spv::ExecutionModeSignedZeroInfNanPreserve: preserves_special_values(floats, in[3]) = true; break;
-    case spv::ExecutionModeContractionOff: c.all_exact = true; break;
     case spv::ExecutionModeDerivativeGroupQuadsNV: c.has_square_quads = true; [[fallthrough]];
     case spv::ExecutionModeDerivativeGroupLinearNV: c.has_derivatives |= declares_workgroup(c.info.stage); break;
-    case newer::mode_fast_math_default: break;  // It names a type and a constant, which are not read yet.
     case spv::ExecutionModeXfb: c.interface.streams_out = true; break;
     default:
       if (!apply_primitive_mode(c, in) && !needs_no_code(in[2]))
         throw Unsupported("execution mode {}", name_of(Named::ExecutionMode, in[2]));
-  }
-}
-
-void apply_fast_math_defaults(Context& c, Id function) {
-  for (const Instruction mode : c.module.execution_modes()) {
-    if (mode[1] != function || mode[2] != newer::mode_fast_math_default) continue;
-    preserves_special_values(c.info.float_mode, c.type(mode[3]).bits) = !allows_all_fast_math(c.constant(mode[4]));
   }
 }
 
@@ -86,7 +63,7 @@ void translate_globals(Context& c) {
   for (const Instruction in : c.module.globals()) {
     c.spend(in.size() / 8 + 1);
     try {
-      if (in.opcode() == spv::OpVariable) {
+      if (in.opcode() == spv::OpVariable || in.opcode() == newer::op_untyped_variable) {
         declare_variable(c, in);
       } else if (!translate_constant(c, in) && !translate_type(c, in)) {
         refuse_opcode(in);
@@ -98,20 +75,13 @@ void translate_globals(Context& c) {
   }
 }
 
-bool must_be_exact(Context& c, Instruction in) {
-  const uint32_t opcode = in.opcode();
-  const bool computes = opcode == spv::OpExtInst || (opcode >= spv::OpConvertFToU && opcode <= spv::OpFwidthCoarse);
-  if (!computes) return false;
-  if (c.module.decorations(in[2]).has(spv::DecorationNoContraction)) return true;
-  if (const std::optional<uint32_t> flags = c.module.literal(in[2], spv::DecorationFPFastMathMode)) {
-    return !allows_all_fast_math(*flags);
-  }
-  FloatMode& mode = c.info.float_mode;
-  if (!mode.preserve_special_16 && !mode.preserve_special_32 && !mode.preserve_special_64) return false;
-  // A comparison or conversion may read floats of any width.
-  const Type& result = c.type(in[1]);
-  if (result.scalar != Kind::Float || opcode == spv::OpFConvert) return true;
-  return preserves_special_values(mode, result.bits);
+// It rounds once, so nothing may take it apart.
+void translate_fma(Context& c, Instruction in) {
+  c.b.exact = true;
+  const Components y = c.floats(in[4]), z = c.floats(in[5]);
+  Components sums;
+  for (const Value x : c.floats(in[3])) sums.push_back(c.op(Op::FFma, x, y[sums.size()], z[sums.size()]));
+  c.define(in, sums);
 }
 
 }  // namespace
@@ -135,7 +105,7 @@ const EntryPoint& find_entry_point(const Module& module, const StageInput& stage
 }
 
 void translate_instruction(Context& c, Instruction in) {
-  c.b.exact = c.all_exact || must_be_exact(c, in);
+  set_float_freedom(c, in);
   switch (in.opcode()) {
     case spv::OpNop:
     case spv::OpLine:
@@ -143,8 +113,10 @@ void translate_instruction(Context& c, Instruction in) {
     case spv::OpSelectionMerge:
     case spv::OpLoopMerge:
     case newer::op_ext_inst_with_forward_refs:
+    case newer::op_untyped_prefetch:
     case spv::OpAssumeTrueKHR: return;
     case spv::OpExtInst: return translate_extended(c, in);
+    case newer::op_fma: return translate_fma(c, in);
     case spv::OpDemoteToHelperInvocation:
       require(c.info.stage == Stage::Fragment, "only a fragment can be demoted");
       c.b.emit(Op::Demote, ir::no_type, {c.b.boolean(true)});
@@ -170,6 +142,7 @@ ir::Shader translate(const ProgramInput& program, const StageInput& stage) {
   for (const uint32_t capability : module.capabilities()) {
     if (!has_capability(capability)) throw Unsupported("capability {}", name_of(Named::Capability, capability));
     c.pointers_cross_buffers |= capability == spv::CapabilityVariablePointers;
+    c.indexes_by_lane |= capability == newer::capability_descriptor_heap;
   }
   for (const Instruction mode : module.execution_modes()) {
     if (mode[1] == entry.function) apply_execution_mode(c, mode);
@@ -178,8 +151,9 @@ ir::Shader translate(const ProgramInput& program, const StageInput& stage) {
   c.interface.is_listed.resize(module.id_count());
   for (const Id variable : entry.interface) c.interface.is_listed[module.index_of(variable)] = true;
 
+  read_float_modes(c, entry.function);
   translate_globals(c);
-  apply_fast_math_defaults(c, entry.function);
+  read_fast_math_defaults(c, entry.function);
   if (declares_workgroup(stage.stage)) {
     find_workgroup_size(c, entry.function);
   } else {

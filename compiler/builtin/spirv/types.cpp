@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/builtin/spirv/additions.h"
 #include "compiler/builtin/spirv/context.h"
 #include "core/error.h"
 
@@ -41,7 +42,9 @@ Type repeated_type(Kind kind, const Type& element, uint32_t length, std::optiona
   return type;
 }
 
-void decorate_member(Member& member, const Decoration& decoration) {
+void decorate_member(Context& c, Member& member, Decoration decoration) {
+  if (decoration.kind == newer::decoration_offset_id)
+    decoration = {decoration.member, spv::DecorationOffset, saturated(c.constant(decoration.literal))};
   member.decorations.add(decoration.kind);
   switch (decoration.kind) {
     case spv::DecorationOffset: member.offset = saturated(decoration.literal); break;
@@ -68,7 +71,7 @@ Type struct_type(Context& c, Instruction in) {
   for (const Id member : in.from(2)) type.members.push_back({.type = &c.type(member)});
   type.length = type.members.size();
   for (const Decoration& decoration : c.module.all_decorations(in[1])) {
-    if (decoration.member < type.length) decorate_member(type.members[decoration.member], decoration);
+    if (decoration.member < type.length) decorate_member(c, type.members[decoration.member], decoration);
   }
   for (Member& member : type.members) {
     if (!member.decorations.has(spv::DecorationOffset)) {
@@ -97,7 +100,8 @@ Type pointer_type(uint32_t storage) {
 }
 
 void define_pointer_type(Context& c, Instruction in) {
-  const Type& pointee = c.type(in[3]);
+  static const Type untyped;
+  const Type& pointee = in.opcode() == spv::OpTypePointer ? c.type(in[3]) : untyped;
   Type& type = c.define_type(in[1], pointer_type(in[2]));
   type.element = &pointee;
   type.stride = c.module.literal(in[1], spv::DecorationArrayStride).value_or(pointee.bytes);
@@ -109,7 +113,16 @@ Type array_type(Context& c, Instruction in) {
     length = c.constant(in[3]);
     require(length != 0 && length <= UINT32_MAX, "an array's length is out of range");
   }
-  return repeated_type(Kind::Array, c.type(in[2]), length, c.module.literal(in[1], spv::DecorationArrayStride));
+  std::optional<uint32_t> stride = c.module.literal(in[1], spv::DecorationArrayStride);
+  for (const Decoration& decoration : c.module.all_decorations(in[1])) {
+    if (decoration.kind == newer::decoration_array_stride_id) stride = saturated(c.constant(decoration.literal));
+  }
+  return repeated_type(Kind::Array, c.type(in[2]), length, stride);
+}
+
+// In a heap it takes the room of its descriptor.
+Type handle_type(Kind kind, uint32_t bytes, ImageShape image = {}) {
+  return {.kind = kind, .bytes = bytes, .alignment = bytes, .image = image};
 }
 
 std::optional<Type> read_type(Context& c, Instruction in) {
@@ -124,12 +137,17 @@ std::optional<Type> read_type(Context& c, Instruction in) {
     case spv::OpTypeArray:
     case spv::OpTypeRuntimeArray: return array_type(c, in);
     case spv::OpTypeStruct: return struct_type(c, in);
-    case spv::OpTypeForwardPointer:
-      require(c.module.definition(in[1]).opcode() == spv::OpTypePointer && c.module.definition(in[1])[2] == in[2],
+    case spv::OpTypeForwardPointer: {
+      const Instruction pointer = c.module.definition(in[1]);
+      require((pointer.opcode() == spv::OpTypePointer || pointer.opcode() == newer::op_type_untyped_pointer) &&
+                  pointer[2] == in[2],
               "a forward pointer does not match its definition");
       return pointer_type(in[2]);
-    case spv::OpTypeImage: return Type{.kind = Kind::Image, .image = {in[3], in[5] != 0, in[6] != 0, in[8]}};
-    case spv::OpTypeSampler: return Type{.kind = Kind::Sampler};
+    }
+    case spv::OpTypeImage:
+      return handle_type(Kind::Image, image_descriptor_bytes, {in[3], in[5] != 0, in[6] != 0, in[8], in[7] == 1});
+    case spv::OpTypeSampler: return handle_type(Kind::Sampler, sampler_descriptor_bytes);
+    case newer::op_type_buffer: return handle_type(Kind::Buffer, buffer_descriptor_bytes);
     case spv::OpTypeSampledImage: return Type{.kind = Kind::SampledImage, .image = c.type(in[2]).image};
     default: return std::nullopt;
   }
@@ -158,7 +176,7 @@ void append_leaves(Context& c, const Type& type, uint32_t offset, MatrixLayout l
 }  // namespace
 
 bool translate_type(Context& c, Instruction in) {
-  if (in.opcode() == spv::OpTypePointer) {
+  if (in.opcode() == spv::OpTypePointer || in.opcode() == newer::op_type_untyped_pointer) {
     define_pointer_type(c, in);
     return true;
   }

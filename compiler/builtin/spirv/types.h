@@ -21,7 +21,8 @@ enum class Kind : uint8_t {
   Pointer,
   Image,
   Sampler,
-  SampledImage
+  SampledImage,
+  Buffer,  // its descriptor in a heap
 };
 
 // SPIR-V puts this on the member that holds a matrix, and not on the matrix's type.
@@ -51,6 +52,7 @@ struct ImageShape {
   bool arrayed = false;
   bool multisampled = false;
   uint32_t format = spv::ImageFormatUnknown;
+  bool is_sampled = false;
 };
 
 // A value of any type is its scalars in order: its leaves. A matrix's go column by column.
@@ -65,7 +67,7 @@ struct Type {
   uint32_t length = 0;  // components, columns, elements or members; 0 for a runtime array
   uint32_t leaves = 0;
   uint32_t depth = 0;
-  const Type* element = nullptr;  // also what a pointer points to, and a sampled image's image
+  const Type* element = nullptr;  // also what a pointer points to, which for an untyped one is void
   std::vector<Member> members;
 
   // In memory: as decorated, and otherwise packed.
@@ -79,6 +81,7 @@ struct Type {
 
   bool is_scalar() const { return kind == Kind::Bool || kind == Kind::Int || kind == Kind::Float; }
   bool is_handle() const { return kind >= Kind::Image; }
+  bool is_untyped_pointer() const { return kind == Kind::Pointer && element != nullptr && element->kind == Kind::Void; }
   ir::Type leaf_type() const { return ir::scalar(bits); }
 };
 

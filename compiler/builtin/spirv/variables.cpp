@@ -1,16 +1,23 @@
 #include <algorithm>
 
-#include "compiler/builtin/spirv/context.h"
+#include "compiler/builtin/spirv/additions.h"
+#include "compiler/builtin/spirv/heaps.h"
 #include "compiler/builtin/spirv/names.h"
 #include "core/error.h"
 
 namespace fossilstat::builtin::spirv {
 namespace {
 
+// 0 if it has none. An untyped variable names its data's type first.
+Id initializer_of(Instruction variable) {
+  const uint32_t word = variable.opcode() == newer::op_untyped_variable ? 5 : 4;
+  return word < variable.size() ? variable[word] : 0;
+}
+
 void place_local(Context& c, Instruction in, Pointer& pointer) {
   pointer.space = c.module.is_indexed(in[2]) ? Space::Indexed : Space::Registers;
   pointer.offset = c.add_local_leaves(pointer.type->leaves);
-  if (in.size() > 4) store(c, pointer, c.leaves(in[4]));
+  if (initializer_of(in) != 0) store(c, pointer, c.leaves(initializer_of(in)));
 }
 
 void place_input(Context& c, Id variable, Pointer& pointer) {
@@ -28,26 +35,28 @@ void declare_shared(Context& c, Instruction in, Pointer& pointer) {
   pointer.space = Space::Shared;
   pointer.is_unplaced = true;
   if (c.module.decorations(in[2]).has(spv::DecorationVolatile)) pointer.flags = ir::flag::coherent;
-  if (in.size() <= 4 || !declares_workgroup(c.info.stage)) return;
+  if (initializer_of(in) == 0 || !declares_workgroup(c.info.stage)) return;
   place_shared(c, pointer);
   c.interface.zeroes_shared = true;
 }
 
 void place_descriptor(Context& c, Instruction in, Pointer& pointer) {
   const Id variable = in[2];
+  if (const std::optional<Pointer> heap = heap_variable(c, variable, *pointer.type)) {
+    pointer = *heap;
+    return;
+  }
+  const DecorationSet decorations = c.module.decorations(variable);
+  const bool is_uniform = is_uniform_buffer(in[3], *pointer.type);
   pointer.space = in[3] == spv::StorageClassUniformConstant ? Space::Resource : Space::Buffer;
   pointer.picks_descriptor = true;
   pointer.descriptor.set =
-      std::min(c.module.literal(variable, spv::DecorationDescriptorSet).value_or(0), max_descriptor_sets);
+      std::min(c.module.literal(variable, spv::DecorationDescriptorSet).value_or(0), Descriptor::sampler_heap - 1);
   pointer.descriptor.binding = c.module.literal(variable, spv::DecorationBinding).value_or(0);
+  pointer.descriptor.resource_type = resource_type_of(*pointer.type, is_uniform, decorations);
   pointer.sampler = pointer.descriptor;
-  pointer.flags = access_flags(c.module.decorations(variable));
-
-  const Type* block = pointer.type;
-  while (block->kind == Kind::Array) block = block->element;
-  if (in[3] == spv::StorageClassUniform && !block->decorations.has(spv::DecorationBufferBlock)) {
-    pointer.flags = ir::flag::reorder;
-  }
+  pointer.flags = is_uniform ? ir::flag::reorder : access_flags(decorations);
+  follow_mapping(c, pointer);
 }
 
 }  // namespace
@@ -55,7 +64,8 @@ void place_descriptor(Context& c, Instruction in, Pointer& pointer) {
 void declare_variable(Context& c, Instruction in) {
   const Type& type = c.type(in[1]);
   require(type.kind == Kind::Pointer && type.element != nullptr, "a variable's type is no pointer");
-  Pointer pointer{.type = type.element};
+  const bool names_data_type = in.opcode() == newer::op_untyped_variable && in.size() > 4;
+  Pointer pointer{.type = names_data_type ? &c.type(in[4]) : type.element};
   const uint32_t storage = in[3];
   const bool is_interface = storage == spv::StorageClassInput || storage == spv::StorageClassOutput;
   const bool is_payload = storage == spv::StorageClassTaskPayloadWorkgroupEXT;

@@ -4,6 +4,8 @@ test(
   'builtin',
   executable(
     'builtin-tests',
+    'float_controls_test.cpp',
+    'heaps_test.cpp',
     'lower_test.cpp',
     'malformed_test.cpp',
     'modules.cpp',

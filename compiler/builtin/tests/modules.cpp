@@ -1,14 +1,51 @@
 #include "compiler/builtin/tests/modules.h"
 
+#include <map>
 #include <spirv-tools/libspirv.hpp>
 
 #include "compiler/builtin/proof/glsl.h"
 #include "compiler/builtin/tests/any_pipeline.h"
 #include "core/error.h"
+#include "core/text.h"
 
 namespace fossilstat::builtin::tests {
 
 Spirv glsl(Stage stage, const std::string& text) { return proof::compile_glsl({stage, text}); }
+
+namespace {
+
+// The assembler may be older than these. A line that has one becomes plain words, after an OpNop so that the
+// instruction before cannot take them for its own. Its operands must be ids and numbers.
+std::string with_newer_opcodes_spelt_out(std::string_view text) {
+  static const std::map<std::string_view, uint32_t> newer = {{"OpTypeUntypedPointerKHR", 4417},
+                                                             {"OpUntypedVariableKHR", 4418},
+                                                             {"OpUntypedAccessChainKHR", 4419},
+                                                             {"OpUntypedInBoundsAccessChainKHR", 4420},
+                                                             {"OpUntypedPtrAccessChainKHR", 4423},
+                                                             {"OpUntypedArrayLengthKHR", 4425},
+                                                             {"OpFmaKHR", 4427},
+                                                             {"OpTypeBufferEXT", 5115},
+                                                             {"OpBufferPointerEXT", 5119},
+                                                             {"OpUntypedImageTexelPointerEXT", 5126},
+                                                             {"OpMemberDecorateIdEXT", 5127},
+                                                             {"OpConstantSizeOfEXT", 5129}};
+  std::string result;
+  for (const std::string_view line : split(text, '\n')) {
+    const std::vector<std::string_view> parts = split(trim(line), ' ');
+    const size_t at = parts.size() > 2 && parts[1] == "=" ? 2 : 0;
+    const auto known = parts.empty() ? newer.end() : newer.find(parts[at]);
+    if (known == newer.end()) {
+      result += std::string(line) + '\n';
+      continue;
+    }
+    std::vector<std::string> words(parts.begin() + at + 1, parts.end());
+    if (at != 0) words.emplace(words.begin() + (known->first.starts_with("OpType") ? 0 : 1), parts[0]);
+    result += fmt::format("OpNop !{} {}\n", (words.size() + 1) << 16 | known->second, join(words, " "));
+  }
+  return result;
+}
+
+}  // namespace
 
 Spirv assemble(const std::string& text) {
   spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_3);
@@ -16,7 +53,7 @@ Spirv assemble(const std::string& text) {
   tools.SetMessageConsumer(
       [&](spv_message_level_t, const char*, const spv_position_t&, const char* message) { messages += message; });
   Spirv words;
-  if (!tools.Assemble(text, &words)) throw Error("cannot assemble: {}", messages);
+  if (!tools.Assemble(with_newer_opcodes_spelt_out(text), &words)) throw Error("cannot assemble: {}", messages);
   return words;
 }
 

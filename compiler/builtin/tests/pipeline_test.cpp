@@ -31,7 +31,7 @@ class Libraries : public testing::Test {
                  .flags = flags,
                  .stageCount = 2,
                  .pStages = stages,
-                 .pVertexInputState = &input_,
+                 .pVertexInputState = &input,
                  .pInputAssemblyState = &assembly,
                  .pRasterizationState = &rasterisation,
                  .pMultisampleState = &multisampling,
@@ -51,6 +51,7 @@ class Libraries : public testing::Test {
   VkPipelineShaderStageCreateInfo stages[2] = {
       {.stage = VK_SHADER_STAGE_FRAGMENT_BIT, .module = handle_of<VkShaderModule>(module), .pName = "paint"},
       {.stage = VK_SHADER_STAGE_VERTEX_BIT, .module = handle_of<VkShaderModule>(module), .pName = "place"}};
+  VkPipelineVertexInputStateCreateInfo input{};
   VkPipelineInputAssemblyStateCreateInfo assembly{};
   VkPipelineRasterizationStateCreateInfo rasterisation{};
   VkPipelineMultisampleStateCreateInfo multisampling{};
@@ -70,7 +71,6 @@ class Libraries : public testing::Test {
   VkPipelineRenderingCreateInfo rendering_{.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
                                            .colorAttachmentCount = 1,
                                            .pColorAttachmentFormats = &format_};
-  VkPipelineVertexInputStateCreateInfo input_{};
 };
 
 TEST_F(Libraries, ALibraryHasOnlyItsOwnParts) {
@@ -101,6 +101,22 @@ TEST_F(Libraries, AnOptimisedLinkSeesThroughNestedLibraries) {
   EXPECT_EQ(programs[0].stages[0].stage, Stage::Vertex);
   EXPECT_TRUE(programs[0].vertex_attributes);
   EXPECT_EQ(programs[0].colour_attachments.value().at(0).format, VK_FORMAT_R16_UINT);
+}
+
+TEST_F(Libraries, ARobustAttributeHasItsOwnDescriptor) {
+  const VkVertexInputBindingDescription binding{2, 8};
+  const VkVertexInputAttributeDescription attribute{5, 2, VK_FORMAT_R32_SFLOAT, 4};
+  input = {.vertexBindingDescriptionCount = 1,
+           .pVertexBindingDescriptions = &binding,
+           .vertexAttributeDescriptionCount = 1,
+           .pVertexAttributeDescriptions = &attribute};
+  add(0xf, 0);
+  EXPECT_EQ(programs_of(pipeline).at(0).vertex_attributes.value().at(0).binding, 2);
+  const VkPipelineRobustnessCreateInfoEXT robust{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,
+      .vertexInputs = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT};
+  stages[1].pNext = &robust;
+  EXPECT_EQ(programs_of(pipeline).at(0).vertex_attributes.value().at(0).binding, 5);
 }
 
 TEST_F(Libraries, DynamicStateIsUnknown) {

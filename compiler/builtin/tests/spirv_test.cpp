@@ -299,8 +299,8 @@ TEST(Unsupported, NamesWhatIsLacking) {
   EXPECT_EQ(verdict(Stage::Compute, kernel(copy, {.capabilities = "OpCapability !60000"})),
             "unsupported: capability 60000");
   EXPECT_EQ(verdict(Stage::Compute, kernel(copy + " OpLifetimeStart %own 0")), "unsupported: opcode OpLifetimeStart");
-  EXPECT_EQ(verdict(Stage::Compute, kernel(copy, {.modes = "OpExecutionMode %main RoundingModeRTZ 32"})),
-            "unsupported: execution mode RoundingModeRTZ");
+  EXPECT_EQ(verdict(Stage::Compute, kernel(copy, {.modes = "OpExecutionMode %main VecTypeHint 6"})),
+            "unsupported: execution mode VecTypeHint");
   EXPECT_EQ(
       verdict(
           Stage::Compute,
