@@ -7,6 +7,7 @@ import tempfile
 
 import executing
 import explaining
+import pages
 import programs
 import quality
 import replaying
@@ -25,6 +26,9 @@ BENCHMARKS = {
     "explain": explaining.explain,
     "execute": executing.execute,
     "alarms": executing.alarms,
+    "page-speed": pages.speed,
+    "page-diffs": pages.diffs,
+    "page-access": pages.accessibility,
     "workers": replaying.many_workers,
     "builtin": replaying.builtin,
     "shader-length": shader_length.shader_length,
@@ -42,6 +46,7 @@ PATHS = {
     "archive": "one large archive",
     "before": "a CSV file of results",
     "after": "another, to compare with it",
+    "axe": "axe.min.js, from the npm package axe-core",
     "shim": "RADV's drm shim, which Mesa 26 needs",
     "icd": "RADV's ICD file (default: the system's)",
 }

@@ -15,6 +15,7 @@ ci_lib = static_library(
   'history/history.cpp',
   'history/history_text.cpp',
   'history/movements.cpp',
+  'history/standing.cpp',
   'history/verdict.cpp',
   'patches/ab.cpp',
   'patches/amend.cpp',
@@ -37,6 +38,7 @@ ci_lib = static_library(
   'execution/execution_text.cpp',
   custom_target(input: 'history/dashboard.html', output: 'dashboard.html.inc', command: embed),
   custom_target(input: 'history/dashboard.css', output: 'dashboard.css.inc', command: embed),
+  custom_target(input: 'history/dashboard.js', output: 'dashboard.js.inc', command: embed),
   dependencies: [ci_deps, json_dep, toml_dep],
 )
 ci_dep = declare_dependency(link_with: ci_lib, dependencies: ci_deps)

@@ -19,10 +19,6 @@ report_lib = static_library(
   'program_summary.cpp',
   'ranking.cpp',
   'side.cpp',
-  'html/assembly.cpp',
-  'html/page.cpp',
-  'html/shader_data.cpp',
-  'html/template.cpp',
   'render/commit.cpp',
   'render/explanation.cpp',
   'render/fossil.cpp',
@@ -32,17 +28,15 @@ report_lib = static_library(
   'render/shader.cpp',
   'render/shader_db.cpp',
   'render/text.cpp',
-  custom_target(input: 'html/page.css', output: 'page_css.inc', command: embed),
-  custom_target(input: 'html/page.html', output: 'page_html.inc', command: embed),
-  custom_target(input: 'html/page.js', output: 'page_js.inc', command: embed),
   dependencies: [report_deps, boost_dep, json_dep],
 )
-report_dep = declare_dependency(link_with: report_lib, dependencies: report_deps)
+subdir('html')
+report_dep = declare_dependency(link_with: [html_lib, report_lib], dependencies: report_deps)
 
 unit_tests += [[
   'report',
-  files('tests/compare_test.cpp', 'tests/render_test.cpp'),
-  [report_dep, test_dep],
+  files('tests/compare_test.cpp', 'tests/html_test.cpp', 'tests/render_test.cpp'),
+  [report_dep, json_dep, test_dep],
   {'suite': 'threaded'},
 ]]
 

@@ -10,9 +10,7 @@
 
 namespace fossilstat {
 
-// The assembly of each of these shaders in one run, empty for those that the run lacks. They are asked for together as
-// they may have to be compiled. Throws Error when there is none to be had.
-using AssemblySource = std::function<std::vector<std::string>(const Comparison&, std::span<const Shader* const>, Side)>;
+struct PageSources;  // in html/page.h
 
 // Statistics to list shaders by. An empty list means all that apply.
 using StatisticList = std::optional<std::vector<std::string>>;
@@ -38,8 +36,8 @@ struct RenderOptions {
   bool changes_only = false;
   bool ignore_loops = false;
 
-  AssemblySource assembly;  // for HTML; may be empty
-  PairEvidence evidence;    // for the formats that hold the notes
+  PairEvidence evidence;              // for the formats that hold the notes
+  const PageSources* page = nullptr;  // for HTML
 };
 
 // These formats leave out notes_of(comparison), which the caller prints to standard error.

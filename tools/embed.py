@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write a file's bytes as a C++ string literal: embed.py INPUT OUTPUT."""
+"""Write the bytes of some files as one C++ string literal: embed.py INPUT... OUTPUT."""
 import pathlib
 import sys
 
@@ -10,5 +10,5 @@ def literal(line: bytes) -> str:
     return '"' + "".join(chr(byte) if byte in PLAIN else f"\\{byte:03o}" for byte in line) + '"\n'
 
 
-lines = pathlib.Path(sys.argv[1]).read_bytes().splitlines(keepends=True)
-pathlib.Path(sys.argv[2]).write_text("".join(map(literal, lines or [b""])))
+lines = b"".join(pathlib.Path(name).read_bytes() for name in sys.argv[1:-1]).splitlines(keepends=True)
+pathlib.Path(sys.argv[-1]).write_text("".join(map(literal, lines or [b""])))

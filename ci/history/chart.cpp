@@ -81,18 +81,17 @@ class Plot {
   PageData band(const Movement& drift) const {
     return {{"from", x(drift.from)},
             {"to", x(drift.to)},
-            {"label", label((x(drift.from) + x(drift.to)) / 2, "drift " + format_relative(drift.relative), 40)}};
+            {"label", label((x(drift.from) + x(drift.to)) / 2, "drift " + format_relative(drift.relative), 55)}};
   }
 
-  PageData mark(const Movement& step, bool labelled, bool with_range) const {
-    const std::string range = with_range ? commit_range(history_.runs[step.from], history_.runs[step.to]) : "";
-    const std::string text = format_relative(step.relative) + (range.empty() ? "" : " " + range);
-    return {{"judged", step.worse ? "worse" : "better"},
-            {"run", step.to},
-            {"tip", format_relative(step.relative) + ": " + describe_span(history_, step)},
+  PageData mark(const Movement& step, bool labelled) const {
+    const std::string change = (step.worse ? "worse " : "better ") + format_relative(step.relative);
+    return {{"worse", step.worse},
+            {"tone", step.worse ? "bad" : "good"},
+            {"tip", change + ": " + describe_span(history_, step)},
             {"x", x(step.to)},
             {"y", y(readings_[step.to].level)},
-            {"label", labelled ? label(x(step.to), text, 3.4 * text.size()) : PageData()}};
+            {"label", labelled ? label(x(step.to), change, 4.5 * change.size()) : PageData()}};
   }
 
  private:
@@ -108,7 +107,8 @@ class Plot {
 
 }  // namespace
 
-PageData chart_data(const History& history, size_t trend, std::span<const Movement> movements) {
+PageData chart_data(const History& history, size_t trend, std::span<const Movement> movements,
+                    const std::function<std::string(const Movement&)>& row_id) {
   const Plot plot(history, trend);
   const StatisticInfo& info = history.trends[trend].info;
   PageData chart = {{"name", info.name},
@@ -128,9 +128,10 @@ PageData chart_data(const History& history, size_t trend, std::span<const Moveme
   }
   double last_label = -HUGE_VAL;
   for (const Movement& step : steps) {
-    const bool labelled = steps.size() <= most_labelled_steps && plot.x(step.to) - last_label > 60;
+    const bool labelled = steps.size() <= most_labelled_steps && plot.x(step.to) - last_label > 125;
     if (labelled) last_label = plot.x(step.to);
-    chart["steps"] += plot.mark(step, labelled, steps.size() == 1);
+    chart["steps"] += plot.mark(step, labelled);
+    chart["steps"].back()["row"] = row_id(step);
   }
   return chart;
 }

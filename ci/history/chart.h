@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <span>
+#include <string>
 
 #include "ci/history/history.h"
 #include "ci/history/movements.h"
@@ -8,7 +10,8 @@
 
 namespace fossilstat::ci {
 
-// One trend's chart, for dashboard.html. Drift is a band, and a step is a mark that links to its report.
-PageData chart_data(const History& history, size_t trend, std::span<const Movement> movements);
+// One trend's chart, for dashboard.html. Drift is a band, and a step is a mark that links to its row.
+PageData chart_data(const History& history, size_t trend, std::span<const Movement> movements,
+                    const std::function<std::string(const Movement&)>& row_id);
 
 }  // namespace fossilstat::ci

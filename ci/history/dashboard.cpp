@@ -1,13 +1,14 @@
 #include "ci/history/dashboard.h"
 
 #include <algorithm>
-#include <cctype>
+#include <cmath>
 #include <numeric>
 #include <set>
+#include <tuple>
 
-#include "ci/config/placeholders.h"
 #include "ci/history/chart.h"
 #include "ci/history/history_text.h"
+#include "ci/history/standing.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "report/ranking.h"
@@ -22,20 +23,9 @@ constexpr std::string_view dashboard_template =
 constexpr std::string_view dashboard_style =
 #include "dashboard.css.inc"
     ;
-
-std::string url_part(std::string_view text) {
-  std::string encoded;
-  for (const unsigned char byte : text) {
-    const bool plain = std::isalnum(byte) != 0 || byte == '-' || byte == '_' || byte == '.';
-    encoded += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
-}
-
-std::string link_or_text(const std::string& address, const std::string& text) {
-  return fill_template(address.empty() ? "{{text}}" : R"(<a href="{{address}}">{{text}}</a>)",
-                       {{"address", address}, {"text", text}});
-}
+constexpr std::string_view dashboard_script =
+#include "dashboard.js.inc"
+    ;
 
 std::set<size_t, std::greater<>> runs_with_steps(const std::vector<Movement>& movements) {
   std::set<size_t, std::greater<>> runs;
@@ -61,69 +51,119 @@ std::string step_report(const Comparison& comparison, const DashboardSection& se
   return text;
 }
 
+// Made of what a later dashboard has too, so that an address outlives the night: "main-radv-navi21".
+std::string section_id(const History& history) {
+  std::vector<std::string> parts;
+  const std::string title = history.title();
+  for (const std::string_view part : split(title, ',')) parts.push_back(url_part(trim(part)));
+  return join(parts, "-");
+}
+
 class SectionWriter {
  public:
   SectionWriter(const DashboardSection& section, const DashboardLinks& links)
       : section_(section), history_(section.history), links_(links) {}
 
-  PageData data(size_t index) const {
+  PageData data() const {
     const RunInfo& last = history_.runs.back();
-    PageData data = {{"id", fmt::format("h{}", index)},
+    PageData data = {{"id", section_id(history_)},
                      {"title", history_.title()},
+                     {"standing", standing_data(section_, links_)},
                      {"count", counted(history_.runs.size(), "run")},
                      {"first_day", day_of(history_.runs.front())},
                      {"last_day", day_of(last)},
-                     {"latest", run_link(last)},
-                     {"shaders", counted(last.shader_count, "shader")},
+                     {"shaders", counted_with_commas(last.shader_count, "shader")},
                      {"shaders_changed", std::ranges::count(history_.shaders_changed, true) > 0},
-                     {"has_movements", !section_.movements.empty()},
-                     {"has_reports", !runs_with_steps(section_.movements).empty()}};
-    for (size_t i = section_.movements.size(); i-- > 0;) data["movements"] += movement_row(section_.movements[i]);
-    for (const size_t trend : moved_trends_first()) data["charts"] += chart_data(history_, trend, section_.movements);
-    for (const size_t run : runs_with_steps(section_.movements)) data["reports"] += report(run);
+                     {"rows", rows()}};
+    const bool any_changed = !std::ranges::all_of(history_.trends, is_flat);
+    std::vector<std::string> unchanged;
+    for (const size_t trend : moved_trends_first()) {
+      if (any_changed && is_flat(history_.trends[trend])) {
+        unchanged.push_back(history_.trends[trend].info.name);
+        continue;
+      }
+      data["charts"] +=
+          chart_data(history_, trend, section_.movements, [&](const Movement& step) { return row_id(step); });
+    }
+    data["unchanged"] = in_prose(unchanged);
     for (size_t run = history_.runs.size(); run-- > 0;) data["runs"] += run_row(run);
     return data;
   }
 
  private:
-  std::string run_link(const RunInfo& run) const {
-    return link_or_text(substitute(links_.report, {{"{run}", url_part(run.name)},
-                                                   {"{commit}", url_part(run.tags.commit)},
-                                                   {"{branch}", url_part(run.tags.branch)},
-                                                   {"{gpu}", url_part(run.compiler.gpu)},
-                                                   {"{date}", day_of(run)}}),
-                        run.name);
+  static bool is_flat(const Trend& trend) {
+    return overall_change(trend) == "unchanged" &&
+           std::ranges::all_of(trend.readings, [](const Reading& reading) { return reading.before == reading.after; });
   }
 
-  // `more`, with what says which two runs it is about.
-  PageData span(size_t first, size_t last, PageData more) const {
-    const RunInfo& from = history_.runs[first];
-    const RunInfo& to = history_.runs[last];
-    const std::string range = first == last ? "" : commit_range(from, to);
-    const std::string address =
-        substitute(links_.compare, {{"{from}", url_part(from.tags.commit)}, {"{to}", url_part(to.tags.commit)}});
-    more.update({{"run", last},
-                 {"day", day_of(to)},
-                 {"from", run_link(from)},
-                 {"to", run_link(to)},
-                 {"commits", range.empty() ? "" : link_or_text(address, range)}});
-    return more;
+  // "2026-01-31", or "2026-01-31.2" for the second run of that day.
+  std::string run_id(size_t index) const {
+    const std::string day = day_of(history_.runs[index]);
+    const auto earlier = std::ranges::count(std::span(history_.runs).first(index), day, day_of);
+    return earlier == 0 ? day : fmt::format("{}.{}", day, earlier + 1);
   }
 
-  PageData movement_row(const Movement& movement) const {
-    return span(movement.from, movement.to,
-                {{"step", movement.kind == Movement::Kind::Step},
-                 {"judged", movement.worse ? "worse" : "better"},
-                 {"length", counted(movement.to - movement.from, "run")},
-                 {"statistic", history_.trends[movement.trend].info.name},
-                 {"change", format_relative(movement.relative)}});
+  std::string row_id(const Movement& movement) const {
+    const std::string start = movement.kind == Movement::Kind::Step ? "step" : "drift-" + run_id(movement.from);
+    return fmt::format("{}-{}-{}", section_id(history_), start, run_id(movement.to));
+  }
+
+  // One for all the statistics that moved between the same two runs, the latest first.
+  PageData rows() const {
+    std::map<std::tuple<size_t, size_t, Movement::Kind>, std::vector<Movement>, std::greater<>> spans;
+    for (const Movement& movement : section_.movements)
+      spans[{movement.to, movement.from, movement.kind}].push_back(movement);
+    PageData rows;
+    for (auto& [span, movements] : spans) {
+      std::ranges::stable_sort(movements, std::greater(), [&](const Movement& movement) {
+        return std::pair(history_.trends[movement.trend].info.role != Role::None, std::abs(movement.relative));
+      });
+      rows += row(movements);
+    }
+    return rows;
+  }
+
+  std::string movers(std::span<const Movement> movements, bool worse, size_t most) const {
+    std::vector<std::string> parts;
+    for (const Movement& movement : movements) {
+      if (movement.worse == worse)
+        parts.push_back(history_.trends[movement.trend].info.name + "\u00a0" + format_relative(movement.relative));
+    }
+    return in_prose(parts, most);
+  }
+
+  PageData row(std::span<const Movement> movements) const {
+    constexpr size_t most_in_brief = 2;
+    const Movement& first = movements.front();
+    const RunInfo& from = history_.runs[first.from];
+    const RunInfo& to = history_.runs[first.to];
+    const bool is_step = first.kind == Movement::Kind::Step;
+    const auto loaded = section_.reports.find(first.to);
+    const std::string text = !is_step                           ? movers(movements, true, SIZE_MAX)
+                             : loaded != section_.reports.end() ? loaded->second
+                                                                : changed_totals(first.to);
+    return {{"row", row_id(first)},
+            {"day", day_of(to)},
+            {"drift", is_step ? "" : counted(first.to - first.from, "run")},
+            {"verdict", is_step && to.passed_gate ? verdict_word(to) : ""},
+            {"worse", movers(movements, true, most_in_brief)},
+            {"better", movers(movements, false, most_in_brief)},
+            {"range", commit_range(from, to)},
+            {"from", run_link(from, links_)},
+            {"to", run_link(to, links_)},
+            {"commits", commits_link(from, to, links_)},
+            {"text", trim(text)},
+            {"command", report_command_line(from.name, to)}};
   }
 
   std::vector<size_t> moved_trends_first() const {
     std::vector<size_t> order(history_.trends.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_partition(
-        order, [&](size_t i) { return std::ranges::count(section_.movements, i, &Movement::trend) > 0; });
+    // The latest news leads, and bad news before good.
+    std::vector<std::tuple<size_t, bool, bool>> news(order.size());
+    for (const Movement& movement : section_.movements)
+      news[movement.trend] = {movement.to, movement.worse, history_.trends[movement.trend].info.role != Role::None};
+    std::ranges::stable_sort(order, std::greater(), [&](size_t trend) { return news[trend]; });
     return order;
   }
 
@@ -136,24 +176,16 @@ class SectionWriter {
     return "Totals of all shaders:\n" + text;
   }
 
-  PageData report(size_t run) const {
-    const RunInfo& to = history_.runs[run];
-    const auto loaded = section_.reports.find(run);
-    return span(run - 1, run,
-                {{"text", trim(loaded != section_.reports.end() ? loaded->second : changed_totals(run))},
-                 {"operands",
-                  shell_quote(history_.runs[run - 1].name) + " " + shell_quote(to.name) + database_flag(to.database)}});
-  }
-
   PageData run_row(size_t index) const {
     const RunInfo& run = history_.runs[index];
-    return span(index == 0 ? 0 : index - 1, index,
-                {{"passed", run.passed_gate == true},
-                 {"failed", run.passed_gate == false},
-                 {"shaders", format_total(static_cast<double>(run.shader_count))},
-                 {"changed", bool{history_.shaders_changed[index]}},
-                 {"faults", run.faults()},
-                 {"labels", join(run.tags.labels, ", ")}});
+    return {{"day", day_of(run)},
+            {"run", run_link(run, links_)},
+            {"commits", index == 0 ? "" : commits_link(history_.runs[index - 1], run, links_)},
+            {"verdict", run.passed_gate ? verdict_word(run) : ""},
+            {"shaders", with_commas(run.shader_count)},
+            {"changed", bool{history_.shaders_changed[index]}},
+            {"faults", run.faults()},
+            {"labels", join(run.tags.labels, ", ")}};
   }
 
   const DashboardSection& section_;
@@ -163,8 +195,20 @@ class SectionWriter {
 
 }  // namespace
 
-void add_step_reports(DashboardSection& section, const Store& store, const Catalogue& catalogue, size_t most) {
-  const auto load = [&](size_t run) { return std::make_shared<RunTable>(store.load(section.history.runs[run].name)); };
+std::optional<size_t> last_judged(const History& history) {
+  for (size_t run = history.runs.size(); run-- > 0;) {
+    if (history.runs[run].passed_gate) return run;
+  }
+  return std::nullopt;
+}
+
+void load_details(DashboardSection& section, const Store& store, const Catalogue& catalogue, size_t most) {
+  const std::vector<RunInfo>& runs = section.history.runs;
+  if (const std::optional<size_t> judged = last_judged(section.history)) {
+    section.gate = find_gate_record(store.database(), runs[*judged].name);
+    if (section.gate && section.gate->passed != runs[*judged].passed_gate) section.gate.reset();
+  }
+  const auto load = [&](size_t run) { return std::make_shared<RunTable>(store.load(runs[run].name)); };
   for (const size_t run : runs_with_steps(section.movements)) {
     if (section.reports.size() == most) break;
     section.reports[run] = step_report(compare(load(run - 1), load(run), catalogue), section, run);
@@ -172,8 +216,15 @@ void add_step_reports(DashboardSection& section, const Store& store, const Catal
 }
 
 std::string render_dashboard(std::span<const DashboardSection> sections, const DashboardLinks& links) {
-  PageData page = {{"style", dashboard_style}, {"several", sections.size() > 1}};
-  for (size_t i = 0; i < sections.size(); ++i) page["sections"] += SectionWriter(sections[i], links).data(i);
+  PageData page = {{"style", with_common_style(dashboard_style)}, {"script", with_common_script(dashboard_script)}};
+  // Those that failed come first.
+  for (const bool failed : {true, false}) {
+    for (const DashboardSection& section : sections) {
+      const std::optional<size_t> judged = last_judged(section.history);
+      if ((judged && section.history.runs[*judged].passed_gate == false) == failed)
+        page["sections"] += SectionWriter(section, links).data();
+    }
+  }
   return fill_template(dashboard_template, page);
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "ci/history/history.h"
 #include "ci/history/movements.h"
+#include "db/results/gate_record.h"
 
 namespace fossilstat::ci {
 
@@ -14,6 +16,7 @@ struct DashboardSection {
   History history;
   std::vector<Movement> movements;
   std::map<size_t, std::string> reports;  // by run: as text, against the run before
+  std::optional<GateRecord> gate;         // of the last run that was judged
 };
 
 // Addresses to link to. Either may be empty.
@@ -22,10 +25,13 @@ struct DashboardLinks {
   std::string compare;  // with {from} and {to}, which are commits
 };
 
-// Fills in the reports of the latest `most` runs that have a step. Each loads two runs.
-void add_step_reports(DashboardSection& section, const Store& store, const Catalogue& catalogue, size_t most);
+// The index of the last run that has a verdict.
+std::optional<size_t> last_judged(const History& history);
 
-// One page, with no script, that needs no other file.
+// Fills in the gate's record, and the reports of the latest `most` runs that have a step. Each of those loads two runs.
+void load_details(DashboardSection& section, const Store& store, const Catalogue& catalogue, size_t most);
+
+// One page that needs no other file.
 std::string render_dashboard(std::span<const DashboardSection> sections, const DashboardLinks& links);
 
 }  // namespace fossilstat::ci

@@ -121,4 +121,24 @@ Verdict reach_verdict(const GateRequest& request, const Catalogue& catalogue) {
   return verdict;
 }
 
+GateRecord record_of(const Judgement& judgement) {
+  constexpr size_t most_reasons = 20;
+  using Result = Check::Result;
+  GateRecord record{.passed = judgement.passed(), .baseline = judgement.before};
+  for (const auto& [result, word] :
+       {std::pair(Result::Failed, "failed"), {Result::Accepted, "accepted"}, {Result::Warned, "warning"}}) {
+    for (const Check& check : judgement.checks) {
+      if (check.result != result) continue;
+      record.reasons.push_back({word, fmt::format("{} ({})", check.name, check.group), check.message, check.details});
+    }
+  }
+  if (record.reasons.size() > most_reasons + 1) {
+    const size_t rest = record.reasons.size() - most_reasons;
+    record.reasons.resize(most_reasons + 1);
+    record.reasons.back() = {record.reasons.back().result, fmt::format("and {} more checks", rest),
+                             "that the gate's own output lists"};
+  }
+  return record;
+}
+
 }  // namespace fossilstat::ci

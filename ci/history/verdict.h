@@ -4,6 +4,7 @@
 #include <string>
 
 #include "ci/gate/gate.h"
+#include "db/results/gate_record.h"
 #include "replay/execute/executor.h"
 
 // The gate on a branch: which two runs it judges, and when its verdict moves the baseline.
@@ -28,5 +29,8 @@ struct Verdict {
 
 // Throws Error when the runs cannot be judged.
 Verdict reach_verdict(const GateRequest& request, const Catalogue& catalogue);
+
+// What the pages tell of a judgement. It is kept short, as every night stores one.
+GateRecord record_of(const Judgement& judgement);
 
 }  // namespace fossilstat::ci

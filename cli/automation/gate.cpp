@@ -2,12 +2,14 @@
 #include "ci/history/verdict.h"
 #include "ci/patches/revisions.h"
 #include "cli/automation/commands.h"
+#include "cli/reports/listings.h"
 #include "cli/reports/sides.h"
 #include "cli/runs/replay_options.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
 #include "db/results/store.h"
+#include "report/html/page.h"
 #include "report/render.h"
 
 namespace fossilstat::cli {
@@ -15,8 +17,10 @@ namespace {
 
 void record_gate_verdict(const Path& database, const ci::Verdict& verdict) {
   try {
-    Store(database, Store::Access::Write)
-        .record_verdict(verdict.comparison.runs.after->info.name, verdict.judgement.passed(), verdict.accepted);
+    Store store(database, Store::Access::Write);
+    const std::string& run = verdict.comparison.runs.after->info.name;
+    store_gate_record(store.database(), run, ci::record_of(verdict.judgement));
+    store.record_verdict(run, verdict.judgement.passed(), verdict.accepted);
   } catch (const Error& error) {
     throw Error("{}\nthe verdict was not recorded; --no-record gates without writing", error.what());
   }
@@ -26,8 +30,8 @@ void write_gate_files(const Arguments& arguments, const ci::Judgement& judgement
   if (const auto file = arguments.text("junit")) write_file(*file, ci::gate_junit(judgement));
   if (const auto file = arguments.text("markdown")) write_file(*file, ci::gate_markdown(judgement));
   if (const auto file = arguments.text("html")) {
-    write_file(*file, render_html(comparison, {.assembly = assembly_source(database_path(arguments)),
-                                               .evidence = load_evidence(comparison)}));
+    const PageSources sources{listing_source(database_path(arguments)), ci::record_of(judgement)};
+    write_file(*file, render_html(comparison, {.evidence = load_evidence(comparison), .page = &sources}));
   }
 }
 

@@ -69,7 +69,7 @@ int run_history(const Arguments& arguments) {
   }
   print_result(join(texts, "\n"));
   if (const std::optional<std::string> file = arguments.text("html")) {
-    for (ci::DashboardSection& section : sections) ci::add_step_reports(section, store, catalogue, reports);
+    for (ci::DashboardSection& section : sections) ci::load_details(section, store, catalogue, reports);
     write_file(*file, ci::render_dashboard(sections, {.report = arguments.text("report-url").value_or(""),
                                                       .compare = arguments.text("compare-url").value_or("")}));
   }

@@ -50,12 +50,6 @@ ListingSource listing_source(const Path& database, unsigned jobs) {
   return std::bind_front(stream_listings, database, jobs);
 }
 
-AssemblySource assembly_source(const Path& database) {
-  return [database](const Comparison& comparison, std::span<const Shader* const> shaders, Side side) {
-    return listing_texts(comparison, shaders, side, listing_source(database), assembly_listing);
-  };
-}
-
 Option listing_option(std::string help) {
   return {"listing", Takes::One, "NAME", std::move(help), {assembly_listing, "spirv", "nir", "aco"}};
 }

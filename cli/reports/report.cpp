@@ -2,10 +2,12 @@
 #include <array>
 
 #include "cli/command.h"
+#include "cli/reports/listings.h"
 #include "cli/reports/sides.h"
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "report/html/page.h"
 #include "report/program_summary.h"
 #include "report/ranking.h"
 
@@ -117,8 +119,7 @@ RenderOptions read_render_options(const Arguments& arguments) {
           .measurements = read_list(arguments, "measurements"),
           .summary_only = arguments.has("summary-only"),
           .changes_only = arguments.has("changes-only"),
-          .ignore_loops = arguments.has("ignore-loops"),
-          .assembly = assembly_source(database_path(arguments))};
+          .ignore_loops = arguments.has("ignore-loops")};
 }
 
 void check_sides(size_t count, const ReportFormat& format, const RenderOptions& options) {
@@ -185,6 +186,8 @@ int run_report(const Arguments& arguments) {
   }
   std::ranges::for_each(comparisons, refuse_if_nothing_compared);
   if (format.holds_notes) options.evidence = load_evidence(comparisons[0]);
+  const PageSources sources{listing_source(database_path(arguments))};
+  options.page = &sources;
   write_output(arguments, format.render_one != nullptr ? format.render_one(comparisons[0], options)
                                                        : format.render_several(comparisons, options));
   for (const Comparison& comparison : comparisons)

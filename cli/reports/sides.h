@@ -26,9 +26,6 @@ std::vector<std::string> read_list(const Arguments& arguments, std::string_view 
 std::vector<Comparison> compare_sides(const Arguments& arguments, std::span<const std::string> sides,
                                       const Selection& selection = {});
 
-// The stored assembly of the runs in `database`, or else compiled now.
-AssemblySource assembly_source(const Path& database);
-
 // find_shaders, but of a pipeline that several archives hold only the first. A note names the others.
 std::vector<const Shader*> named_shaders(const Comparison& comparison, std::string_view name);
 

@@ -7,6 +7,7 @@ results_lib = static_library(
   'baseline.cpp',
   'code_hashes.cpp',
   'evidence_rows.cpp',
+  'gate_record.cpp',
   'import.cpp',
   'interned.cpp',
   'load.cpp',

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
+#include "db/results/gate_record.h"
 
 namespace fossilstat {
 namespace {
@@ -69,12 +70,14 @@ void begin_run(Database& database, RunRecord& record, RunRemoval& removal) {
 
 void take_name(Database& database, RunRecord& record, bool forced, RunRemoval& removal) {
   RunInfo& run = record.info;
+  std::optional<GateRecord> gate;
   if (const RunRecord old = get_run_record(database, run.name); old.info.finished) {
     const bool repeat = is_repeat(old.info, run);
     const bool same = repeat && have_same_totals(database, old, record);
     if (same && old.info.passed_gate) {
       run.passed_gate = old.info.passed_gate;
       run.accepted = old.info.accepted;
+      gate = find_gate_record(database, run.name);
       store_verdict(database, record.id, *run.passed_gate, run.accepted);
     }
     const bool was_baseline = old.info.passed_gate == true;
@@ -87,6 +90,7 @@ void take_name(Database& database, RunRecord& record, bool forced, RunRemoval& r
   }
   run.finished = true;
   update_run_record(database, record);
+  if (gate) store_gate_record(database, run.name, *gate);
 }
 
 }  // namespace fossilstat

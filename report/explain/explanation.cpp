@@ -103,6 +103,11 @@ Explanation explain(const Comparison& comparison, const ListingSource& source, s
   for (const Shader& shader : comparison.shaders) {
     if (shader.affected) affected.push_back(&shader);
   }
+  return explain(comparison, affected, source, limit);
+}
+
+Explanation explain(const Comparison& comparison, std::span<const Shader* const> affected, const ListingSource& source,
+                    size_t limit) {
   if (affected.empty()) return {};
   explaining::Vocabulary vocabulary;
   Problems problems;

@@ -38,6 +38,9 @@ struct Explanation {
 // Holds a summary of each affected shader, and all the listings of the examples only. There are at most `limit` groups,
 // and one more for what they leave.
 Explanation explain(const Comparison& comparison, const ListingSource& source, size_t limit);
+// The same for only some of the affected shaders, which are in the comparison's order.
+Explanation explain(const Comparison& comparison, std::span<const Shader* const> affected, const ListingSource& source,
+                    size_t limit);
 
 // The first difference of each of these shaders. Throws Error when one's listings cannot be had.
 std::vector<FirstDifference> first_differences(const Comparison& comparison, std::span<const Shader* const> shaders,

@@ -1,10 +1,15 @@
+#include "report/html/shader_data.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "core/text.h"
 #include "db/results/store.h"
 #include "report/escape.h"
-#include "report/html/parts.h"
+#include "report/histogram.h"
 #include "report/ranking.h"
 #include "report/render/text.h"
 
@@ -29,73 +34,70 @@ void pack_number(std::string& out, const std::optional<Number>& number) {
   out += number->text() + ' ';
 }
 
-struct PackedShader {
-  std::string numbers;  // application, stage, ordinal, and for each statistic its value before and its change
-  std::string pipeline;
-  double largest_change = 0;
-  size_t position = 0;
-};
-
-PackedShader pack_shader(const Comparison& comparison, const Shader& shader, const std::vector<size_t>& statistics) {
-  const ComparedArchive& archive = comparison.archives[shader.archive];
-  PackedShader packed{.pipeline =
-                          json_string(archive.file.empty() ? fmt::format("{:016x}", shader.hash) : archive.file)};
-  for (const uint32_t index : {archive.app, shader.stage, shader.ordinal}) pack_count(packed.numbers, index);
-  for (const size_t index : statistics) {
-    const std::optional<Change> change = comparison.statistics[index].change(shader);
-    pack_number(packed.numbers, change ? std::optional(change->before) : std::nullopt);
-    if (!change) continue;
-    pack_number(packed.numbers, change->delta());
-    packed.largest_change = std::max(packed.largest_change, std::abs(change->relative()));
-  }
-  return packed;
+template <class Items, class Text>
+std::string json_strings(const Items& items, Text text) {
+  std::vector<std::string> strings(items.size());
+  std::ranges::transform(items, strings.begin(), json_string, text);
+  return '[' + join(strings, ",") + ']';
 }
 
-void keep_largest(std::vector<PackedShader>& shaders, size_t limit, size_t budget) {
-  std::ranges::stable_sort(shaders, std::greater(), &PackedShader::largest_change);
-  size_t count = 0;
-  for (size_t bytes = 0; count < std::min(limit, shaders.size()) && bytes < budget; ++count) {
-    bytes += shaders[count].numbers.size() + shaders[count].pipeline.size() + 1;
+std::string statistics_json(const Comparison& comparison) {
+  std::vector<std::string> statistics;
+  for (const Compared& statistic : comparison.statistics) {
+    if (!statistic.any_change()) continue;
+    statistics.push_back(fmt::format(R"({{"name":{},"moreIsBetter":{},"leading":{}}})",
+                                     json_string(statistic.info.name), statistic.info.direction == Direction::More,
+                                     &statistic == leading_statistic(comparison)));
   }
-  shaders.resize(count);
-  std::ranges::sort(shaders, {}, &PackedShader::position);
+  return '[' + join(statistics, ",") + ']';
 }
 
 }  // namespace
 
-std::string html_shader_data(const Comparison& comparison, size_t limit, size_t budget) {
+ShaderData::ShaderData(const Comparison& comparison, const ShaderList& shaders) : comparison_(comparison) {
   const std::vector<size_t> changed = changed_statistics(comparison);
-  std::vector<PackedShader> shaders;
-  for (const Shader& shader : comparison.shaders) {
-    if (!shader.affected) continue;
-    shaders.push_back(pack_shader(comparison, shader, changed));
-    shaders.back().position = shaders.size();
+  for (const Shader* shader : shaders) {
+    const ComparedArchive& archive = comparison.archives[shader->archive];
+    Row& row = rows_.emplace_back(Row{shader});
+    row.pipeline = json_string(archive.file.empty() ? fmt::format("{:016x}", shader->hash) : archive.file);
+    for (const uint32_t index : {archive.app, shader->stage, shader->ordinal}) pack_count(row.numbers, index);
+    for (const size_t index : changed) {
+      const std::optional<Change> change = comparison.statistics[index].change(*shader);
+      pack_number(row.numbers, change ? std::optional(change->before) : std::nullopt);
+      if (change) pack_number(row.numbers, change->delta());
+    }
+    bytes_ += row.size();
   }
-  keep_largest(shaders, limit, budget);
+}
 
-  std::vector<std::string> statistics(changed.size());
-  std::ranges::transform(changed, statistics.begin(), [&](size_t index) {
-    const StatisticInfo& info = comparison.statistics[index].info;
-    return fmt::format(R"({{"name":{},"moreIsBetter":{},"leading":{}}})", json_string(info.name),
-                       info.direction == Direction::More,
-                       &comparison.statistics[index] == leading_statistic(comparison));
-  });
-  std::vector<std::string> apps(comparison.apps.size());
-  std::ranges::transform(comparison.apps, apps.begin(), json_string, &App::name);
-  std::vector<std::string> stages(comparison.stages.size());
-  std::ranges::transform(comparison.stages, stages.begin(), json_string);
-  std::vector<std::string> pipelines;
-  std::string numbers;
-  for (PackedShader& shader : shaders) {
-    pipelines.push_back(std::move(shader.pipeline));
-    numbers += shader.numbers;
+void ShaderData::shrink_to(size_t bytes) {
+  for (; bytes_ > bytes; rows_.pop_back()) bytes_ -= rows_.back().size();
+}
+
+std::string ShaderData::json(const Explanation& explanation, const PageDiffs& diffs) {
+  std::unordered_map<const Shader*, size_t> groups;
+  for (size_t i = 0; i < explanation.groups.size(); ++i) {
+    for (const Shader* shader : explanation.groups[i].shaders) groups[shader] = i + 1;
   }
-  return fmt::format(R"({{"runs":[{},{}],"databaseFlag":{},)"
-                     R"("affected":{},"statistics":[{}],"apps":[{}],"stages":[{}],"pipelines":[{}],)"
-                     R"("numbers":"{}"}})",
-                     json_string(comparison.runs.before->info.name), json_string(comparison.runs.after->info.name),
-                     json_string(database_flag(comparison.runs.after->info.database)), comparison.affected,
-                     join(statistics, ","), join(apps, ","), join(stages, ","), join(pipelines, ","), numbers);
+  std::ranges::sort(rows_, {}, &Row::shader);
+  std::string pipelines;
+  std::string numbers;
+  for (const Row& row : rows_) {
+    pipelines += (pipelines.empty() ? "" : ",") + row.pipeline;
+    const auto group = groups.find(row.shader);
+    const auto diff = diffs.numbers.find(row.shader);
+    pack_count(numbers, group == groups.end() ? 0 : group->second);
+    pack_count(numbers, diff == diffs.numbers.end() ? 0 : diff->second + 1);
+    numbers += row.numbers;
+  }
+  const Both<SharedRun>& runs = comparison_.runs;
+  return fmt::format(R"({{"runs":[{},{}],"databaseFlag":{},"affected":{},"edges":[{}],"statistics":{},"apps":{},)"
+                     R"("stages":{},"groups":{},"pipelines":[{}],"numbers":"{}"}})",
+                     json_string(runs.before->info.name), json_string(runs.after->info.name),
+                     json_string(database_flag(runs.after->info.database)), comparison_.affected,
+                     fmt::join(histogram_edges, ","), statistics_json(comparison_),
+                     json_strings(comparison_.apps, &App::name), json_strings(comparison_.stages, std::identity()),
+                     json_strings(explanation.groups, &ExplainedGroup::title), pipelines, numbers);
 }
 
 }  // namespace fossilstat::rendering

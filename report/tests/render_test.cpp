@@ -241,17 +241,5 @@ TEST(AssemblyDiff, HoldsBothTextsHoweverUnlikeTheyAre) {
   }
 }
 
-TEST(Html, HasAssemblyDiffsOrSaysWhyNot) {
-  const AssemblySource source = [](const Comparison&, std::span<const Shader* const> shaders, Side side) {
-    return std::vector<std::string>(shaders.size(), side == Side::Before ? "s_nop <0>" : "s_endpgm");
-  };
-  const std::string removed_line = R"(<td class="removed">s_nop &lt;0&gt;</td>)";
-  EXPECT_CONTAINS(render_html(on_gpu("navi21", 1001), {.assembly = source}), removed_line);
-  const Comparison code_only = compare_runs({{1, instructions(5, 1)}}, {{1, instructions(5, 2)}});
-  EXPECT_CONTAINS(render_html(code_only, {.assembly = source}), removed_line);
-  const AssemblySource none = [](const auto&...) -> std::vector<std::string> { throw Error("it is gone"); };
-  EXPECT_CONTAINS(render_html(code_only, {.assembly = none}), "No assembly: it is gone");
-}
-
 }  // namespace
 }  // namespace fossilstat

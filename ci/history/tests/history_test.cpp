@@ -58,14 +58,37 @@ TEST_F(Nightlies, TellAStepFromDrift) {
             "Drift:\n  1970-01-26  Latency +1.00% over 10 runs, worse: n15 -> n25, commits c15..c25\n");
 
   std::vector<DashboardSection> sections = {{history(), find_movements(history(), default_policy())}};
-  add_step_reports(sections[0], store_, catalogue_, 1);
+  load_details(sections[0], store_, catalogue_, 1);
   const std::string page = render_dashboard(sections, {.report = "r/{branch}/{run}", .compare = "c/{from}...{to}"});
-  for (const char* part :
-       {R"(class="step worse" href="#h0-run11")", R"(id="h0-run11")", "drift +1.00%", R"(href="c/c11...c12")",
-        R"(href="r/%3Cmain%3E/n12")", "game/0000000000000001/cs: 1000 -&gt; 1030"}) {
+  for (const char* part : {R"(class="step bad" href="#%3Cmain%3E-radv-navi21-step-1970-01-13")",
+                           R"(id="%3Cmain%3E-radv-navi21-step-1970-01-13")", "drift +1.00%", R"(href="c/c11...c12")",
+                           R"(href="r/%3Cmain%3E/n12")", "game/0000000000000001/cs: 1000 -&gt; 1030"}) {
     EXPECT_CONTAINS(page, part);
   }
-  EXPECT_LACKS(page, "<main>");
+  EXPECT_CONTAINS(page, "&lt;main&gt;");
+  EXPECT_LACKS(page, "<main>,");
+}
+
+TEST_F(Nightlies, TheDashboardNeverShowsAnOlderPassOrAStaleReasonAsTheVerdict) {
+  const auto top = [&] {
+    std::vector<DashboardSection> sections = {{history()}};
+    load_details(sections[0], store_, catalogue_, 0);
+    const std::string page = render_dashboard(sections, {});
+    return page.substr(page.find("<article"), page.find("</article>") - page.find("<article"));
+  };
+  add_night({{}});
+  store_.record_verdict("n1", true);
+  EXPECT_CONTAINS(top(), ">Passed<");
+  add_night({{}});
+  EXPECT_CONTAINS(top(), ">Not judged<");
+  store_.record_verdict("n2", false);
+  EXPECT_CONTAINS(top(), "does not have the reasons");
+  store_gate_record(store_.database(), "n2", {false, "n1", {{"failed", "Instrs", "<too much>\xff"}}});
+  add_night({{}});
+  for (const char* part : {">Failed<", "&lt;too much&gt;", "has not judged 1 later run"}) EXPECT_CONTAINS(top(), part);
+  store_.record_verdict("n3", true, "worth it");
+  for (const char* part : {">Accepted<", "worth it"}) EXPECT_CONTAINS(top(), part);
+  EXPECT_LACKS(top(), "too much");
 }
 
 TEST_F(Nightlies, DriftFailsUntilItIsAcceptedOrCured) {

@@ -51,7 +51,8 @@ TEST_F(CiScript, KeepsABaselineAndGatesAgainstIt) {
 
   Environment night = {{"STATS_RUN", "n2"}, {"STATS_KEEP", "true"}, {"STATS_COMMIT", "bbb"}, {"TOY_HURT", "4"}};
   EXPECT_CONTAINS(job(night, 1), "n1 -> n2");
-  EXPECT_CONTAINS(read_file(checkout_ / "stats-out/dashboard.html"), "+5.00% aaa..bbb");
+  for (const char* part : {"worse +5.00%", "aaa..bbb", "failed the gate against <code>n1</code>"})
+    EXPECT_CONTAINS(read_file(checkout_ / "stats-out/dashboard.html"), part);
   night["STATS_RUN"] = "n3";
   night["STATS_ACCEPT"] = "worth it";
   EXPECT_CONTAINS(job(night, 0), "accepted: worth it");

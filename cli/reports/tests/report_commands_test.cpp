@@ -188,7 +188,6 @@ TEST_F(ReportCommands, OneCommandLeadsFromTwoRadvRunsToTheAssembly) {
   const std::string diff = output({"diff", "old", "new", "--worst", "Latency"});
   for (const char* part : {"\n--- old\n+++ new\n@@ ", "\n-    s_", "\n+    s_"}) EXPECT_CONTAINS(diff, part);
   EXPECT_CONTAINS(output({"show", "old", diff.substr(0, diff.find('\n'))}), "s_endpgm");
-  EXPECT_CONTAINS(output({"report", "old", "new", "--format", "html"}), R"(<td class="added">)");
 }
 
 // At a tenth of the size that is promised, with durations that differ in every run as real ones do.
