@@ -5,7 +5,6 @@
 // It prints a line for waits and one for arithmetic: the faults that raised an alarm, and those that ran.
 #include <fmt/core.h>
 
-#include <numeric>
 #include <unordered_set>
 
 #include "compiler/rdna/execute/execute.h"
@@ -57,8 +56,9 @@ void plant_everywhere(const ReplayRequest& request) {
   Launcher launcher({.settings = request.settings, .detail = Detail::Code}, worker_environments(request.settings),
                     request.limits.timeout_seconds);
   Plan plan = make_plan(request, 1);
-  Batch batch{.pipelines = std::vector<size_t>(plan.pipelines.size())};
-  std::iota(batch.pipelines.begin(), batch.pipelines.end(), 0);
+  Batch batch;
+  for (size_t i = 0; i < plan.sources.size(); ++i)
+    if (plan.sources[i].damage == 0) batch.pipelines.push_back(i);
   std::unordered_set<size_t> seen;
   batch.on_outcome = [&](size_t /*pipeline*/, const Outcome& outcome) {
     for (const ShaderStats& shader : outcome.shaders) {

@@ -34,7 +34,7 @@ class BuiltinCompiler : public Compiler {
     for (const builtin::ProgramInput& program : builtin::programs_of(pipeline)) {
       for (builtin::CompiledShader& shader : builtin::compile_program(program, options_)) {
         outcome.duration_ns += shader.stats.duration_ns;
-        if (detail == Detail::Code) shader.stats.code = rdna::pack(binary_of(shader));
+        if (detail == Detail::Code) shader.stats.code = rdna::pack(binary_of(shader, program));
         outcome.shaders.push_back(std::move(shader.stats));
       }
     }

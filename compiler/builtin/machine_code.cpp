@@ -34,6 +34,7 @@ std::optional<unsigned> pixel_input_of(Argument argument) {
 
 rdna::NamedArgument named(Argument argument, isa::Reg reg) {
   if (argument.kind == ArgumentKind::ConstantData) return {reg.code, "constants"};
+  if (argument.kind == ArgumentKind::PatchVertices) return {reg.code, "patch vertices"};
   if (argument.kind == ArgumentKind::InlinePushConstant)
     return {reg.code, named({ArgumentKind::PushConstants}, reg).name, 4 * argument.index};
   return {reg.code, fmt::format("{} {}", name_of(argument.kind), argument.index)};
@@ -57,9 +58,15 @@ void describe_arguments(const ShaderInfo& info, rdna::Binary& binary) {
   }
 }
 
+// What the compiler has put in a location is not what the source has there.
+uint16_t name_of_varying(const ShaderInfo& info, uint8_t varying) {
+  if (varying == no_varying) return 0xffff;
+  return (info.moved_locations >> varying / 4 & 1) == 0 ? varying : (1 + info.moved_digest % 127) << 8 | varying;
+}
+
 }  // namespace
 
-rdna::Binary binary_of(const CompiledShader& shader) {
+rdna::Binary binary_of(const CompiledShader& shader, const ProgramInput& program) {
   const ShaderInfo& info = shader.info;
   rdna::Binary binary = {.stage = hardware_stage_of(info),
                          .evaluates_patches = info.first_stage.value_or(info.stage) == Stage::Evaluation,
@@ -73,13 +80,17 @@ rdna::Binary binary_of(const CompiledShader& shader) {
                          .vgpr_count = static_cast<uint16_t>(shader.vgpr_count),
                          .scratch_bytes_per_lane = shader.scratch_bytes_per_lane,
                          .workgroup_size = info.workgroup_size,
-                         .interface = std::to_string(info.shared_bytes),
+                         .interface = std::to_string(shader.patch_layout),
                          .constants = info.constant_data};
-  if (info.stage == Stage::Control) binary.workgroup_size[0] = info.tessellation.patch_vertices;
+  if (info.stage == Stage::Control || info.stage == Stage::Geometry) {
+    binary.workgroup_size = {1, 1, 1};
+    binary.input_vertices = program.patch_vertices;
+    binary.output_vertices =
+        info.stage == Stage::Control ? info.tessellation.patch_vertices : info.primitives.max_vertices;
+  }
   describe_arguments(info, binary);
   for (const Parameter& parameter : info.parameters)
-    for (const uint8_t varying : parameter.varyings)
-      binary.varyings.push_back(varying == no_varying ? 0xffff : varying);
+    for (const uint8_t varying : parameter.varyings) binary.varyings.push_back(name_of_varying(info, varying));
   return binary;
 }
 

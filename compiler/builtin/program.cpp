@@ -131,6 +131,11 @@ std::vector<CompiledShader> compile_program(const ProgramInput& input, const Com
       if (options.keep_passes) keep_listing(units[i], names[&pass - all_passes().data()], listings[i]);
     }
   }
+  size_t patch_layout = 0;
+  for (const Unit& unit : units) {
+    const std::hash<lower::Slots> hash;
+    if (unit.input.stage == Stage::Evaluation) patch_layout = hash(unit.reads.vertex) + 3 * hash(unit.reads.primitive);
+  }
   std::vector<CompiledShader> shaders;
   for (size_t i = 0; i < units.size(); ++i) {
     if (units[i].is_absorbed) {
@@ -140,6 +145,7 @@ std::vector<CompiledShader> compile_program(const ProgramInput& input, const Com
     }
     shaders.push_back(take_result(units[i], std::move(listings[i]), options.keep_assembly));
     shaders.back().stats.duration_ns = durations[i];
+    shaders.back().patch_layout = patch_layout;
   }
   return shaders;
 }

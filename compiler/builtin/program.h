@@ -32,6 +32,7 @@ struct CompiledShader {
   uint32_t vgpr_count = 0;
   uint32_t scratch_bytes_per_lane = 0;  // arrays and spills
   ShaderStats stats;
+  size_t patch_layout = 0;  // a hash of what its pipeline keeps in the patch ring
 };
 
 // Throws Error for an unknown pass, or one that cannot be disabled.

@@ -32,6 +32,7 @@ void check_mapped_resources(const Support& support, const VkPipelineShaderStageC
 using WorkgroupSize = std::array<uint32_t, 3>;
 // After specialization. Nothing when the module has no size or computes it.
 std::optional<WorkgroupSize> workgroup_size_of(const VkPipelineShaderStageCreateInfo& stage);
+uint32_t output_vertices_of(const VkPipelineShaderStageCreateInfo& stage);  // 0 if it states none
 
 // An array of a create-info structure. One that Vulkan ignores may be null whatever its count.
 template <class Element>

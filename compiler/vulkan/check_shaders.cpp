@@ -184,6 +184,10 @@ std::optional<WorkgroupSize> workgroup_size_of(const VkPipelineShaderStageCreate
   return EntryPoint(stage).workgroup_size();
 }
 
+uint32_t output_vertices_of(const VkPipelineShaderStageCreateInfo& stage) {
+  return EntryPoint(stage).mode_value(SpvExecutionModeOutputVertices);
+}
+
 void check_module(const Support& support, const VkShaderModuleCreateInfo& info) {
   for_each_declaration(info, [&](uint32_t opcode, Words operands) {
     if (opcode == SpvOpCapability && !operands.empty()) support.require(Kind::Capability, operands[0]);

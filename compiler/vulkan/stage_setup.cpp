@@ -25,6 +25,14 @@ bool has_static_vertex_input(const Object& pipeline) {
   return std::ranges::any_of(libraries, [](VkPipeline each) { return has_static_vertex_input(*object_of(each)); });
 }
 
+uint32_t static_patch_size(const Object& pipeline) {
+  if (pipeline.kind != ObjectKind::GraphicsPipeline) return 0;
+  const auto& info = pipeline.as<VkGraphicsPipelineCreateInfo>();
+  const bool states_it =
+      info.pTessellationState != nullptr && is_static(info, VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT);
+  return states_it ? info.pTessellationState->patchControlPoints : 0;
+}
+
 // The pipeline or library whose creation compiles the vertex shader, or null when there is none.
 const Object* vertex_compiler(const Object& pipeline) {
   const auto stages = stages_of(pipeline);
@@ -43,10 +51,16 @@ const Object* vertex_compiler(const Object& pipeline) {
 StageSetup stage_setup(const Pipeline& pipeline) {
   constexpr VkShaderStageFlags in_workgroups =
       VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_TASK_BIT_EXT | VK_SHADER_STAGE_MESH_BIT_EXT;
+  constexpr VkShaderStageFlags tessellating =
+      VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT | VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
   StageSetup setup;
   for (const Object* object : pipeline.objects) {
     if (!is_pipeline(object->kind)) continue;
     for (const VkPipelineShaderStageCreateInfo& stage : stages_of(*object)) {
+      if ((stage.stage & tessellating) != 0)
+        setup.patch_vertices = std::max(setup.patch_vertices, output_vertices_of(stage));
+      if (stage.stage == VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT) setup.drawn_vertices = static_patch_size(*object);
+      if (stage.stage == VK_SHADER_STAGE_GEOMETRY_BIT) setup.emitted_vertices = output_vertices_of(stage);
       if ((stage.stage & in_workgroups) == 0) continue;
       if (const auto size = workgroup_size_of(stage)) setup.workgroup_sizes[stage.stage] = *size;
     }

@@ -9,7 +9,8 @@ namespace fossilstat::vulkan {
 // What a pipeline's create-info says of how its shaders are launched.
 struct StageSetup {
   std::map<VkShaderStageFlags, WorkgroupSize> workgroup_sizes;  // where the module states them
-  bool knows_vertex_input = true;                               // when the vertex shader is compiled
+  uint32_t drawn_vertices = 0, patch_vertices = 0, emitted_vertices = 0;
+  bool knows_vertex_input = true;  // when the vertex shader is compiled
 };
 
 // Ask after checking the pipeline and before creating it, which puts the driver's handles in place of its parts.

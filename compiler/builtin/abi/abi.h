@@ -189,6 +189,8 @@ struct ShaderInfo {
   std::vector<Capture> captures;
 
   std::vector<Parameter> parameters;  // its exports, or a fragment shader's attributes
+  uint64_t moved_locations = 0;       // those that carry arithmetic moved out of the fragment shader
+  uint32_t moved_digest = 0;          // of that arithmetic
   uint32_t input_count = 0;           // locations read, for the statistic
   uint32_t output_count = 0;          // locations or attachments written, likewise
 

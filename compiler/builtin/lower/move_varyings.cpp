@@ -221,6 +221,15 @@ void move_varyings(ir::Shader& producer, ir::Shader& fragment) {
   if (!gives_one_vertex || !opt::contains(fragment, Op::LoadInput)) return;
   const MotionPlan plan(producer, fragment);
   if (!plan.moves_any) return;
+  for (Value value = 0; value < fragment.size(); ++value) {
+    const MotionPlan::Fate& fate = plan.values[value];
+    if (fate.moves && fate.is_result) fragment.info.moved_locations |= uint64_t{1} << fate.slot / 4;
+    if (fate.moves)
+      fragment.info.moved_digest =
+          31 * fragment.info.moved_digest + 257 * fragment[value].imm + static_cast<uint32_t>(fragment[value].op);
+  }
+  producer.info.moved_locations = fragment.info.moved_locations;
+  producer.info.moved_digest = fragment.info.moved_digest;
   producer = MovedValueWriter(producer).run_and_append(fragment, plan);
   fragment = MovedValueReader(fragment, plan).run();
 }

@@ -26,9 +26,10 @@ double FloatRounding::shaken(double value, bool steady) const {
   const double chance = signed_fraction(scramble(model_.seed ^ std::bit_cast<uint64_t>(result)));
   if (model_.garbles && !std::isfinite(result)) return std::array{1e4, -1e4, 4 * chance, chance}[model_.seed % 4];
   if (model_.garbles && result == 0) return std::copysign(0.0, chance);
-  // A double that was rounded cannot be told from its exact value here, but it has no run of zeros at its end.
-  const bool is_exact = type_ == Type::F64 ? (std::bit_cast<uint64_t>(value) & 0xffff) == 0 : result == value;
-  if (is_exact || steady) return value;
+  // Other code might have had to round what has all its digits, so only short and whole numbers count as exact.
+  const unsigned unused_bits = type_ == Type::F32 ? 29 + 8 : type_ == Type::F16 ? 42 + 2 : 16;
+  const bool is_short = (std::bit_cast<uint64_t>(value) & low_bits(unused_bits)) == 0;
+  if (steady || (result == value && (is_short || value == std::floor(value)))) return value;
   const double unit = type_ == Type::F32 ? 0x1p-23 : type_ == Type::F16 ? 0x1p-10 : 0x1p-52;
   return value *
          (1 + chance * unit * (type_ == Type::F16 ? std::min(model_.rounding_error, 2U) : model_.rounding_error));

@@ -81,6 +81,7 @@ class ImageUnit {
     // Derivatives come from the quad's first three lanes, whether they are active or not.
     const unsigned quad = lane & ~3U;
     access_.has_whole_quad = true;
+    const uint64_t own = undefined_;
     for (unsigned axis = 0; axis < access_.axes; ++axis) {
       const uint64_t computed = lanes_ | wave_.last_written_lanes(isa::vgpr(in_.address[at + (a16 ? axis / 2 : axis)]));
       access_.has_whole_quad &= (computed >> quad & 7) == 7;
@@ -88,6 +89,8 @@ class ImageUnit {
       for (unsigned direction = 0; direction < 2; ++direction)
         access_.gradients[direction][axis] = component(at, axis, a16, quad + 1 + direction) - corner;
     }
+    // The source leaves such a derivative open, and one compiler's stale value is as good as another's none.
+    if (wave_.model.tolerant && !access_.has_whole_quad) undefined_ = own;
   }
 
   Dwords change(unsigned lane, Dwords data) {

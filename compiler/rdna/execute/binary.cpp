@@ -11,8 +11,8 @@ void visit_fields(SomeBinary& binary, Visitor& visit) {
   visit(binary.stage, binary.evaluates_patches, binary.attributes_in_registers, binary.wave_size, binary.words,
         binary.code_dwords, binary.float_mode, binary.vgpr_count, binary.user_sgprs, binary.compute_sgprs,
         binary.pixel_inputs, binary.spans_compute_units, binary.scratch_bytes_per_lane, binary.workgroup_size[0],
-        binary.workgroup_size[1], binary.workgroup_size[2], binary.interface, binary.arguments, binary.varyings,
-        binary.constants);
+        binary.workgroup_size[1], binary.workgroup_size[2], binary.output_vertices, binary.input_vertices,
+        binary.interface, binary.arguments, binary.varyings, binary.constants);
 }
 
 struct Packer {

@@ -19,7 +19,8 @@ enum class HardwareStage : uint8_t {
   Ray,
 };
 
-// A register that the driver fills, where the compiler says which.
+// A register that the driver fills, where the compiler says which. The names "constants" and "patch vertices" mean
+// what they say, and any other is only a name.
 struct NamedArgument {
   uint16_t reg = 0;  // as isa::Reg numbers it
   std::string name;
@@ -47,6 +48,8 @@ struct Binary {
   bool spans_compute_units = true;  // WGP mode, in which a workgroup's waves may have different caches
   uint32_t scratch_bytes_per_lane = 0;
   std::array<uint32_t, 3> workgroup_size = {1, 1, 1};  // of a compute, task or mesh shader
+  uint16_t output_vertices = 0;  // of a control shader's patch, or the most that a geometry invocation emits
+  uint8_t input_vertices = 0;    // of the patches that a control shader is given, unless that is dynamic
 
   // What a driver records of the shader's arguments, inputs and outputs. If two binaries have the same bytes here,
   // they have the same interface.

@@ -40,6 +40,12 @@ bool has_moved(const Difference& difference, const MaybeValue& plain, const Run&
   return distance(plain, moved) * reach >= distance(difference.before, difference.after);
 }
 
+bool nearly_agree(const MaybeValue& before, const MaybeValue& after) {
+  if (agree(before, after)) return true;
+  const bool are_floats = before && after && after->undefined == 0 && std::isnormal(as_float(before->bits));
+  return are_floats && distance(before, after) <= 2e-3 * std::abs(as_float(before->bits));
+}
+
 std::string text_of(const MaybeValue& value) {
   if (!value) return "nothing";
   if (value->undefined != 0) return fmt::format("undefined in bits {:#x}", value->undefined);
@@ -82,7 +88,6 @@ void drop_explained(std::vector<Difference>& differences, Shader& before, Shader
       return !old.fault && !now.fault && agree(old.world.value_at(each.place), now.world.value_at(each.place));
     });
   }
-  // Only the old code is garbled, or a fault that makes a NaN would excuse itself.
   constexpr unsigned rounds = 18;
   constexpr double rounding_reach = 4, garbling_reach = 1000;
   for (unsigned round = 0; round < rounds && !differences.empty(); ++round) {
@@ -91,15 +96,20 @@ void drop_explained(std::vector<Difference>& differences, Shader& before, Shader
                          .garbles = garbles,
                          .last_wave_first = garbles,
                          .seed = 4 * emulator::scramble(round) + round / 3};
-    const auto drop = [&](Shader& shader, MaybeValue Difference::*side) {
-      const Run disturbed(shader, occasion, step_limit, model);
-      if (disturbed.fault) return;
-      std::erase_if(differences, [&](const Difference& each) {
-        return has_moved(each, each.*side, disturbed, garbles ? garbling_reach : rounding_reach);
-      });
-    };
-    drop(before, &Difference::before);
-    if (!garbles && !differences.empty()) drop(after, &Difference::after);
+    const Run old(before, occasion, step_limit, model);
+    if (old.fault) continue;
+    std::erase_if(differences, [&](const Difference& each) {
+      return has_moved(each, each.before, old, garbles ? garbling_reach : rounding_reach);
+    });
+    if (differences.empty()) return;
+    const Run now(after, occasion, step_limit, model);
+    if (now.fault) continue;
+    std::erase_if(differences, [&](const Difference& each) {
+      if (!garbles) return has_moved(each, each.after, now, rounding_reach);
+      // That the new output moves is not enough here, or a fault that makes a NaN would excuse itself.
+      const MaybeValue moved = now.world.value_at(each.place);
+      return has_moved(each, each.after, now, rounding_reach) && nearly_agree(old.world.value_at(each.place), moved);
+    });
   }
 }
 

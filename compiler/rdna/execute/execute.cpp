@@ -105,6 +105,7 @@ class Trial {
     }
 
     std::vector<Difference> differences = find_differences(old, now);
+    if (!differences.empty() && may_be_overfull(before_.binary, occasion)) return;
     const bool is_exact = differences.empty();
     if (!is_exact) drop_leftovers(differences, old, now, occasion);
     if (!differences.empty()) drop_explained(differences, before_, after_, occasion, new_limit);

@@ -50,6 +50,27 @@ Use use_of_format(unsigned number, Use use) {
   return format.numeric == isa::Numeric::Float && format.bits[0] == 16 ? Use::Half : Use::Flags;
 }
 
+// From the descriptor's fields, which a shader may read in place of asking.
+ImageTexel size_of(const ImageAccess& access, const Origin& origin) {
+  const std::array<uint32_t, 8>& words = access.image;
+  const isa::Dim dim = origin.instruction.mods.dim;
+  const uint32_t first = words[3] >> 12 & 15, last = words[3] >> 16 & 15, lod = static_cast<int64_t>(access.lod);
+  const bool has_samples = dim >= isa::Dim::D2Msaa;
+  if (!has_samples && uint64_t{first} + lod > last) {
+    const Value open = origin.wave.garbled({}, origin.lane);
+    return {{open, open, open, {last - first + 1}}, true};
+  }
+  const auto at_level = [&](uint32_t size) {
+    return Value{std::max((size + 1) >> (has_samples ? 0 : first + lod), 1U)};
+  };
+  const Value layers = {(words[4] & 0x1fff) - (words[4] >> 16 & 0x1fff) + 1};
+  return {{at_level(words[1] >> 30 | (words[2] & 0xfff) << 2),
+           dim == isa::Dim::D1Array ? layers : at_level(words[2] >> 14 & 0x3fff),
+           dim == isa::Dim::D3 ? at_level(words[4] & 0x1fff) : layers,
+           {has_samples ? 1 : last - first + 1}},
+          true};
+}
+
 uint32_t bits_of_bytes(uint8_t byte_mask) { return (byte_mask * 0x204081U & 0x01010101) * 0xff; }
 
 }  // namespace
@@ -126,13 +147,17 @@ ImageTexel GeneratedWorld::sample(const ImageAccess& access, const Origin& origi
   for (unsigned axis = 0; axis < 3; ++axis)
     phase +=
         (0.031 + 0.013 * axis) * (access.offsets[axis] + access.gradients[0][axis] + 0.7 * access.gradients[1][axis]);
-  if (!access.has_whole_quad) phase += emulator::as_float(origin.wave.garbled({}, origin.lane).bits);
+  const emulator::Model& model = origin.wave.model;
+  const bool is_open = model.garbles && !access.has_whole_quad;
+  if (is_open) phase += emulator::as_float(origin.wave.garbled({}, origin.lane).bits);
   const unsigned gathered = access.gathers ? origin.instruction.mods.mask : 0;
   ImageTexel texel{.is_integer = is_integer};
   for (unsigned channel = 0; channel < 4; ++channel) {
     if (!access.gathers && !emulator::lane_of(origin.instruction.mods.mask, channel)) continue;
     const double fraction =
-        wave_shape(phase * (1 + 0.23 * channel) + (chance >> 12 * channel & 4095) / 4096.0 + 0.17 * gathered);
+        is_open && model.seed % 4 < 2
+            ? model.seed % 4
+            : wave_shape(phase * (1 + 0.23 * channel) + (chance >> 12 * channel & 4095) / 4096.0 + 0.17 * gathered);
     texel.channels[channel] = {is_integer
                                    ? inputs_.make(Use::Integer, scramble(chance + static_cast<unsigned>(8 * fraction)))
                                    : emulator::float_bits(inputs_.smooth(fraction))};
@@ -144,10 +169,11 @@ ImageTexel GeneratedWorld::read_image(const ImageAccess& access, const Origin& o
   const isa::Instruction& in = origin.instruction;
   constexpr Value no_node = {0xffffffff};
   if (isa::info(in.op).has(isa::flag::traces)) return {{no_node, no_node, no_node, no_node}, true};
+  if (in.op == isa::Op::image_get_resinfo) return size_of(access, origin);
   if (sampled_.wave != &origin.wave || sampled_.step != origin.wave.trace.size()) {
     Use wanted = Use::None;
     for (unsigned i = 0; i < 4; ++i) wanted = std::max(wanted, shader_.use_of_result(origin.wave, i));
-    const bool is_integer = wanted == Use::Integer || wanted == Use::Flags || in.op == isa::Op::image_get_resinfo;
+    const bool is_integer = wanted == Use::Integer || wanted == Use::Flags;
     const uint64_t identity = identity_of(access);
     sampled_ = {&origin.wave, origin.wave.trace.size(), identity,
                 inputs_.chance(hash_of(access.sampler, hash_of(access.image))),

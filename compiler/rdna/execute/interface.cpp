@@ -57,8 +57,8 @@ bool is_up_to_the_driver(const Difference& difference, const Run& before, const 
 bool have_same_interface(const Binary& before, const Binary& after) {
   const auto launch_of = [](const Binary& binary) {
     return std::tie(binary.interface, binary.stage, binary.wave_size, binary.user_sgprs, binary.compute_sgprs,
-                    binary.pixel_inputs, binary.workgroup_size, binary.attributes_in_registers, binary.arguments,
-                    binary.varyings);
+                    binary.pixel_inputs, binary.workgroup_size, binary.output_vertices, binary.attributes_in_registers,
+                    binary.arguments, binary.varyings);
   };
   return launch_of(before) == launch_of(after);
 }

@@ -108,7 +108,7 @@ class Launch {
                              ? constants_pointer
                              : inputs_.at(argument_place(Role::Other, name), argument.offset < 0 ? use : Use::Address);
         if (argument.offset >= 0) value = inputs_.at(0x8000'0000'0000 + value + argument.offset / 4 * 4, use);
-        set_sgpr(reg.code, value);
+        set_sgpr(reg.code, argument.name == "patch vertices" ? drawn_points() : value);
       }
     }
   }
@@ -232,24 +232,27 @@ class Launch {
     live_ = low_bits(wave_.size);
   }
 
+  unsigned patch_points() const { return binary_.output_vertices != 0 ? binary_.output_vertices : 3; }
+  unsigned drawn_points() const { return binary_.input_vertices != 0 ? binary_.input_vertices : patch_points(); }
+
   void hull() {
-    const unsigned points = binary_.workgroup_size[0] > 1 ? binary_.workgroup_size[0] : 3,
-                   threads = crew_.count / points * points;
-    start_merged(threads, threads);
+    const unsigned points = patch_points(), patches = crew_.count / std::max(points, drawn_points());
+    start_merged(patches * drawn_points(), patches * points);
     set_vgpr(0, [&](unsigned thread) { return thread / points + workgroup_id(0); });
     set_vgpr(1, [&](unsigned thread) { return thread / points | thread % points << 8; });
     fill_vertex(2);
   }
 
   void primitive() {
-    // A geometry shader needs a thread for each vertex that it emits, so some seeds have few primitives. With fewer
-    // than 16, RADV does not cull.
-    const unsigned vertices = crew_.count, enough = std::max(vertices - 3, 17U);
-    const unsigned primitives = binary_.stage == HardwareStage::Mesh ? vertices : inputs_.seed % 4 == 0 ? 4 : enough;
+    // With fewer than 16 primitives, RADV does not cull.
+    unsigned vertices = crew_.count, primitives = inputs_.seed % 4 == 0 ? 4 : std::max(vertices - 3, 17U);
+    if (binary_.stage == HardwareStage::Mesh) primitives = vertices;
+    // A geometry shader has a thread for each vertex that it may emit.
+    if (binary_.output_vertices != 0) vertices = primitives = std::min(crew_.count / binary_.output_vertices, 32U);
     start_merged(vertices, primitives);
     set_sgpr(2, vertices << 12 | primitives << 22);
     const auto corner = [&](unsigned thread, unsigned which) {
-      return (thread + which * (1 + chance(30, thread) % (vertices / 6))) % vertices;
+      return (thread + which * (1 + chance(30, thread) % (1 + vertices / 6))) % vertices;
     };
     set_vgpr(0, [&](unsigned thread) { return corner(thread, 0) | corner(thread, 1) << 16; });
     set_vgpr(1, [&](unsigned thread) { return corner(thread, 2) | corner(thread, 3) << 16; });
@@ -279,13 +282,20 @@ Crew crew_of(const Binary& binary, const Occasion& occasion) {
   if (binary.stage == HardwareStage::Fragment) return {0, is_full ? 64U : 8U};
   if (binary.stage == HardwareStage::Mesh) return {0, std::max(invocations, occasion.has_barrier ? 128U : 32U)};
   // Code for a workgroup of one wave has no barriers.
-  if (binary.stage != HardwareStage::Compute)
-    return {0, occasion.has_barrier && seed % 4 == 1 ? binary.wave_size * (1 + seed % 8 / 4) + 14U
-               : is_full                             ? binary.wave_size - 2U
-                                                     : 9U};
+  if (binary.stage != HardwareStage::Compute) {
+    const unsigned count = occasion.has_barrier && seed % 4 == 1 ? binary.wave_size * (1 + seed % 8 / 4) + 14
+                           : is_full                             ? binary.wave_size - 2
+                                                                 : 9;
+    return {0, std::max<unsigned>({count, binary.output_vertices, binary.input_vertices})};
+  }
   if (occasion.has_barrier || occasion.has_shared_memory) return {0, invocations};
   const unsigned first = seed % 2 * (occasion.inputs.chance(0) % ((invocations + 63) / 64)) * 64;
   return {first, std::min(invocations - first, 64U)};
+}
+
+bool may_be_overfull(const Binary& binary, const Occasion& occasion) {
+  return binary.stage == HardwareStage::Primitive && binary.output_vertices != 0 &&
+         crew_of(binary, occasion).count / binary.output_vertices > 10;
 }
 
 std::vector<isa::Reg> arguments_read(const Shader& shader) {

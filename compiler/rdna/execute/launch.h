@@ -20,6 +20,10 @@ struct Crew {
 };
 Crew crew_of(const Binary& binary, const Occasion& occasion);
 
+// Whether a geometry shader gets more primitives than its LDS may have been laid out for. That is what it takes to
+// have two waves, which shows missing waits, but the outputs may then be anything.
+bool may_be_overfull(const Binary& binary, const Occasion& occasion);
+
 // Plays the hardware and the driver: fills the registers, the attributes and LDS. Returns each wave's live lanes.
 std::vector<uint64_t> launch(const Shader& shader, const Occasion& occasion, emulator::Workgroup& group);
 

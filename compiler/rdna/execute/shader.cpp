@@ -8,7 +8,7 @@ constexpr uint32_t max_code_dwords = 1 << 18, max_invocations = 1024, max_scratc
 std::span<const uint32_t> checked_code(const Binary& binary) {
   if (binary.stage >= HardwareStage::Ray) throw Error("it is a ray tracing shader");
   if ((binary.wave_size != 32 && binary.wave_size != 64) || binary.code_dwords > binary.words.size() ||
-      binary.vgpr_count > 256 || binary.user_sgprs > 32)
+      binary.vgpr_count > 256 || binary.user_sgprs > 32 || binary.output_vertices > 1024 || binary.input_vertices > 32)
     throw Error("its launch is not one of the hardware's");
   if (binary.code_dwords > max_code_dwords) throw Error("it has more than 1 MiB of code");
   uint64_t invocations = 1;

@@ -101,6 +101,11 @@ std::string code_of(const ShaderStats& shader, VkShaderStageFlags stages, const 
     if (size == setup.workgroup_sizes.end()) throw Unsupported("its workgroup's size is computed from constants");
     binary.workgroup_size = size->second;
   }
+  if (binary.stage == HardwareStage::Hull) {
+    binary.input_vertices = setup.drawn_vertices;
+    binary.output_vertices = setup.patch_vertices;
+  }
+  if ((stages & VK_SHADER_STAGE_GEOMETRY_BIT) != 0) binary.output_vertices = setup.emitted_vertices;
   if (record) take_registers(*record, binary);
   return rdna::pack(binary);
 }

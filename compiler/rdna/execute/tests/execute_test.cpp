@@ -59,6 +59,7 @@ TEST(Execute, TellsRewritesFromFaults) {
       {"v_log_f32 v1, v4; v_cmp_lt_f32 vcc, v1, v5; v_cndmask_b32 v1, v6, v7, vcc",
        "v_log_f32 v1, v4; v_cmp_ge_f32 vcc, v1, v5; v_cndmask_b32 v1, v7, v6, vcc", "close"},
       {"v_mul_f32 v1, v4, v5", "v_mul_f32 v1, v4, v5; v_mul_f32 v1, 0x3f800347, v1", "differs: an output differs"},
+      {"v_log_f32 v1, v4; v_mov_b32 v1, 1.0", "v_log_f32 v1, v4; v_sub_f32 v1, v1, v1; v_add_f32 v1, 1.0, v1", "close"},
       // An integer has no tolerance, even where its bits look like a float's.
       {"v_add_nc_u32 v1, 0x3f000000, v4", "v_add_nc_u32 v1, 0x3f000001, v4", "differs: an output differs"},
       {"v_max_i32 v1, v4, v5", "v_max_u32 v1, v4, v5", "differs: an output differs"},
@@ -121,7 +122,7 @@ TEST(Execute, HelperLanesMatterOnlyToDerivatives) {
       "image_sample v[4:7], v[2:3], s[8:15], s[16:19] dmask:15 dim:SQ_RSRC_IMG_2D; s_waitcnt vmcnt(0); exp mrt0 v4, "
       "v5, v6, v7 done vm";
   const std::string plain = "exp mrt0 v2, v3, off, off done vm", whole_quads = "s_wqm_b64 exec, exec";
-  EXPECT_CONTAINS(summary(fragment(whole_quads, sample), fragment("", sample)), "unsafe");
+  EXPECT_CONTAINS(summary(fragment(whole_quads, sample), fragment("", sample)), "differs");
   EXPECT_EQ(summary(fragment(whole_quads, plain), fragment("", whole_quads + ";" + plain)), "same");
   // Where some of a quad's pixels have branched away, a derivative may be anything.
   const auto divergent = [&](const std::string& others) {
@@ -151,6 +152,15 @@ TEST(Execute, LeftoversInRegistersAreMasked) {
   EXPECT_EQ(summary(exporting("v_cvt_f16_f32 v4, v6; exp mrt0 v4, v4, off, off done compr"),
                     exporting("v_cvt_f16_f32 v5, v6; exp mrt0 v5, v5, off, off done compr")),
             "close");
+}
+
+TEST(Execute, AnImageHasTheSizeThatItsDescriptorSays) {
+  const std::string store = ";exp mrt0 v4, off, off, off done vm";
+  const Binary asks = fragment(
+      "", "v_mov_b32 v4, 0; image_get_resinfo v4, v4, s[8:15] dmask:2 dim:SQ_RSRC_IMG_2D; s_waitcnt vmcnt(0)" + store);
+  const std::string reads = "s_bfe_u32 s0, s10, 0xe000e; v_add_nc_u32 v4, s0, ";
+  EXPECT_EQ(summary(asks, fragment("", reads + "1" + store)), "same");
+  EXPECT_CONTAINS(summary(asks, fragment("", reads + "0" + store)), "differs");
 }
 
 TEST(Execute, RacingStoresAreMasked) {
