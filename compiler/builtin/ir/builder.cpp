@@ -98,7 +98,9 @@ Value Builder::emit_arithmetic(Op op, Type type, Values given, uint8_t flags) {
     const auto rank = [&](Value value) { return shader_[value].op == Op::Const ? no_value : value; };
     if (rank(storage[0]) > rank(storage[1])) std::swap(storage[0], storage[1]);
   }
-  flags &= has_trait(op, trait::floating) ? flag::exact | flag::contracts : op == Op::IAdd ? flag::no_wrap : 0;
+  flags &= has_trait(op, trait::floating) ? flag::exact | flag::contracts | flag::either_zero
+           : op == Op::IAdd               ? flag::no_wrap
+                                          : 0;
   if (options_.simplify && rule_depth_ < max_rule_depth) {
     ++rule_depth_;
     const Value simpler = apply_rules(*this, op, type, operands, flags);

@@ -54,8 +54,9 @@ constexpr uint8_t non_uniform = 1 << 4;  // The descriptor may differ between th
 constexpr uint8_t speculated = 1 << 5;   // A load whose offset may be negative where its neighbours' are not.
 constexpr uint8_t aliased = 1 << 6;      // An access to an image that may share its memory with a buffer.
 constexpr uint8_t uncached = 1 << 7;     // A load from a ring, of which a cache may hold an earlier lap.
-// An exact sum or product that may be part of an fma all the same. No load is one, so they share the bit.
-constexpr uint8_t contracts = uncached;
+// What an exact sum, product or fma allows all the same. These share their bits with flags that only loads have.
+constexpr uint8_t contracts = uncached;      // It may be part of an fma.
+constexpr uint8_t either_zero = speculated;  // A result of zero may have either sign.
 }  // namespace flag
 
 enum class BranchHint : uint8_t { None, Flatten, DontFlatten };

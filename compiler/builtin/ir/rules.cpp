@@ -31,6 +31,7 @@ struct CompiledRule {
   bool is_inexact = false;
   std::array<Op, 3> operand_ops{};  // Rejects most instructions before any matching.
   bool (*holds)(const Match&) = nullptr;
+  bool changes_zero = false;
 };
 
 struct RuleSet {
@@ -42,8 +43,9 @@ struct RuleSet {
       std::string_view pattern = rule.pattern;
       std::string_view replacement = rule.replacement;
       const bool is_inexact = take(pattern, '~');
-      CompiledRule compiled{
-          read(pattern), read(replacement), is_inexact, {Op::Count, Op::Count, Op::Count}, rule.holds};
+      const bool changes_zero = take(pattern, '^');
+      CompiledRule compiled{read(pattern), read(replacement), is_inexact, {Op::Count, Op::Count, Op::Count},
+                            rule.holds,    changes_zero};
       const PatternNode& root = nodes[compiled.pattern];
       for (int i = 0; i < info(root.op).operands; ++i) compiled.operand_ops[i] = nodes[root.children[i]].op;
       by_op[static_cast<size_t>(root.op)].push_back(compiled);
@@ -102,7 +104,13 @@ class Matcher {
            !(rule.is_inexact && saw_exact_) && (rule.holds == nullptr || rule.holds(match_));
   }
 
-  Value replace(const CompiledRule& rule) {
+  Value replace(const CompiledRule& rule, uint8_t flags) {
+    if (rule.changes_zero) {
+      const PatternNode& root = nodes_[rule.replacement];
+      std::array<Value, 3> operands{};
+      for (int i = 0; i < info(root.op).operands; ++i) operands[i] = build(nodes_[root.children[i]], match_.type);
+      return b_.emit(root.op, match_.type, Values(operands.data(), info(root.op).operands), {.flags = flags});
+    }
     const bool was_exact = b_.exact;
     b_.exact = saw_exact_;
     const Value value = build(nodes_[rule.replacement], match_.type);
@@ -226,12 +234,13 @@ Value apply_rules(Builder& builder, Op op, Type type, Values operands, uint8_t f
   const bool is_exact = (flags & flag::exact) != 0;
   Matcher matcher(rules, builder, type);
   for (const CompiledRule& rule : rules.by_op[static_cast<size_t>(op)]) {
+    if (rule.changes_zero && is_exact && (flags & flag::either_zero) == 0) continue;
     const auto& wanted = rule.operand_ops;
     const bool straight = fits(wanted[0], ops[0]) && fits(wanted[1], ops[1]) && fits(wanted[2], ops[2]);
     const bool swapped = commutes && fits(wanted[0], ops[1]) && fits(wanted[1], ops[0]);
     if ((straight && matcher.matches(rule, operands, false, is_exact)) ||
         (swapped && matcher.matches(rule, operands, true, is_exact))) {
-      return matcher.replace(rule);
+      return matcher.replace(rule, flags);
     }
   }
   return op == Op::Select ? select_by_opposite(builder, operands) : no_value;

@@ -27,7 +27,8 @@ struct Match {
 // undefined value. A number matches itself: as a float if it has a point. "@32" after a letter or an operation asks
 // for that width, and in a replacement gives a conversion's. Operands that commute match in either order.
 // A pattern that starts with "~" may change rounding, NaNs, infinities or the sign of zero, so it never matches an
-// exact instruction.
+// exact instruction. One that starts with "^" changes only the sign of a zero, which flag::either_zero allows. Its
+// replacement is one operation, and takes the flags of the one that it replaces.
 struct Rule {
   std::string_view pattern;
   std::string_view replacement;

@@ -11,10 +11,16 @@
 namespace fossilstat::builtin::ir {
 namespace {
 
-constexpr std::pair<uint8_t, std::string_view> flag_names[] = {
-    {flag::exact, "exact"},       {flag::no_wrap, "no_wrap"},         {flag::reorder, "reorder"},
-    {flag::coherent, "coherent"}, {flag::non_uniform, "non_uniform"}, {flag::speculated, "speculated"},
-    {flag::aliased, "aliased"},   {flag::uncached, "uncached"},       {flag::contracts, "contracts"}};
+constexpr std::pair<uint8_t, std::string_view> flag_names[] = {{flag::exact, "exact"},
+                                                               {flag::no_wrap, "no_wrap"},
+                                                               {flag::reorder, "reorder"},
+                                                               {flag::coherent, "coherent"},
+                                                               {flag::non_uniform, "non_uniform"},
+                                                               {flag::speculated, "speculated"},
+                                                               {flag::aliased, "aliased"},
+                                                               {flag::uncached, "uncached"},
+                                                               {flag::contracts, "contracts"},
+                                                               {flag::either_zero, "either_zero"}};
 
 std::string type_text(Type type) {
   return type.is_tuple() ? fmt::format("32x{}", type.count) : fmt::format("{}", type.bits);
@@ -37,7 +43,8 @@ std::string attribute_text(const Instr& instr) {
   if (instr.imm != 0) text += fmt::format(" imm={}", instr.imm);
   if (instr.aux != 0) text += fmt::format(" aux={}", instr.aux);
   for (const auto& [bit, name] : flag_names) {
-    if (bit == flag::contracts && (name == "contracts") != has_trait(instr.op, trait::arithmetic)) continue;
+    const bool is_shared = bit == flag::contracts || bit == flag::either_zero;
+    if (is_shared && (name == "contracts" || name == "either_zero") != has_trait(instr.op, trait::arithmetic)) continue;
     if ((instr.flags & bit) != 0) text += fmt::format(" {}", name);
   }
   return text;

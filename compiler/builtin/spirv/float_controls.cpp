@@ -2,8 +2,8 @@
 
 #include "compiler/builtin/spirv/additions.h"
 
-// SPIR-V has seven freedoms, and the IR has three levels. An operation is free if it has all seven. Any other is exact,
-// and may still join a multiplication and an addition if it has AllowContract.
+// SPIR-V has seven freedoms. An operation that has them all is free, and any other is exact. An exact one keeps two of
+// them apart, AllowContract and NSZ, because the code that DXVK writes for Direct3D 9 is much shorter with those.
 namespace fossilstat::builtin::spirv {
 namespace {
 
@@ -91,7 +91,9 @@ void read_fast_math_defaults(Context& c, Id function) {
 void set_float_freedom(Context& c, Instruction in) {
   const uint32_t freedoms = computes_floats(in.opcode()) ? freedoms_of(c, in) : newer::all_fast_math;
   c.b.exact = freedoms != newer::all_fast_math;
-  c.may_contract = c.b.exact && (freedoms & newer::allow_contract) != 0;
+  c.leeway = 0;
+  if (c.b.exact && (freedoms & newer::allow_contract) != 0) c.leeway |= ir::flag::contracts;
+  if (c.b.exact && (freedoms & spv::FPFastMathModeNSZMask) != 0) c.leeway |= ir::flag::either_zero;
 }
 
 }  // namespace fossilstat::builtin::spirv

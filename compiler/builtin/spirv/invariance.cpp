@@ -22,7 +22,7 @@ void propagate_invariance(ir::Shader& shader) {
     if (is_seen[value]) continue;
     is_seen[value] = true;
     ir::Instr& instr = shader.instrs[value];
-    if (has_trait(instr.op, ir::trait::floating)) instr.flags = (instr.flags | ir::flag::exact) & ~ir::flag::contracts;
+    if (has_trait(instr.op, ir::trait::floating)) instr.flags = ir::flag::exact;
     for (const Value operand : shader.operands(value)) pending.push_back(operand);
     if (instr.op != Op::Get && instr.op != Op::LoadLocal) continue;
     std::vector<Value>& seen_by_it = instr.op == Op::Get ? writes[instr.imm] : writes.back();

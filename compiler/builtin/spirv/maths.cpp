@@ -27,9 +27,11 @@ Value join_halves(Maths& m, Value low, Value high) {
 Value Maths::op(Op operation, Value x, Value y, Value z) {
   require((y == no_value || b.type(y) == b.type(x)) && (z == no_value || b.type(z) == b.type(x)),
           "operands differ in width");
-  if (!may_contract || !b.exact || operation < Op::FAdd || operation > Op::FMul) return b.alu(operation, x, y, z);
+  if (leeway == 0 || !b.exact || operation < Op::FAdd || operation > Op::FFma) return b.alu(operation, x, y, z);
   if (operation == Op::FSub) return add(x, neg(y));
-  return b.emit(operation, ir::no_type, {x, y}, {.flags = ir::flag::exact | ir::flag::contracts});
+  const std::array operands = {x, y, z};
+  return b.emit(operation, ir::no_type, Values(operands).first(ir::info(operation).operands),
+                {.flags = static_cast<uint8_t>(ir::flag::exact | leeway)});
 }
 
 Value Maths::select(Value condition, Value yes, Value no) {

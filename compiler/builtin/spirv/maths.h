@@ -95,7 +95,7 @@ class Maths {
   Value choose(Values candidates, Value index);
 
   ir::Builder b;
-  bool may_contract = false;  // with b.exact: sums and products get flag::contracts
+  uint8_t leeway = 0;  // with b.exact: flag::contracts and flag::either_zero, for sums, products and fmas
 };
 
 }  // namespace fossilstat::builtin::spirv

@@ -60,7 +60,7 @@ Value load_constant(Context& c, const Pointer& pointer, uint32_t offset, ir::Typ
   if (type.bits == 32) return c.b.emit(Op::LoadConstant, type, {base, dynamic}, {.imm = offset});
   const Value byte = c.op(Op::IAdd, dynamic, c.b.u32(offset));
   const Value word = c.b.emit(Op::LoadConstant, ir::b32, {base, c.op(Op::And, byte, c.b.u32(~3U))});
-  return c.resize(c.shift(Op::UShr, word, c.shift_by(Op::Shl, byte, 3)), type);
+  return c.resize(c.shift(Op::UShr, word, c.shift_by(Op::Shl, c.op(Op::And, byte, c.b.u32(3)), 3)), type);
 }
 
 Value load_run(Context& c, const Pointer& pointer, const LeafRun& run) {

@@ -71,6 +71,24 @@ TEST(FloatControls, ContractOnlyWhereAllowed) {
             1);
 }
 
+TEST(FloatControls, AGuardedProductIsOneInstructionIfZeroMayHaveEitherSign) {
+  // As DXVK writes a product for Direct3D 9, in which zero times infinity is zero.
+  const std::string product = R"(
+    %odd = OpBitwiseAnd %uint %index %u1  %a = OpConvertUToF %float %odd
+    %more = OpBitwiseAnd %uint %index %u2  %divisor = OpConvertUToF %float %more  %b = OpFDiv %float %one %divisor
+    %none = OpConvertUToF %float %u0  %a_is_0 = OpFOrdEqual %bool %a %none  %b_is_0 = OpFOrdEqual %bool %b %none
+    %left = OpSelect %float %b_is_0 %none %a  %right = OpSelect %float %a_is_0 %none %b
+    %p = OpFMul %float %left %right  %y = OpBitcast %uint %p)";
+  const auto count = [&](const std::string& modes) {
+    const Spirv spirv = kernel(product, {.modes = modes, .globals = float_constants});
+    return occurrences(ir_after(any_pipeline(Stage::Compute, spirv), "assemble"), "v_mul_legacy_f32");
+  };
+  const std::string with_nsz = "!0x0005014b %main !6028 %float %contracting";
+  EXPECT_EQ(count(with_nsz), 1);
+  EXPECT_EQ(count("OpExecutionMode %main SignedZeroInfNanPreserve 32"), 0);
+  EXPECT_TRUE(gives(with_nsz, product, "y = (i & 1) == 0 ? 0 : (i & 2) == 0 ? 0x7f800000 : 0x3f000000;"));
+}
+
 TEST(FloatControls, AnFmaRoundsOnce) {
   EXPECT_TRUE(gives("", R"(
     %m = OpBitwiseAnd %uint %x %mantissa  %b = OpBitwiseOr %uint %m %unit  %f = OpBitcast %float %b

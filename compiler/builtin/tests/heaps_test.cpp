@@ -1,6 +1,8 @@
 // Our code finds its resources through descriptor heaps, and lavapipe finds the same ones in plain sets.
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "compiler/builtin/pipeline_input.h"
 #include "compiler/builtin/proof/launch.h"
 #include "compiler/builtin/proof/tests/agreement.h"
@@ -232,6 +234,21 @@ TEST(Heaps, AreReachedThroughUntypedPointers) {
     launcher.write(heap + 128, launcher.descriptor("image"));
   };
   EXPECT_TRUE(agrees_through_heaps(scene));
+
+  // What the front end lets through, the other passes must be able to compile.
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 400; ++trial) {
+    ProgramInput program = proof::input_of(scene);
+    Spirv spirv = scene.shaders[0].spirv;
+    uint32_t& word = spirv[random() % spirv.size()];
+    word = trial % 2 == 0 ? spirv[random() % spirv.size()] : word + random() % 9 - 4;
+    program.stages[0].spirv = spirv;
+    bool is_translated = false;
+    const CompileOptions options{.validate = true, .on_time = [&](auto, auto) { is_translated = true; }};
+    const std::string error = error_of([&] { compile_program(program, options); });
+    EXPECT_TRUE(!is_translated || error == "no error") << "trial " << trial << ": " << error;
+  }
+
   scene.fill_heaps = nullptr;
   EXPECT_CONTAINS(error_of([&] { proof::compile_scene(scene); }), "a descriptor heap, which its pipeline does not use");
 }

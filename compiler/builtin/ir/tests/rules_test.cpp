@@ -22,7 +22,7 @@ namespace {
 class Instance {
  public:
   Instance(std::string_view pattern, std::mt19937_64& random) : random_(random), text_(pattern) {
-    is_loose = take('~');
+    is_loose = take('~') || take('^');
     shader.info.float_mode.keep_denormals_32 = true;
     result = read(any_type(), false);
     b_.emit(Op::StoreOutput, no_type, {result});
