@@ -107,12 +107,12 @@ class MemoryUnit {
   }
 
   Value load(uint64_t address, unsigned bytes, unsigned lane, unsigned dword) {
-    group_.visibility.check_load(wave_, queue_, address, bytes);
+    group_.visibility.check_load(wave_, lane, queue_, address, bytes);
     return group_.world.load(address, bytes, {wave_, in_, lane, dword});
   }
   void store(uint64_t address, unsigned bytes, Value value, unsigned lane, unsigned dword) {
     group_.world.store(address, bytes, value, {wave_, in_, lane, dword});
-    group_.visibility.store(wave_, queue_, address, bytes);
+    group_.visibility.store(wave_, lane, queue_, address, bytes);
   }
 
   // Each dword is checked against the bounds by itself.

@@ -108,9 +108,9 @@ class SharedUnit {
       for (unsigned at = 0; at < part_bytes_; at += step) {
         if (stores) {
           write(address + at, step, access_.stored(sources_[1 + part][at / 4][lane]));
-          if (!in_.mods.gds) group_.visibility.store(wave_, Queue::Shared, address + at, step);
+          if (!in_.mods.gds) group_.visibility.store(wave_, lane, Queue::Shared, address + at, step);
         } else {
-          if (!in_.mods.gds) group_.visibility.check_load(wave_, Queue::Shared, address + at, step);
+          if (!in_.mods.gds) group_.visibility.check_load(wave_, lane, Queue::Shared, address + at, step);
           results_[lane][(part * part_bytes_ + at) / 4] = read(address + at, step);
         }
       }

@@ -6,6 +6,7 @@
 #include "compiler/rdna/execute/differences.h"
 #include "compiler/rdna/execute/interface.h"
 #include "compiler/rdna/execute/provenance.h"
+#include "compiler/rdna/execute/wishes.h"
 
 namespace fossilstat::rdna {
 namespace {
@@ -31,8 +32,12 @@ class Trial {
   CodeVerdict run() {
     // Most shaders end within a few times their length. A seed that makes a loop long is not worth waiting for.
     const uint64_t length = before_.program.steps().size(), usual_limit = 1000 + 8 * length;
-    for (unsigned seed = 0; seed < most_seeds && !is_settled_ && wants_more(seed); ++seed)
-      try_seed(seed, judged_seeds_ < 4 ? usual_limit : std::min(usual_limit, length + 2 * longest_));
+    for (unsigned seed = 0; seed < most_seeds && !is_settled_ && wants_more(seed); ++seed) {
+      const uint64_t limit = judged_seeds_ < 4 ? usual_limit : std::min(usual_limit, length + 2 * longest_);
+      try_seed(seed, limit);
+      if (seed % 2 == 0 && !wishes_.empty() && !is_settled_ && wants_more(seed))
+        try_seed(seed, limit, Inputs::Wishes(wishes_));
+    }
     for (unsigned seed = 0; seed < 2 && !is_settled_ && judged_seeds_ == 0 && was_cut_short_; ++seed)
       try_seed(8 * seed, most_steps);
     verdict_.changed_instructions = coverage_.changed;
@@ -65,8 +70,8 @@ class Trial {
     change.empty() ? settle(finding, std::move(reason), std::move(detail)) : settle(Finding::NoVerdict, change, {});
   }
 
-  void try_seed(unsigned seed, uint64_t limit) {
-    Inputs inputs(seed);
+  void try_seed(unsigned seed, uint64_t limit, const Inputs::Wishes& granted = {}) {
+    Inputs inputs(seed, granted);
     // Once the two are known to round differently, taking contraction out of both saves most of the explaining.
     const Occasion occasion = {inputs,
                                before_.has_barrier || after_.has_barrier,
@@ -76,11 +81,13 @@ class Trial {
                                loading_,
                                verdict_.finding == Finding::Close};
     waves_ = (crew_of(before_.binary, occasion).count + before_.binary.wave_size - 1) / before_.binary.wave_size;
-    const Run old(before_, occasion, std::min(limit, most_steps / waves_));
+    const Run old(before_, occasion, std::min(limit, most_steps / waves_), {},
+                  [&](const Wave& wave, const isa::Instruction& in) { note_wish(wave, in, inputs); });
+    wishes_ = std::move(inputs.wishes);
     work_ += old.work();
     // Some drivers' prologs wait by themselves.
     if (old.fault && old.fault->kind == Fault::Kind::Hazard && std::exchange(loading_, {}).any())
-      return try_seed(seed, limit);
+      return try_seed(seed, limit, granted);
     if (old.fault) {
       was_cut_short_ |= old.fault->kind == Fault::Kind::Endless;
       return pass_over(old.fault->kind == Fault::Kind::Endless   ? "it reached the step limit"
@@ -95,7 +102,7 @@ class Trial {
     if (now.fault) return judge_fault(*now.fault, doubt, old, now, seed);
     if (const std::string race = now.lapse(&Wave::raced);
         !race.empty() && doubt.empty() && old.lapse(&Wave::raced).empty())
-      return accuse(Finding::Unsafe, "it reads another wave's store with no wait and barrier",
+      return accuse(Finding::Unsafe, "it reads another invocation's store with no wait and barrier",
                     fmt::format("seed {}, {}", seed, race), old, now);
 
     if (const std::string astray = now.lapse(&Wave::strayed); !astray.empty() && doubt.empty()) {
@@ -143,6 +150,7 @@ class Trial {
   Coverage coverage_;
   bool same_interface_;
   std::bitset<256> loading_;
+  Inputs::Wishes wishes_;  // of the last seed
   CodeVerdict verdict_;
   bool is_settled_ = false, was_cut_short_ = false;
   unsigned judged_seeds_ = 0, last_news_ = 0;

@@ -125,7 +125,10 @@ Value GeneratedWorld::load(uint64_t address, unsigned bytes, const Origin& origi
   Use use = shader_.use_of_result(origin.wave, origin.dword);
   if (isa::info(in.op).format == isa::Format::Mtbuf) use = use_of_format(in.mods.format, use);
   if (bytes < 4 && use != Use::Half) use = Use::Flags;
-  if (is_handle(use) && isa::info(in.op).format == isa::Format::Smem) descriptor_places.insert(address);
+  if (isa::info(in.op).format == isa::Format::Smem) {
+    if (is_handle(use)) descriptor_places.insert(address);
+    inputs_.for_register(in.dst + origin.dword, address, use);
+  }
   const unsigned at = address % 4;
   const Value low = read_dword(address - at, use);
   return (at + bytes > 4 ? low.joined(read_dword((address - at + 4) & emulator::address_mask, use)) : low)

@@ -22,7 +22,22 @@ Floats floats_of(unsigned seed) { return static_cast<Floats>(seed % 7); }
 
 }  // namespace
 
-Inputs::Inputs(unsigned number) : seed(number), salt_(emulator::scramble(number)) {}
+Inputs::Inputs(unsigned number, const Wishes& granted) : seed(number), salt_(emulator::scramble(number)) {
+  for (const auto& [place, bits] : granted) made_[place] = {bits, true};
+}
+
+uint32_t Inputs::for_register(isa::Reg reg, uint64_t place, Use use) {
+  sources_[reg.code % sources_.size()] = is_handle(use) ? 0 : place;
+  return at(place, use);
+}
+
+bool Inputs::wish(isa::Reg reg, uint32_t held, uint32_t wanted) {
+  const uint64_t place = reg.is_scalar() ? sources_[reg.code] : 0;
+  if (place == 0 || made_.at(place).bits != held) return false;
+  // A switch asks for each of its cases.
+  if (held != wanted && (!wishes.contains(place) || chance(wanted) % 2 == 0)) wishes[place] = wanted;
+  return true;
+}
 
 uint32_t Inputs::at(uint64_t place, Use use) {
   Made& made = made_[place];

@@ -18,9 +18,14 @@ constexpr uint64_t dword_of(uint64_t place) { return (place & emulator::low_bits
 // for every run of either binary.
 class Inputs {
  public:
-  explicit Inputs(unsigned number);
+  using Wishes = std::unordered_map<uint64_t, uint32_t>;  // by place
+  Inputs(unsigned number, const Wishes& granted);
 
   uint32_t at(uint64_t place, Use use);
+  // For an input that goes into that SGPR.
+  uint32_t for_register(isa::Reg reg, uint64_t place, Use use);
+  // If the SGPR still holds an input, asks for `wanted` in its place.
+  bool wish(isa::Reg reg, uint32_t held, uint32_t wanted);
   // The use that an image's texels were first read for.
   Use use_of_image(uint64_t identity, Use use);
 
@@ -32,6 +37,7 @@ class Inputs {
   size_t bytes() const { return made_.bytes(); }
 
   const unsigned seed;
+  Wishes wishes;
 
  private:
   double real(uint64_t chance) const;
@@ -43,6 +49,7 @@ class Inputs {
   };
   uint64_t salt_;
   emulator::SparseWords<Made> made_;
+  std::array<uint64_t, 128> sources_{};  // of the SGPRs' last inputs
   std::unordered_map<uint64_t, Use> image_uses_;
 };
 

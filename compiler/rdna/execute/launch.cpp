@@ -78,7 +78,7 @@ class Launch {
   void fill_user_sgprs() {
     const auto use_of = [&](unsigned index) { return shader_.uses.at_start[index]; };
     for (unsigned i = 0; i < user_sgpr_end(binary_); ++i)
-      set_sgpr(i, inputs_.at(argument_place(Role::UserSgpr, i), use_of(i)));
+      set_sgpr(i, inputs_.for_register(isa::sgpr(i), argument_place(Role::UserSgpr, i), use_of(i)));
     if (occasion_.same_interface) return;
     unsigned pointers = 0, data = 0;
     for (const isa::Reg reg : arguments_read(shader_)) {
@@ -107,7 +107,8 @@ class Launch {
         uint32_t value = argument.name == "constants"
                              ? constants_pointer
                              : inputs_.at(argument_place(Role::Other, name), argument.offset < 0 ? use : Use::Address);
-        if (argument.offset >= 0) value = inputs_.at(0x8000'0000'0000 + value + argument.offset / 4 * 4, use);
+        if (argument.offset >= 0)
+          value = inputs_.for_register(reg, 0x8000'0000'0000 + value + argument.offset / 4 * 4, use);
         set_sgpr(reg.code, argument.name == "patch vertices" ? drawn_points() : value);
       }
     }

@@ -17,6 +17,7 @@ rdna_execute_lib = static_library(
   'run.cpp',
   'shader.cpp',
   'uses.cpp',
+  'wishes.cpp',
   dependencies: rdna_emulator_dep,
 )
 rdna_execute_dep = declare_dependency(link_with: rdna_execute_lib, dependencies: [rdna_binary_dep, rdna_emulator_dep])

@@ -62,6 +62,8 @@ TEST(Execute, TellsRewritesFromFaults) {
       {"v_log_f32 v1, v4; v_mov_b32 v1, 1.0", "v_log_f32 v1, v4; v_sub_f32 v1, v1, v1; v_add_f32 v1, 1.0, v1", "close"},
       // An integer has no tolerance, even where its bits look like a float's.
       {"v_add_nc_u32 v1, 0x3f000000, v4", "v_add_nc_u32 v1, 0x3f000001, v4", "differs: an output differs"},
+      {"s_cmp_eq_u32 s1, 123456; s_cselect_b32 s0, 1, 0; v_mov_b32 v1, s0", "v_mov_b32 v1, 0",
+       "differs: an output differs"},
       {"v_max_i32 v1, v4, v5", "v_max_u32 v1, v4, v5", "differs: an output differs"},
       {"v_sub_f32 v1, v4, v5; v_max_f32 v1, 0, v1", "v_sub_f32 v1, v4, v5; v_sqrt_f32 v1, v1; v_mul_f32 v1, v1, v1",
        "differs: an output differs"},
@@ -98,11 +100,11 @@ TEST(Execute, AMissingWaitIsUnsafe) {
 
   const auto exchange = [](const std::string& between) {
     return awaited("ds_write_b32 v9, v4;" + between +
-                   ";s_barrier; v_xor_b32 v2, 1024, v9; ds_read_b32 v1, v2; s_waitcnt lgkmcnt(0)");
+                   ";s_barrier; v_xor_b32 v2, 16, v9; ds_read_b32 v1, v2; s_waitcnt lgkmcnt(0)");
   };
   Binary waits = exchange("s_waitcnt lgkmcnt(0)"), sends = exchange("s_waitcnt_depctr 0xffe3"),
          hurries = exchange("s_nop 0");
-  EXPECT_CONTAINS(summary(waits, sends), "unsafe: it reads another wave's store");
+  EXPECT_CONTAINS(summary(waits, sends), "unsafe: it reads another invocation's store");
   waits.spans_compute_units = sends.spans_compute_units = hurries.spans_compute_units = false;
   EXPECT_EQ(summary(waits, sends), "same");
   EXPECT_CONTAINS(summary(sends, hurries), "unsafe");
