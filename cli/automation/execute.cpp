@@ -68,6 +68,11 @@ int execute_for_each_gpu(const std::vector<Comparison>& comparisons, const ci::W
       print_result(fmt::format("\n{}Not executed: only RDNA2 code can be run.\n", title));
       continue;
     }
+    // The block has said what became of the pipelines.
+    if (comparisons[i].shaders.empty()) {
+      statuses.push_back(exit_could_not);
+      continue;
+    }
     const ci::ExecutionResult result = execute_aloud(comparisons[i], workload.request.limits);
     print_result(fmt::format("\n{}{}", title, ci::execution_text(result)));
     statuses.push_back(exit_status_of(result));

@@ -4,8 +4,6 @@
 #include <map>
 
 #include "core/interrupt.h"
-#include "core/terminal.h"
-#include "db/results/sqlite.h"
 #include "replay/again.h"
 #include "replay/execute/code_pair.h"
 #include "replay/execute/ledger.h"
@@ -256,7 +254,7 @@ ExecutionEffort execute_shaders(const RunTable& before, const RunTable& after, s
                                 const ExecutionOptions& options, const VerdictSink& sink) {
   const InterruptGuard guard;
   Store store(after.info.database, Store::Access::Write);
-  executing::Ledger ledger(store, before, after, shaders, options.writes && !store.database().is_read_only(), sink);
+  executing::Ledger ledger(store, before, after, shaders, options.writes, sink);
   std::vector<size_t> unknown;
   for (size_t shader = 0; shader < shaders.size(); ++shader) {
     if (!ledger.recall(shader)) unknown.push_back(shader);
@@ -265,10 +263,10 @@ ExecutionEffort execute_shaders(const RunTable& before, const RunTable& after, s
   try {
     const ExecutionEffort effort =
         executing::compile_and_compare(store, {{&before, &after}, shaders}, unknown, options, ledger);
-    ledger.finish();
+    ledger.save(true);
     return effort;
   } catch (const Interrupted&) {
-    ledger.save();
+    ledger.save(false);
     throw;
   }
 }

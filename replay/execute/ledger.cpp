@@ -1,5 +1,6 @@
 #include "replay/execute/ledger.h"
 
+#include "core/terminal.h"
 #include "replay/execute/code_pair.h"
 #include "replay/libraries.h"
 
@@ -84,7 +85,16 @@ void Ledger::save_now_and_then() {
   const auto now = std::chrono::steady_clock::now();
   if (now - saved_at_ < std::chrono::seconds(1)) return;
   saved_at_ = now;
-  save();
+  save(false);
+}
+
+void Ledger::save(bool is_finished) {
+  try {
+    if (can_save_) is_finished ? memory_.finish() : memory_.save();
+  } catch (const Error& error) {
+    can_save_ = false;
+    print_warning(fmt::format("the verdicts will not be remembered: {}", error.what()));
+  }
 }
 
 }  // namespace fossilstat::executing

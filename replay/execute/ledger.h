@@ -27,8 +27,8 @@ class Ledger {
   size_t settled() const { return settled_; }
   size_t alarms() const { return alarms_; }
   void save_now_and_then();
-  void save() { memory_.save(); }
-  void finish() { memory_.finish(); }
+  // A store that cannot be written costs a warning, and not the verdicts.
+  void save(bool is_finished);
 
  private:
   Digest key_of(size_t shader) const;
@@ -45,6 +45,7 @@ class Ledger {
   std::unordered_map<Digest, CodeVerdict, DigestHash> troubles_;         // pairs that crashed or hung a worker
   size_t settled_ = 0;
   size_t alarms_ = 0;
+  bool can_save_ = true;
   std::chrono::steady_clock::time_point saved_at_ = std::chrono::steady_clock::now();
 };
 

@@ -141,34 +141,53 @@ std::string json_unmatched(const Comparison& comparison, Side side, size_t limit
   return json_strings(std::move(names));
 }
 
-std::string json_report(const Comparison& comparison, size_t limit) {
+void add_json_evidence(const PairEvidence& evidence, JsonMembers& report) {
+  if (const std::optional<Execution>& execution = evidence.execution) {
+    const auto count = [&](Finding finding) { return json_count(execution->count(finding)); };
+    report.emplace_back("execution", json_object({{"same", count(Finding::Same)},
+                                                  {"close", count(Finding::Close)},
+                                                  {"differs", count(Finding::Differs)},
+                                                  {"unsafe", count(Finding::Unsafe)},
+                                                  {"no_verdict", count(Finding::NoVerdict)},
+                                                  {"only", json_or_null(execution->scope)}}));
+  }
+  if (const std::optional<CompileTime>& time = evidence.compile_time) {
+    report.emplace_back("compile_time",
+                        json_object({{"change_percent", fmt::format("{:.6f}", time->percent)},
+                                     {"interval", fmt::format("[{:.6f}, {:.6f}]", time->low, time->high)},
+                                     {"only", json_or_null(time->scope)}}));
+  }
+}
+
+std::string json_report(const Comparison& comparison, const PairEvidence& evidence, size_t limit) {
   const std::string shaders = json_object({{"compared", json_count(comparison.shaders.size())},
                                            {"affected", json_count(comparison.affected)},
                                            {"code_only", json_count(comparison.code_only)},
                                            {"only_before", json_count(comparison.only_in.before.size())},
                                            {"only_after", json_count(comparison.only_in.after.size())}});
-  return json_object({{"version", json_count(json_version)},
-                      {"before", json_run(comparison, Side::Before)},
-                      {"after", json_run(comparison, Side::After)},
-                      {"warnings", json_strings(comparison.warnings)},
-                      {"shaders", shaders},
-                      {"statistics", json_statistics(comparison)},
-                      {"statistics_only_before", json_strings(comparison.unpaired.before)},
-                      {"statistics_only_after", json_strings(comparison.unpaired.after)},
-                      {"applications", json_apps(comparison)},
-                      {"pipelines", json_pipelines(comparison)},
-                      {"never_compiled", json_outcomes(comparison.never_compiled)},
-                      {"affected_shaders", json_affected(comparison, limit)},
-                      {"only_before", json_unmatched(comparison, Side::Before, limit)},
-                      {"only_after", json_unmatched(comparison, Side::After, limit)}},
-                     ",\n ");
+  JsonMembers report = {{"version", json_count(json_version)},
+                        {"before", json_run(comparison, Side::Before)},
+                        {"after", json_run(comparison, Side::After)},
+                        {"warnings", json_strings(comparison.warnings)},
+                        {"shaders", shaders},
+                        {"statistics", json_statistics(comparison)},
+                        {"statistics_only_before", json_strings(comparison.unpaired.before)},
+                        {"statistics_only_after", json_strings(comparison.unpaired.after)},
+                        {"applications", json_apps(comparison)},
+                        {"pipelines", json_pipelines(comparison)},
+                        {"never_compiled", json_outcomes(comparison.never_compiled)},
+                        {"affected_shaders", json_affected(comparison, limit)},
+                        {"only_before", json_unmatched(comparison, Side::Before, limit)},
+                        {"only_after", json_unmatched(comparison, Side::After, limit)}};
+  add_json_evidence(evidence, report);
+  return json_object(report, ",\n ");
 }
 
 }  // namespace
 }  // namespace rendering
 
 std::string render_json(const Comparison& comparison, const RenderOptions& options) {
-  return rendering::json_report(comparison, options.limit.value_or(SIZE_MAX)) + '\n';
+  return rendering::json_report(comparison, options.evidence, options.limit.value_or(SIZE_MAX)) + '\n';
 }
 
 }  // namespace fossilstat

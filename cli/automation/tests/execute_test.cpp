@@ -39,6 +39,8 @@ TEST_F(Execute, EveryChangedShaderGetsOneVerdict) {
   EXPECT_CONTAINS(fossilstat({"execute", "before", "after", "000000000000000c"}).out, "1 changed shader: 1 same");
   EXPECT_CONTAINS(fossilstat({"execute", "before", "after", "0000000000000003"}, 2).err, "not one changed shader");
   EXPECT_CONTAINS(markdown(), "**Executed 12 changed shaders: 5 same") << "a part does not replace the whole";
+  EXPECT_CONTAINS(fossilstat({"report", "before", "after", "--format", "json"}).out,
+                  R"("execution": {"same": 5, "close": 0, "differs": 2, "unsafe": 1, "no_verdict": 4, "only": null})");
 }
 
 TEST_F(Execute, NothingIsCompiledOrRunTwice) {
