@@ -36,6 +36,7 @@ ci_lib = static_library(
   'timing/timing_text.cpp',
   'execution/execution.cpp',
   'execution/execution_text.cpp',
+  'execution/stand_ins.cpp',
   custom_target(input: 'history/dashboard.html', output: 'dashboard.html.inc', command: embed),
   custom_target(input: 'history/dashboard.css', output: 'dashboard.css.inc', command: embed),
   custom_target(input: 'history/dashboard.js', output: 'dashboard.js.inc', command: embed),
@@ -49,6 +50,7 @@ unit_tests += [[
   'ci',
   files(
     'config/tests/config_test.cpp',
+    'execution/tests/stand_ins_test.cpp',
     'gate/tests/gate_roles_test.cpp',
     'gate/tests/gate_test.cpp',
     'history/tests/history_test.cpp',

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
+#include "ci/execution/stand_ins.h"
 #include "ci/gate/checks.h"
 #include "core/text.h"
 #include "replay/execute/code_pair.h"
@@ -83,13 +85,27 @@ ExecutionResult execute_changes(const Comparison& comparison, const ExecutionOpt
     throw Error("no shader compiled in both {} and {}, so there is nothing to execute", before->info.name,
                 after->info.name);
   const std::vector<const Shader*> shaders = shaders_to_execute(comparison, named);
+  std::vector<size_t> sources(shaders.size());
+  std::iota(sources.begin(), sources.end(), 0);
+  // The builtin compiler keeps constants and the order of varyings beside the code, where the hash does not see them.
+  if (kinship_of(before->info, after->info) != Kinship::NotDrivers) sources = stand_ins(comparison, shaders);
   std::vector<RowsToExecute> rows;
-  rows.reserve(shaders.size());
-  for (const Shader* shader : shaders) rows.push_back({shader->row.before, shader->row.after});
+  std::vector<std::vector<size_t>> takers;  // of each one's verdict
+  std::vector<size_t> row_of(shaders.size());
+  for (size_t place = 0; place < shaders.size(); ++place) {
+    if (sources[place] == place) {
+      row_of[place] = rows.size();
+      rows.push_back({shaders[place]->row.before, shaders[place]->row.after});
+      takers.emplace_back();
+    }
+    takers[row_of[sources[place]]].push_back(place);
+  }
 
   VerdictTally tally;
   const ExecutionEffort effort =
-      execute_shaders(*before, *after, rows, options, std::bind_front(&VerdictTally::add, &tally));
+      execute_shaders(*before, *after, rows, options, [&](size_t row, const CodeVerdict& verdict) {
+        for (const size_t place : takers[row]) tally.add(place, verdict);
+      });
   ExecutionResult result{std::move(tally).finish([&](size_t place) { return comparison.name(*shaders[place]); }),
                          effort};
   result.scope = execution_scope(comparison, named);
