@@ -38,7 +38,8 @@ function sortHeading(id, name, direction, sort) {
 }
 
 // How many columns a table has depends on the driver and the patch, so no fixed width tells when it must wrap.
+// Measuring is slow, so one that has wrapped stays so until the window changes.
 function fitTable(table) {
-  table.classList.remove("wrapped");
+  if (table.classList.contains("wrapped")) return;
   table.classList.toggle("wrapped", table.offsetWidth > table.parentElement.clientWidth + 1);
 }

@@ -48,7 +48,10 @@ async function arrive() {
 }
 
 function fitTables() {
-  document.querySelectorAll("table").forEach(fitTable);
+  for (const table of document.querySelectorAll("table")) {
+    table.classList.remove("wrapped");
+    fitTable(table);
+  }
 }
 
 document.addEventListener("click", (event) => {

@@ -106,7 +106,9 @@ function sortShaders(list, view) {
     if (view.by === "value") return Number.isNaN(before[row]) ? sign * Infinity : before[row] + change;
     return view.by === "difference" ? change : change && change / Math.abs(before[row]);
   });
-  return list.sort((left, right) => sign * (keys[left.row] - keys[right.row] || delta[left.row] - delta[right.row]));
+  const rows = list.map(({ row }) => row);
+  rows.sort((left, right) => sign * (keys[left] - keys[right] || delta[left] - delta[right]));
+  return rows.map((row) => shaders[row]);
 }
 
 // The same array for as long as the view asks for the same list.
