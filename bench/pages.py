@@ -30,25 +30,35 @@ def megabytes(page: pathlib.Path) -> str:
     return f"{page.stat().st_size / 1e6:.1f} MB"
 
 
+def processor_time(browser: Browser) -> float:
+    """Of the page's own thread since it was opened, which other work on the machine hardly changes."""
+    metrics = browser.call("Performance.getMetrics")["metrics"]
+    return next(float(metric["value"]) for metric in metrics if metric["name"] == "TaskDuration")
+
+
 def speed(bench: Bench) -> None:
     shaders, columns = 75_000, 20
     write_changed_shaders(bench, shaders, columns)
     page = bench.scratch / "report.html"
     bench.ours("report", "before.csv", "after.csv", "-o", page)
-    openings, sorts = [], []
+    openings, sorts, opening_work, sort_work = [], [], [], []
     with contextlib.closing(Browser(bench.scratch / "profile")) as browser:
         browser.window(1400)
+        browser.call("Performance.enable", timeDomain="threadTicks")
         for repeat in range(bench.repeats):
             browser.open(page.as_uri())
             openings.append(browser.evaluate(f"{PAINTED}.then(() => performance.now())") / 1000)
+            opening_work.append(processor_time(browser))
             start = time.perf_counter()
             browser.evaluate(f"document.getElementById('sort-{2 + repeat % (columns - 1)}').click(); {PAINTED}")
             sorts.append(time.perf_counter() - start)
+            sort_work.append(processor_time(browser) - opening_work[-1])
             agree("the shaders", browser.evaluate("document.getElementById('count').textContent"),
                   f"1–50 of {shaders:,} shaders.")
     row(f"Opening a report of {shaders:,} changed shaders and {columns} statistics",
-        seconds(statistics.median(openings)), "", megabytes(page))
-    row("Sorting them", seconds(statistics.median(sorts)), "", "")
+        seconds(statistics.median(openings)), f"its CPU time: {seconds(statistics.median(opening_work))}",
+        megabytes(page))
+    row("Sorting them", seconds(statistics.median(sorts)), f"its CPU time: {seconds(statistics.median(sort_work))}", "")
 
 
 def despite_bad_news(bench: Bench, *words: object) -> None:

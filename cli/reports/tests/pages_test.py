@@ -276,6 +276,16 @@ class Pages(unittest.TestCase):
         self.open("gate.html")
         self.assertRegex(self.each("#gate")[0], r"The gate failed\s+failed Instrs \(total\) 900 -> 945")
 
+    def test_a_shader_that_execute_flagged_is_marked_and_says_why(self) -> None:
+        name = "mixed/0000000000000005/fs"
+        alarms = json.dumps([[name, {"finding": "differs", "reason": "a store", "detail": "lane 3"}]])
+        page = (self.folder / "tables.html").read_text().replace('"alarm-data">[]', f'"alarm-data">{alarms}')
+        (self.folder / "flagged.html").write_text(page)
+        self.open("flagged.html#shaders?only=flagged")
+        self.open_row(1)
+        self.assertEqual((self.names(), self.each(".shader .tag")), ([name], ["differs"]))
+        self.assertEqual(self.each("#diff-alarm > *"), ["The new code gives other results: a store", "lane 3"])
+
     def test_the_dashboard_leads_with_the_failure_and_has_one_row_for_each_step(self) -> None:
         self.open("dashboard.html")
         self.assertEqual(self.each("article h2 > *"), ["Failed", "main, radv, navi21"])
