@@ -6,7 +6,7 @@
 
 #include "ci/execution/stand_ins.h"
 #include "ci/gate/checks.h"
-#include "core/text.h"
+#include "core/error.h"
 #include "replay/execute/code_pair.h"
 #include "report/render/text.h"
 

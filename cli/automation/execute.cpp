@@ -5,6 +5,7 @@
 #include "cli/automation/commands.h"
 #include "cli/reports/sides.h"
 #include "cli/runs/replay_options.h"
+#include "core/error.h"
 #include "core/terminal.h"
 #include "core/text.h"
 #include "replay/execute/code_pair.h"

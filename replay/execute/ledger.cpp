@@ -1,5 +1,6 @@
 #include "replay/execute/ledger.h"
 
+#include "core/error.h"
 #include "core/terminal.h"
 #include "replay/execute/code_pair.h"
 #include "replay/libraries.h"
