@@ -119,7 +119,7 @@ int compile_main(const Arguments& arguments) {
   for (const std::string& problem : found.problems) print_warning(problem);
   if (!sources.empty()) {
     const TemporaryFolder folder;
-    write_file(folder / "shaders.foz", pack_shaders(sources).bytes);
+    write_file(folder / "shaders.foz", pack_shaders(sources, {.completes_pipelines = true}).bytes);
     session.compile_archive({.path = folder / "shaders.foz"});
   }
   for (const ArchiveLocation& archive : found.archives) session.compile_archive(archive);
@@ -137,7 +137,8 @@ Subcommand compile_command() {
           .most_operands = any_number,
           .summary = "Watch the builtin compiler at work: its code, its IR and its time",
           .description =
-              "A PATH is an archive, a folder of archives, or a GLSL or SPIR-V file as `pack` takes them. With neither "
+              "A PATH is an archive, a folder of archives, or a GLSL or SPIR-V file as `pack` takes them. A stage that "
+              "such a file's pipeline lacks is made up. With neither "
               "--dump nor --time, it prints each shader's assembly and statistics. Nothing is stored, and the compiler "
               "runs in this process, where a debugger can reach it.",
           .options = {{"pipeline", Takes::One, "HASH", "only the pipelines whose hashes start with these digits"},

@@ -18,6 +18,7 @@ fossil_sources = files(
   'pack/pack.cpp',
   'pack/pipelines.cpp',
   'pack/reflect.cpp',
+  'pack/stand_ins.cpp',
   'references.cpp',
   'route.cpp',
   'schema_chains.cpp',

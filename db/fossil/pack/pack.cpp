@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "db/fossil/archive_limits.h"
 #include "db/fossil/pack/pipelines.h"
+#include "db/fossil/pack/stand_ins.h"
 
 namespace fossilstat {
 namespace {
@@ -104,36 +105,13 @@ pack::Shader read_shader(const ShaderFile& file, const PackOptions& options) {
   return shader;
 }
 
-// Each varying comes from an attribute of its own, so that linking finds none to be constant or repeated.
-pack::Shader vertex_shader_for(const pack::EntryPoint& fragment) {
-  std::string declarations = "#version 460\n#extension GL_EXT_shader_explicit_arithmetic_types : enable\n";
-  std::string statements = "gl_Position = vec4(gl_VertexIndex & 1, gl_VertexIndex >> 1, 0, 1);";
-  for (const auto& [location, slot] : fragment.inputs) {
-    const std::string_view scalar = std::array{"float", "int", "uint"}.at(static_cast<size_t>(slot.scalar));
-    const std::string type = slot.components == 1 ? fmt::format("{}{}_t", scalar, slot.bits)
-                                                  : fmt::format("{}{}vec{}", scalar[0], slot.bits, slot.components);
-    declarations +=
-        fmt::format("layout(location = {0}) in {1} a{0}; layout(location = {0}) out {1} v{0};\n", location, type);
-    statements += fmt::format(" v{0} = a{0};", location);
+void add_stand_ins(std::vector<pack::Shader>& shaders, const PackOptions& options) {
+  while (const std::optional<pack::StandIn> missing = pack::next_stand_in(shaders, options.completes_pipelines)) {
+    const TemporaryFolder scratch;
+    const Path path = scratch / ("generated." + missing->extension);
+    write_file(path, missing->text);
+    shaders.push_back(read_shader(ShaderFile(path), {}));
   }
-  const TemporaryFolder scratch;
-  write_file(scratch / "generated.vert", fmt::format("{}void main() {{ {} }}\n", declarations, statements));
-  return read_shader(ShaderFile(scratch / "generated.vert"), {});
-}
-
-// The fragment stage, when it is the only stage of its graphics pipeline.
-const pack::EntryPoint* lone_fragment_stage(const std::vector<pack::Shader>& shaders) {
-  const pack::EntryPoint* fragment = nullptr;
-  for (const pack::Shader& shader : shaders) {
-    for (const pack::EntryPoint& entry : shader.reflection.entry_points) {
-      if (entry.stage == VK_SHADER_STAGE_FRAGMENT_BIT) {
-        fragment = &entry;
-      } else if ((entry.stage & pack::graphics_stages) != 0) {
-        return nullptr;
-      }
-    }
-  }
-  return fragment;
 }
 
 // Replayers switch mesh shaders off unless the record asks for them.
@@ -174,8 +152,7 @@ PackedArchive pack_shaders(std::span<const Path> paths, const PackOptions& optio
     }
     stages |= own_stages;
     if (has_views) multiview_stages |= own_stages;
-    if (const pack::EntryPoint* fragment = lone_fragment_stage(shaders))
-      shaders.push_back(vertex_shader_for(*fragment));
+    add_stand_ins(shaders, options);
     for (const PipelineId id : pack::add_pipelines(writer, shaders, key.first))
       packed.pipelines.push_back({id, key.first});
   }

@@ -12,6 +12,8 @@ namespace fossilstat {
 struct PackOptions {
   std::vector<std::string> definitions;  // NAME or NAME=VALUE, for GLSL
   std::vector<std::string> include_folders;
+  // Make up any stage that a graphics pipeline lacks, and not only a lone fragment stage's vertex stage.
+  bool completes_pipelines = false;
 };
 
 struct PackedPipeline {

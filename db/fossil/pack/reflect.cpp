@@ -39,6 +39,7 @@ struct TypeSummary {
   uint32_t structure = 0;                      // its id, or that of an array's elements
   std::span<const uint32_t> members;           // the types in that structure
   std::optional<VkDescriptorType> descriptor;  // of an opaque type or a BufferBlock
+  uint64_t inner_elements = 1;                 // over all array dimensions but the first
 };
 
 VkShaderStageFlagBits stage_of(spv::ExecutionModel model) {
@@ -195,6 +196,7 @@ class Reflector {
   TypeSummary array_of(Operands operands, uint64_t length) const {
     TypeSummary summary = type(operands[1]);
     summary.is_array = true;
+    summary.inner_elements = summary.elements;
     summary.elements = std::min<uint64_t>(summary.elements * length, UINT32_MAX);
     summary.bytes = decoration(operands[0], Decoration::ArrayStride).value_or(0) * length;
     return summary;
@@ -265,11 +267,20 @@ class Reflector {
     if (!location) return;
     for (size_t i = 0; i < interfaces_.size(); ++i) {
       EntryPoint& entry = result_.entry_points[i];
-      if (entry.stage != VK_SHADER_STAGE_FRAGMENT_BIT && !(is_input && entry.stage == VK_SHADER_STAGE_VERTEX_BIT))
-        continue;
-      if (std::ranges::count(interfaces_[i].variables, id) == 0) continue;
-      place(is_input ? entry.inputs : entry.outputs, *location, summary,
-            decoration(id, Decoration::Component).value_or(0));
+      constexpr VkFlags tessellation =
+          VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT | VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
+      const VkFlags arrayed =
+          is_input ? tessellation | VK_SHADER_STAGE_GEOMETRY_BIT : VkFlags{VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT};
+      const VkFlags plain = VK_SHADER_STAGE_FRAGMENT_BIT | (is_input ? VK_SHADER_STAGE_VERTEX_BIT : 0);
+      if ((entry.stage & (arrayed | plain)) == 0 || std::ranges::count(interfaces_[i].variables, id) == 0) continue;
+      const bool of_patch = (entry.stage & tessellation) != 0 &&
+                            (decoration(id, Decoration::Patch) || decoration(summary.structure, Decoration::Patch, 0));
+      TypeSummary each = summary;
+      if ((entry.stage & arrayed) != 0 && !of_patch) each.elements = summary.inner_elements;
+      place(of_patch   ? entry.patch_varyings
+            : is_input ? entry.inputs
+                       : entry.outputs,
+            *location, each, decoration(id, Decoration::Component).value_or(0));
       entry.has_second_source |= decoration(id, Decoration::Index) == 1u;
     }
   }

@@ -29,9 +29,10 @@ struct Descriptor {
 struct EntryPoint {
   std::string name;
   VkShaderStageFlagBits stage = VK_SHADER_STAGE_COMPUTE_BIT;
-  std::map<uint32_t, Slot> inputs;   // by location; of a vertex or fragment stage only
-  std::map<uint32_t, Slot> outputs;  // of a fragment stage only
-  bool has_second_source = false;    // for dual-source blending
+  std::map<uint32_t, Slot> inputs;          // by location. Where a stage sees several vertices, those of one
+  std::map<uint32_t, Slot> outputs;         // of a fragment or a tessellation control stage only
+  std::map<uint32_t, Slot> patch_varyings;  // that a tessellation stage gives or takes
+  bool has_second_source = false;           // for dual-source blending
   bool reads_view_index = false;
   VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;  // that a geometry stage takes
   uint32_t patch_size = 0;                                             // that a tessellation control stage gives
