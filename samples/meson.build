@@ -50,6 +50,11 @@ sample_themes = {
     'temporal_resolve.vert', 'temporal_resolve.frag',
     'tonemap.vert', 'tonemap.frag',
   ],
+  'primitives': [
+    'billboards.vert', 'billboards.geom', 'billboards.frag',
+    'cube_shadow.vert', 'cube_shadow.geom',
+    'terrain.vert', 'terrain.tesc', 'terrain.tese', 'terrain.frag',
+  ],
   'simulation': [
     'bvh_traversal.comp',
     'bytecode_interpreter.comp',

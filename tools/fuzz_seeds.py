@@ -9,12 +9,16 @@ import pathlib
 import random
 import re
 import struct
+import subprocess
 import sys
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 
 SAMPLES = pathlib.Path(__file__).parent.parent / "samples"
+PROOF_SHADERS = SAMPLES.parent / "compiler/builtin/proof/shaders"
+STAGES = ("vert", "tesc", "tese", "geom", "task", "mesh", "frag")
 ARCHIVE_HEADER = 16
 ENTRY = struct.Struct("<24s16s4I")  # tag, hash, stored size, flags, CRC, size
 DEFLATED = 2
@@ -110,9 +114,26 @@ def machine_code() -> Iterator[bytes]:
         yield struct.pack(f"<{len(words)}I", *words)
 
 
+def compiled(source: pathlib.Path) -> bytes:
+    with tempfile.NamedTemporaryFile() as module:
+        subprocess.run(["glslangValidator", "--quiet", "--target-env", "vulkan1.2", "-o", module.name, source],
+                       check=True)
+        return module.read()
+
+
+def primitive_pipelines() -> Iterator[bytes]:
+    """The proof's tessellation, geometry and mesh pipelines: each module, and all of a pipeline's joined."""
+    for name in sorted({file.stem for stage in ("tesc", "geom", "mesh") for file in PROOF_SHADERS.glob(f"*.{stage}")}):
+        files = [PROOF_SHADERS / f"{name}.{stage}" for stage in STAGES]
+        modules = [compiled(file) for file in files if file.exists()]
+        yield from modules
+        yield b"".join(modules)
+
+
 def seeds(build: pathlib.Path, target: str) -> list[bytes]:
     if target in ("fuzz-spirv", "fuzz-reflection", "fuzz-resources"):
-        return [module.read_bytes() for module in sorted(build.glob("samples/*.spv"))]
+        modules = [module.read_bytes() for module in sorted(build.glob("samples/*.spv"))]
+        return modules + list(primitive_pipelines())
     if target == "fuzz-execute":
         return list(machine_code())
     if target == "fuzz-shader-test":

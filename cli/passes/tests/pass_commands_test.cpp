@@ -58,6 +58,13 @@ TEST_F(PassCommands, CompileShowsCodeDumpsAndTimes) {
   EXPECT_CONTAINS(run({"compile", shader, "--time"}).out, "\nallocate ");
 }
 
+TEST_F(PassCommands, CompileMakesUpTheStagesThatAFileLacks) {
+  const Path stages = source_folder() / "samples/primitives";
+  EXPECT_CONTAINS(run({"compile", stages / "terrain.tesc"}).out, "; terrain vertex + tessellation control\n");
+  EXPECT_CONTAINS(run({"compile", stages / "terrain.tese"}).out, "; terrain tessellation evaluation\n");
+  EXPECT_CONTAINS(run({"compile", stages / "cube_shadow.geom"}).out, "; cube_shadow vertex + geometry\n");
+}
+
 TEST_F(PassCommands, CompileNeedsSomethingToCompile) {
   write_file(folder / "empty.foz", "");
   for (const char* path : {"missing.foz", "missing.comp", "empty.foz"}) {

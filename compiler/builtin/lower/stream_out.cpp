@@ -68,7 +68,7 @@ StreamClaim claim_stream_room(ir::Builder& b, const std::array<Value, stream_cou
   }
   // A stream stops when any of its buffers is full. One that is not bound has no size, and stops nothing.
   for (uint32_t i = 0; i < buffers.size(); ++i) {
-    if (buffers[i] == nullptr || buffers[i]->stride == 0) continue;
+    if (buffers[i] == nullptr) continue;
     const Value size = b.extract(load_listed_descriptor(b, ArgumentKind::StreamBuffers, i), 2);
     const Value left = b.alu(Op::ISub, b.alu(Op::UMax, size, claim.starts[i]), claim.starts[i]);
     Value& fitting = claim.primitives[buffers[i]->stream];

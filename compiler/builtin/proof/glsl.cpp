@@ -29,7 +29,6 @@ constexpr const char* glsl_extensions[] = {"EXT_buffer_reference2",
                                            "EXT_shader_subgroup_extended_types_int16",
                                            "EXT_shader_subgroup_extended_types_int64",
                                            "EXT_shader_subgroup_extended_types_int8",
-                                           "EXT_spirv_intrinsics",
                                            "GOOGLE_include_directive",
                                            "KHR_memory_scope_semantics",
                                            "KHR_shader_subgroup_arithmetic",
@@ -65,7 +64,8 @@ double roundEven(double a) {
 class FileIncluder : public glslang::TShader::Includer {
  public:
   IncludeResult* includeLocal(const char* name, const char* includer, size_t) override {
-    const Path path = Path(includer).parent_path() / name;
+    const Path beside = Path(includer).parent_path() / name,
+               path = exists(beside) ? beside : Path(PROOF_SHADERS) / name;
     const std::string& text = texts_.emplace_back(read_file(path));
     return &results_.emplace_back(path.string(), text.data(), text.size(), nullptr);
   }
@@ -112,6 +112,12 @@ Source without_do_loops(Source source) {
   return source;
 }
 
+std::vector<uint32_t> compile_as_compute(Source source) {
+  source.stage = Stage::Compute;
+  source.text.insert(source.text.find('\n'), "\n#define AS_COMPUTE");
+  return compile_glsl(source, true);
+}
+
 bool has_model(const Source& source) {
   return source.text.find("MODEL") != std::string::npos || rounds_to_even(source);
 }
@@ -131,6 +137,8 @@ std::vector<uint32_t> compile_glsl(const Source& source, bool as_model) {
 
   std::string preamble = fmt::format("#define LANES {}\n{}", source.lanes, as_model ? "#define MODEL\n" : "");
   for (const char* extension : glsl_extensions) preamble += fmt::format("#extension GL_{} : enable\n", extension);
+  // With this one, glslang 12 gives transform feedback strides of 0.
+  if (source.text.find("spirv_") != std::string::npos) preamble += "#extension GL_EXT_spirv_intrinsics : enable\n";
   if (as_model && rounds_to_even(source)) preamble += round_even_model;
   const std::string name = (source.folder / "shader").string();
   const char *const text = source.text.c_str(), *const name_text = name.c_str();
@@ -139,7 +147,8 @@ std::vector<uint32_t> compile_glsl(const Source& source, bool as_model) {
   shader.setStringsWithLengthsAndNames(&text, nullptr, &name_text, 1);
   shader.setPreamble(preamble.c_str());
   shader.setEnvInput(glslang::EShSourceGlsl, language, glslang::EShClientVulkan, 100);
-  const bool is_new = optimises || source.text.find("GL_EXT_mesh_shader") != std::string::npos;
+  const bool is_new = optimises || source.stage == Stage::Task || source.stage == Stage::Mesh ||
+                      source.text.find("GL_EXT_mesh_shader") != std::string::npos;
   shader.setEnvClient(glslang::EShClientVulkan, is_new ? glslang::EShTargetVulkan_1_3 : glslang::EShTargetVulkan_1_1);
   shader.setEnvTarget(glslang::EShTargetSpv, optimises ? glslang::EShTargetSpv_1_6
                                              : is_new  ? glslang::EShTargetSpv_1_4

@@ -33,7 +33,9 @@ Bytes descriptor_of(const Resource& resource, uint64_t address) {
   return bytes;
 }
 
-void dispatch(Launcher& launcher, const CompiledShader& shader) {
+}  // namespace
+
+void dispatch(Launcher& launcher, const CompiledShader& shader, uint32_t task_entry) {
   const emulator::Program program = Launcher::load(shader);
   const auto coordinate = [](uint32_t index, const std::array<uint32_t, 3>& size, unsigned axis) {
     return std::array{index % size[0], index / size[0] % size[1], index / size[0] / size[1]}[axis];
@@ -47,6 +49,7 @@ void dispatch(Launcher& launcher, const CompiledShader& shader) {
       const uint64_t lanes = emulator::low_bits(std::min(invocations - wave * wave_size, wave_size));
       launcher.start(workgroup.waves[wave], shader.info, lanes, lanes, [&](Argument argument, unsigned lane) {
         switch (argument.kind) {
+          case ArgumentKind::RingEntry: return task_entry;
           case ArgumentKind::NumWorkgroups: return groups[argument.index];
           case ArgumentKind::WorkgroupId: return coordinate(group, groups, argument.index);
           case ArgumentKind::WorkgroupInfo: return waves | wave << 6 | (wave == 0 ? 1U << 31 : 0);
@@ -60,10 +63,10 @@ void dispatch(Launcher& launcher, const CompiledShader& shader) {
   }
 }
 
-}  // namespace
-
 ProgramInput input_of(const Scene& scene) {
   ProgramInput input{.vertex_attributes = scene.attributes,
+                     .patch_vertices = scene.corners,
+                     .provokes_with_last = scene.provokes_with_last,
                      .feeds_no_fragment_stage = !scene.is_compute() && !scene.has_pixels(),
                      .may_draw_points = false,
                      .colour_attachments = scene.attachments};
@@ -87,9 +90,14 @@ Launcher::Launcher(const Scene& launched) : scene(launched) {
   for (const Resource& resource : scene.resources) {
     addresses_.push_back(memory.allocate(resource.bytes));
     if (resource.name == "Heap") heap_ = addresses_.back();
-    if (resource.name == "Stream")
-      stream_buffers_ = memory.allocate(bytes_of(isa::raw_buffer_descriptor(addresses_.back(), resource.bytes.size())));
   }
+  std::array<std::array<uint32_t, 4>, stream_buffer_count> streams{};
+  for (uint32_t i = 0; i < stream_buffer_count; ++i) {
+    if (const Resource* buffer = scene.stream_buffer(i))
+      streams[i] = isa::raw_buffer_descriptor(addresses_[buffer - scene.resources.data()], buffer->bytes.size());
+  }
+  stream_buffers_ = memory.allocate(bytes_of(streams));
+  rings_ = memory.allocate(Bytes(ring_count * buffer_descriptor_bytes));
   Bytes constants = scene.push_constants.relocated(heap_);
   constants.resize(max_push_constant_bytes +
                    max_descriptor_sets * max_dynamic_buffers_per_set * buffer_descriptor_bytes);
@@ -147,6 +155,13 @@ void Launcher::write(uint64_t address, std::span<const uint8_t> bytes) {
   std::ranges::copy(bytes, memory.at(address, bytes.size()).begin());
 }
 
+std::span<uint8_t> Launcher::make_ring(Ring ring, std::span<const uint8_t> contents) {
+  const uint64_t address = memory.allocate(contents);
+  write(rings_ + static_cast<uint32_t>(ring) * buffer_descriptor_bytes,
+        bytes_of(isa::raw_buffer_descriptor(address, contents.size())));
+  return memory.at(address, contents.size());
+}
+
 emulator::Program Launcher::load(const CompiledShader& shader) {
   emulator::Program program(shader.code, shader.info.target.wave_size);
   const FloatMode& mode = shader.info.float_mode;
@@ -177,6 +192,9 @@ std::optional<uint32_t> Launcher::common_argument(Argument argument, const Shade
     case VertexBuffers: return vertex_buffers_;
     case StreamBuffers: return stream_buffers_;
     case SampleOffsets: return memory.allocate(Bytes(8));  // the one sample is at the centre
+    case Rings: return rings_;
+    case PatchVertices: return scene.corners;
+    case ProvokesWithLast: return scene.provokes_with_last;
     case BaseVertex: return first_vertex;
     case BaseInstance: return first_instance;
     case DrawIndex:
@@ -209,13 +227,13 @@ Results Launcher::read_back() {
   return results;
 }
 
-Results emulate(const Scene& scene, std::span<const CompiledShader> shaders) {
+Results emulate(const Scene& scene, std::span<const CompiledShader> shaders, const Tessellator& tessellator) {
   Launcher launcher(scene);
   Results targets;
   if (scene.is_compute())
     dispatch(launcher, shaders.front());
   else
-    targets = draw(launcher, shaders);
+    targets = draw(launcher, shaders, tessellator);
   Results results = launcher.read_back();
   results.insert(results.end(), targets.begin(), targets.end());
   return results;

@@ -14,7 +14,9 @@ class Lavapipe {
   Lavapipe& operator=(const Lavapipe&) = delete;
   ~Lavapipe();
 
+  // Without mesh shaders it runs such a scene's compute_model, and the results have no targets.
   Results run(const Scene& scene) const;
+  bool has_mesh_shaders() const { return has_mesh_shaders_; }
   VkFormatProperties properties_of(VkFormat format) const;
 
   PFN_vkVoidFunction function(const char* name) const { return instance_.function(name); }
@@ -24,6 +26,7 @@ class Lavapipe {
   vulkan::Instance instance_;
   VkPhysicalDevice physical_device_ = VK_NULL_HANDLE;
   VkDevice device_ = VK_NULL_HANDLE;
+  bool has_mesh_shaders_ = false;
 };
 
 }  // namespace fossilstat::builtin::proof

@@ -22,10 +22,17 @@ Lavapipe::Lavapipe() : instance_(configured_application()) {
     if (candidate.driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) physical_device_ = candidate.handle;
   if (physical_device_ == VK_NULL_HANDLE) throw Error("lavapipe is not installed (mesa-vulkan-drivers on Debian)");
 
-  const char* const extensions[] = {VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
-                                    VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,
-                                    VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME};
-  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT add{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
+  std::vector<const char*> extensions = {
+      VK_EXT_PROVOKING_VERTEX_EXTENSION_NAME, VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME,
+      VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,
+      VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME};
+  VkPhysicalDeviceMeshShaderFeaturesEXT mesh{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
+  VkPhysicalDeviceProvokingVertexFeaturesEXT provoking{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROVOKING_VERTEX_FEATURES_EXT,
+                                                       &mesh};
+  VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT, &provoking};
+  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT add{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT,
+                                                   &feedback};
   VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT minimum{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT, &add};
   VkPhysicalDeviceVertexAttributeDivisorFeaturesEXT divisor{
@@ -35,6 +42,11 @@ Lavapipe::Lavapipe() : instance_(configured_application()) {
   VkPhysicalDeviceVulkan11Features v11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &v12};
   VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v11};
   VULKAN_FUNCTION(*this, vkGetPhysicalDeviceFeatures2)(physical_device_, &features);
+  has_mesh_shaders_ = mesh.meshShader != VK_FALSE && mesh.taskShader != VK_FALSE;
+  if (has_mesh_shaders_)
+    extensions.push_back(VK_EXT_MESH_SHADER_EXTENSION_NAME);
+  else
+    provoking.pNext = nullptr;
 
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{
@@ -44,7 +56,7 @@ Lavapipe::Lavapipe() : instance_(configured_application()) {
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
                                 .enabledExtensionCount = count_of(extensions),
-                                .ppEnabledExtensionNames = extensions};
+                                .ppEnabledExtensionNames = extensions.data()};
   check_result(VULKAN_FUNCTION(*this, vkCreateDevice)(physical_device_, &info, nullptr, &device_));
 }
 

@@ -22,6 +22,18 @@ struct VertexInput {
   std::vector<VkVertexInputBindingDivisorDescriptionEXT> divisors;
 };
 
+VkPrimitiveTopology topology_of(const Scene& scene) {
+  if (scene.has(Stage::Control)) return VK_PRIMITIVE_TOPOLOGY_PATCH_LIST;
+  switch (scene.corners) {
+    case 1: return VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+    case 2: return VK_PRIMITIVE_TOPOLOGY_LINE_LIST;
+    case 3: return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+    case 4: return VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY;
+    case 6: return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY;
+    default: throw Error("only a patch can have {} corners", scene.corners);
+  }
+}
+
 VkPipeline create_graphics_pipeline(const Lavapipe& driver, const Scene& scene, VkPipelineLayout layout,
                                     const std::vector<VkPipelineShaderStageCreateInfo>& stages) {
   const VertexInput input(scene);
@@ -37,14 +49,19 @@ VkPipeline create_graphics_pipeline(const Lavapipe& driver, const Scene& scene, 
       .vertexAttributeDescriptionCount = count_of(input.attributes),
       .pVertexAttributeDescriptions = input.attributes.data()};
   const VkPipelineInputAssemblyStateCreateInfo assembly{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
-  const VkViewport viewport{0, 0, target_width, target_height, 0, 1};
-  const VkRect2D scissor{.extent = {target_width, target_height}};
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO, .topology = topology_of(scene)};
+  const VkPipelineTessellationStateCreateInfo patches{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = scene.corners};
+  const VkPipelineRasterizationProvokingVertexStateCreateInfoEXT provoking{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT,
+      .provokingVertexMode = VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT};
+  const VkViewport viewport{0, 0, static_cast<float>(scene.width), static_cast<float>(scene.height), 0, 1};
+  const VkRect2D scissor{.extent = {scene.width, scene.height}};
   const VkPipelineViewportStateCreateInfo viewports{
       VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1, &scissor};
   const VkPipelineRasterizationStateCreateInfo rasteriser{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+      .pNext = scene.provokes_with_last ? &provoking : nullptr,
       .rasterizerDiscardEnable = !scene.has_pixels(),
       .lineWidth = 1};
   const VkPipelineMultisampleStateCreateInfo samples{.sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
@@ -73,6 +90,7 @@ VkPipeline create_graphics_pipeline(const Lavapipe& driver, const Scene& scene, 
                                           .pStages = stages.data(),
                                           .pVertexInputState = &vertices,
                                           .pInputAssemblyState = &assembly,
+                                          .pTessellationState = &patches,
                                           .pViewportState = &viewports,
                                           .pRasterizationState = &rasteriser,
                                           .pMultisampleState = &samples,

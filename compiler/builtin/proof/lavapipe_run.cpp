@@ -24,7 +24,9 @@ uint32_t plain_set(const Resource& resource) { return resource.set % 8; }
 
 class LavapipeRun {
  public:
-  LavapipeRun(const Lavapipe& driver, const Scene& scene) : objects_(driver), scene_(scene) {}
+  LavapipeRun(const Lavapipe& driver, const Scene& scene) : objects_(driver), scene_(scene) {
+    for (const Shader& shader : scene.shaders) stages_ |= vulkan_bit_of(shader.stage);
+  }
 
   Results run() {
     begin_commands();
@@ -105,7 +107,8 @@ class LavapipeRun {
   }
 
   Placed make_buffer(const Bytes& contents) {
-    constexpr VkBufferUsageFlags any_use = 0xff | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    constexpr VkBufferUsageFlags any_use =
+        0xff | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT;
     VkBuffer buffer = CREATE_OBJECT(objects_, Buffer,
                                     {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                      .size = std::max<size_t>(contents.size(), 4),
@@ -284,20 +287,37 @@ class LavapipeRun {
                          .imageLayout = VK_IMAGE_LAYOUT_GENERAL});
     }
     const VkRenderingInfo info{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
-                               .renderArea = {.extent = {target_width, target_height}},
+                               .renderArea = {.extent = {scene_.width, scene_.height}},
                                .layerCount = 1,
                                .colorAttachmentCount = count_of(scene_.attachments),
                                .pColorAttachments = targets.data(),
                                .pDepthAttachment = scene_.has_pixels() ? &targets.back() : nullptr};
     RECORD(vkCmdBeginRendering, &info);
-    RECORD(vkCmdDraw, scene_.vertices, scene_.instances, first_vertex, first_instance);
+    if (scene_.has(Stage::Mesh))
+      RECORD(vkCmdDrawMeshTasksEXT, scene_.workgroups[0], scene_.workgroups[1], scene_.workgroups[2]);
+    else
+      draw_vertices();
     RECORD(vkCmdEndRendering);
+  }
+
+  void draw_vertices() {
+    bool streams = false;
+    for (uint32_t i = 0; i < stream_buffer_count; ++i) {
+      const Resource* resource = scene_.stream_buffer(i);
+      if (resource == nullptr) continue;
+      const VkDeviceSize offset = 4 * stream_offset_dwords, size = resource->bytes.size() - offset;
+      RECORD(vkCmdBindTransformFeedbackBuffersEXT, i, 1, &placed_[resource - scene_.resources.data()].buffer, &offset,
+             &size);
+      streams = true;
+    }
+    if (streams) RECORD(vkCmdBeginTransformFeedbackEXT, 0, 0, nullptr, nullptr);
+    RECORD(vkCmdDraw, scene_.vertices, scene_.instances, first_vertex, first_instance);
+    if (streams) RECORD(vkCmdEndTransformFeedbackEXT, 0, 0, nullptr, nullptr);
   }
 
   Objects objects_;
   const Scene& scene_;
-  VkShaderStageFlags stages_ =
-      scene_.is_compute() ? VK_SHADER_STAGE_COMPUTE_BIT : VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
+  VkShaderStageFlags stages_ = 0;
   VkCommandBuffer commands_{};
   std::vector<Placed> placed_;  // the resources, then the targets
   VkDeviceAddress heap_ = 0;
@@ -305,6 +325,12 @@ class LavapipeRun {
 
 }  // namespace
 
-Results Lavapipe::run(const Scene& scene) const { return LavapipeRun(*this, scene).run(); }
+Results Lavapipe::run(const Scene& scene) const {
+  if (!scene.has(Stage::Mesh) || has_mesh_shaders_) return LavapipeRun(*this, scene).run();
+  Scene model = scene;
+  model.shaders = {{.stage = Stage::Compute, .model = scene.compute_model}};
+  model.attachments.clear();
+  return LavapipeRun(*this, model).run();
+}
 
 }  // namespace fossilstat::builtin::proof

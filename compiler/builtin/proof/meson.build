@@ -17,16 +17,23 @@ builtin_proof_lib = static_library(
   'expressions.cpp',
   'formats.cpp',
   'glsl.cpp',
+  'groups.cpp',
   'launch.cpp',
   'lavapipe_device.cpp',
   'lavapipe_pipeline.cpp',
   'lavapipe_run.cpp',
   'random_program.cpp',
+  'random_stages.cpp',
+  'rasteriser.cpp',
   'reduce.cpp',
   'scene.cpp',
+  'tessellator.cpp',
   'trial.cpp',
-  # glslang is built without the type information that this check links against.
-  cpp_args: '-fno-sanitize=vptr',
+  cpp_args: [
+    '-DPROOF_SHADERS="@0@"'.format(meson.current_source_dir() / 'shaders'),
+    # glslang is built without the type information that this check links against.
+    '-fno-sanitize=vptr',
+  ],
   dependencies: builtin_proof_deps,
   build_by_default: false,
 )

@@ -22,18 +22,6 @@ uint carry(uint a, uint b) { uint c; uaddCarry(a, b, c); return c; }
 uint borrow(uint a, uint b) { uint c; return usubBorrow(a, b, c) ^ c; }
 )";
 
-// Two triangles that halve the target, with varyings that interpolate without rounding.
-inline constexpr std::string_view fixed_vertex_shader = R"(#version 460
-layout(location = 0) out vec2 slope;
-layout(location = 1) flat out uint flat_word;
-void main() {
-  const vec2 corners[6] = {vec2(-1, -1), vec2(1, -1), vec2(-1, 1), vec2(1, 1), vec2(1, -1), vec2(-1, 1)};
-  gl_Position = vec4(corners[gl_VertexIndex % 6], 0.5, 1);
-  slope = vec2(gl_VertexIndex * 5 % 8, gl_VertexIndex * 3 % 7 - 4);
-  flat_word = 0x9e3779b9u * uint(gl_VertexIndex);
-}
-)";
-
 // clang-format off
 inline constexpr std::string_view address_declarations =
     "layout(buffer_reference, buffer_reference_align = 16) readonly buffer Far { uint at[300]; };\n"
@@ -79,10 +67,6 @@ inline constexpr std::string_view cell_reads[] = {
     "trace += uint(cells[id].wide >> 20);", "trace += uint(cells[id].halves[$u & 1u]);",
     "trace += uint(int8_t(cells[id].bytes[$u & 3u]));", "cells[id].vector = cells[id].vector.yzwx + trace;",
     "trace += atomicAdd(cells[id].words[2], $u);", "trace += atomicCompSwap(cells[id].words[0], cells[id].words[1], $u);"};
-
-inline constexpr std::string_view derivative_uses[] = {
-    "trace += uint(int(dFdxFine($f) * 4.0));", "trace ^= uint(int(dFdyFine($f) * 4.0));",
-    "trace += uint(int(fwidthFine($f) * 4.0));", "trace += texture(picture, vec2($f * 0.25 + 0.01, 0.3)).z;"};
 
 // Each has the same result whatever the subgroup's size and whichever lanes are active.
 inline constexpr std::string_view subgroup_uses[] = {

@@ -14,7 +14,7 @@ namespace fossilstat::builtin::proof {
 namespace {
 
 constexpr const char* usage = R"(Usage: prove [OPTIONS]           check random programs against lavapipe
-       prove [OPTIONS] FILE...   check one pipeline: a .comp, a .vert, or a .vert and a .frag
+       prove [OPTIONS] FILE...   check one pipeline: a .comp, or its stages in order
 )";
 
 struct Settings {
@@ -53,7 +53,7 @@ class Prover {
     sources.reserve(settings_.files.size());
     for (const std::string& file : settings_.files) sources.push_back(read_source(file));
     sources.back().lanes = settings_.wave_sizes.front();
-    if (settings_.optimised) sources.back().dialect = Dialect::Optimised;
+    if (settings_.optimised) subject_of(sources).dialect = Dialect::Optimised;
     const bool agrees = check(Path(settings_.files.back()).stem().string() + "-copy", sources);
     if (agrees) fmt::print("agrees with lavapipe in {} variations\n", variations_.size());
     return agrees;
@@ -64,6 +64,8 @@ class Prover {
     scene.tolerance = settings_.tolerance;
     for (size_t i = 0; spare_lavapipe_do_loops && i < sources.size(); ++i)
       scene.shaders[i].model = compile_glsl(without_do_loops(sources[i]), true);
+    if (spare_lavapipe_do_loops && scene.has(Stage::Mesh))
+      scene.compute_model = compile_as_compute(without_do_loops(sources.front()));
     return {lavapipe_, std::move(scene)};
   }
 
@@ -92,11 +94,11 @@ class Prover {
     }
     if (failure) {
       save(name, sources);
-      fmt::print("{}{} ({}): {}\n", name, sources.back().dialect == Dialect::Optimised ? " --optimised" : "",
+      fmt::print("{}{} ({}): {}\n", name, subject_of(sources).dialect == Dialect::Optimised ? " --optimised" : "",
                  failure->variation.name, failure->message);
       if (const auto suspects = trial.suspects(*failure); !suspects.empty())
         fmt::print("  agrees without any one of: {}\n", join(suspects, ", "));
-      if (settings_.reduces) fmt::print("{}", sources.back().text);
+      if (settings_.reduces) fmt::print("{}", subject_of(sources).text);
       std::fflush(stdout);
     }
     if (!settings_.dump_after.empty()) dump(trial.scene(), failure ? failure->variation : variations_.front());
@@ -112,16 +114,16 @@ class Prover {
   }
 
   void shrink(std::vector<Source>& sources, const Failure& failure, bool lavapipe_errs) const {
-    const std::string original = sources.back().text;
+    const std::string original = subject_of(sources).text;
     const std::string reduced = reduce(original, [&](const std::string& text) {
-      sources.back().text = text;
+      subject_of(sources).text = text;
       try {
         return symptom_of(trial_of(sources, lavapipe_errs).check(failure.variation)) == symptom_of(failure.message);
       } catch (const Error&) {
         return false;  // it is no longer valid GLSL
       }
     });
-    sources.back().text = reduced;
+    subject_of(sources).text = reduced;
   }
 
   Settings settings_;
@@ -133,16 +135,16 @@ int prove(int argc, char** argv) {
   namespace po = boost::program_options;
   Settings settings;
   po::options_description options("Options");
-  options.add_options()                                                                            //
-      ("first", po::value(&settings.first)->default_value(settings.first), "the first seed")       //
-      ("count", po::value(&settings.count)->default_value(settings.count), "how many seeds")       //
-      ("wave", po::value(&settings.wave_sizes), "only in waves of 32, or of 64; both by default")  //
-      ("reduce", po::bool_switch(&settings.reduces), "shrink each failure, and print it")          //
-      ("save", po::value(&settings.save), "write failures, or the only seed, to this folder")      //
-      ("dump", po::value(&settings.dump_after), "print the IR after this pass, or all")            //
-      ("optimised", po::bool_switch(&settings.optimised), "pass the last FILE through spirv-opt")  //
-      ("tolerance", po::value(&settings.tolerance), "for floats, in epsilons; none by default")    //
-      ("file", po::value(&settings.files), "the same as FILE")                                     //
+  options.add_options()                                                                                      //
+      ("first", po::value(&settings.first)->default_value(settings.first), "the first seed")                 //
+      ("count", po::value(&settings.count)->default_value(settings.count), "how many seeds")                 //
+      ("wave", po::value(&settings.wave_sizes), "only in waves of 32, or of 64; both by default")            //
+      ("reduce", po::bool_switch(&settings.reduces), "shrink each failure, and print it")                    //
+      ("save", po::value(&settings.save), "write failures, or the only seed, to this folder")                //
+      ("dump", po::value(&settings.dump_after), "print the IR after this pass, or all")                      //
+      ("optimised", po::bool_switch(&settings.optimised), "pass the random or last FILE through spirv-opt")  //
+      ("tolerance", po::value(&settings.tolerance), "for floats, in epsilons; none by default")              //
+      ("file", po::value(&settings.files), "the same as FILE")                                               //
       ("help", "print this");
   po::variables_map given;
   po::store(po::command_line_parser(argc, argv)

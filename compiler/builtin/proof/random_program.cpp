@@ -7,6 +7,7 @@
 
 #include "compiler/builtin/proof/expressions.h"
 #include "compiler/builtin/proof/program_parts.h"
+#include "compiler/builtin/proof/random_stages.h"
 
 namespace fossilstat::builtin::proof {
 namespace {
@@ -31,10 +32,10 @@ class Generator {
     declare_variables();
     for (unsigned count = dice_.below(3); functions_ < count; ++functions_) function();
     main_function();
-    std::vector<Source> sources;
-    if (stage_ == Stage::Fragment) sources.push_back({Stage::Vertex, std::string(fixed_vertex_shader)});
+    std::vector<Source> sources = setting_.neighbours;
     sources.push_back(
         {.stage = stage_, .text = text_, .dialect = dice_.chance(25) ? Dialect::Optimised : Dialect::Plain});
+    std::ranges::sort(sources, {}, &Source::stage);
     return sources;
   }
 
@@ -45,14 +46,17 @@ class Generator {
         {Signed, 32}, {Signed, 32},      {Float, 32},     {Float, 32},    {Float, 32},    {Unsigned, 8},
         {Signed, 8},  {Unsigned, 16},    {Signed, 16},    {Unsigned, 64}, {Signed, 64},   {Float, 16},
         {Float, 64},  {Unsigned, 16, 2}, {Signed, 16, 2}, {Float, 16, 2}, {Float, 32, 2}, {Unsigned, 32, 2}};
-    constexpr Stage stages[] = {Stage::Compute,  Stage::Compute,  Stage::Compute,
-                                Stage::Fragment, Stage::Fragment, Stage::Vertex};
+    using enum Stage;
+    constexpr Stage stages[] = {Compute,  Compute,  Compute, Compute, Compute, Fragment,   Fragment,
+                                Fragment, Vertex,   Vertex,  Control, Control, Evaluation, Geometry,
+                                Geometry, Geometry, Task,    Mesh,    Mesh};
     stage_ = dice_.pick(stages);
+    setting_ = random_setting(stage_, dice_);
     expressions_.types = {uint_type};
     for (unsigned count = dice_.below(5); count > 0; --count) expressions_.types.push_back(dice_.pick(optional_types));
-    cooperates_ = stage_ != Stage::Vertex && dice_.chance(55);
-    uses_memory_ = dice_.chance(50);
-    uses_subgroups_ = stage_ == Stage::Compute && dice_.chance(25);
+    cooperates_ = !setting_.cooperation.empty() && dice_.chance(55);
+    uses_memory_ = stage_ != Evaluation && dice_.chance(50);  // it may run any number of times for a vertex
+    uses_subgroups_ = declares_workgroup(stage_) && dice_.chance(25);
     expression_depth_ = 1 + dice_.below(3);
     budget_ = 8 + dice_.below(90 / expression_depth_);
   }
@@ -69,27 +73,8 @@ class Generator {
     }
     leaves.push_back({"id", uint_type});
     leaves.push_back({"(id * 0x9e3779b9u)", uint_type});
-    if (stage_ == Stage::Compute) {
-      constexpr std::pair<unsigned, unsigned> sizes[] = {{64, 1}, {64, 1}, {128, 1}, {8, 8}, {40, 1}, {96, 1}};
-      const auto [width, height] = dice_.pick(sizes);
-      invocations_ = width * height;
-      line("layout(local_size_x = {}, local_size_y = {}) in;  // keep", width, height);
-      line("#define id (gl_LocalInvocationIndex + gl_WorkGroupID.x * {}u + gl_WorkGroupID.y * 128u)", invocations_);
-      line("#define local gl_LocalInvocationIndex\nshared uint exchanged[{0}], kept[{0}][4], planes[3][128];",
-           invocations_);
-      leaves.push_back({"gl_WorkGroupID.x", uint_type, Spread::Uniform});
-    } else if (stage_ == Stage::Vertex) {
-      line("layout(location = 0) in uvec2 fetched;");
-      line("#define id uint(gl_VertexIndex + gl_InstanceIndex * 48 - 150)");
-      leaves.push_back({"fetched.y", uint_type});
-    } else {
-      line("layout(location = 0) in vec2 slope;\nlayout(location = 1) flat in uint flat_word;");
-      line("layout(location = 0) out uint colour;");
-      line("#define id (uint(gl_FragCoord.x) + 16u * uint(gl_FragCoord.y))");
-      leaves.push_back({"flat_word", uint_type});
-      leaves.push_back({"snap(float, slope.x)", float_type});
-      leaves.push_back({"snap(float, slope.y)", float_type});
-    }
+    leaves.insert(leaves.end(), setting_.leaves.begin(), setting_.leaves.end());
+    line("{}", setting_.declarations);
     if (stage_ != Stage::Fragment) leaves.push_back({"words[id]", uint_type});
     if (stage_ != Stage::Fragment && uses_memory_) line("{}", address_declarations);
   }
@@ -125,14 +110,13 @@ class Generator {
   void main_function() {
     open("void main()");
     if (array_mask_ != 0) line("for (uint i = 0u; i <= {}u; ++i) array[i] = id * i + 5u;  // keep", array_mask_);
-    if (stage_ == Stage::Vertex) line("gl_Position = vec4(0);  // keep");
-    if (stage_ == Stage::Fragment) line("colour = 0u;  // keep");
-    if (stage_ == Stage::Compute && uses_memory_)
+    if (!setting_.start.empty()) line("{}  // keep", setting_.start);
+    if (declares_workgroup(stage_) && uses_memory_)
       line("kept[local] = uint[](id, planes[0][local] = 1u, planes[1][local] = ~id, planes[2][local] = 3u);  // keep");
     while (budget_ > 0) statement({});
     for (const Leaf& leaf : std::vector(expressions_.leaves))
       if (leaf.assignable && dice_.chance(80)) line("trace = trace * 33u + {};", expand(Expressions::bits_of(leaf)));
-    line(stage_ == Stage::Fragment ? "colour = trace;" : "traces[id] = trace;");
+    line("{}", setting_.end);
     close();
   }
 
@@ -150,7 +134,8 @@ class Generator {
     if (roll < 26 && nests && place.loops < 3) return loop(place);
     if (roll < 29 && nests) return switch_statement(place);
     if (roll < 39 && leave(place)) return;
-    if (roll >= 39 && roll < 49 && cooperates_ && place.converged) return cooperate();
+    if (roll >= 39 && roll < 49 && cooperates_ && may_cooperate(place)) return idiom(setting_.cooperation);
+    if (roll >= 76 && roll < 85 && !setting_.actions.empty()) return idiom(setting_.actions);
     if (roll >= 49 && roll < 61 && uses_memory_) return access_memory();
     if (roll >= 61 && roll < 66 && uses_subgroups_) return idiom(subgroup_uses);
     if (roll >= 66 && roll < 69 && functions_ > 0 && place.loops < 2) {
@@ -208,8 +193,8 @@ class Generator {
     if (place.can_break && may_exit) jumps.insert(jumps.end(), 3, "break;");
     if (place.can_continue && may_exit) jumps.insert(jumps.end(), 2, "continue;");
     if (place.in_function) jumps.push_back(expand("return $u;"));
-    if (!place.in_function && !cooperates_ && dice_.chance(30))
-      jumps.emplace_back(stage_ == Stage::Fragment ? "colour = trace; return;" : "traces[id] = trace; return;");
+    if (!place.in_function && !cooperates_ && setting_.may_end_early && dice_.chance(30))
+      jumps.push_back(setting_.end + " return;");
     if (stage_ == Stage::Fragment && dice_.chance(30))
       jumps.emplace_back(cooperates_ || dice_.chance(30) ? "if (id % 3u == 0u) demote;"
                                                          : "if (id % 3u == 1u) discard;");
@@ -265,20 +250,15 @@ class Generator {
     close();
   }
 
-  void cooperate() {
-    if (stage_ == Stage::Compute) {
-      return line("{} barrier(); trace += exchanged[{} % {}u]; barrier();", expand("exchanged[local] = $u;"),
-                  expand("$u"), invocations_);
-    }
-    idiom(derivative_uses);
-  }
+  // GLSL allows a control shader no barrier inside a construct.
+  bool may_cooperate(const Place& place) const { return stage_ == Stage::Control ? place.depth == 0 : place.converged; }
 
   // Each invocation has its own cell. Helper lanes must not depend on theirs, so a fragment shader only writes it.
   void access_memory() {
     const bool can_read = stage_ != Stage::Fragment;
     if (dice_.chance(35))
       return line("{}", expand(can_read && dice_.chance(50) ? dice_.pick(cell_reads) : dice_.pick(cell_writes)));
-    const bool shared = stage_ == Stage::Compute && dice_.chance(40);
+    const bool shared = declares_workgroup(stage_) && dice_.chance(40);
     for (unsigned count = 1 + dice_.below(3); count > 0; --count) {
       const std::string word(shared ? dice_.pick(shared_words) : dice_.pick(cell_words));
       line("{}", expand(can_read && dice_.chance(50) ? "trace = trace * 5u + " + word + ';' : word + " = $u;"));
@@ -306,15 +286,22 @@ class Generator {
   Dice dice_;
   Expressions expressions_;
   Stage stage_ = Stage::Compute;
+  StageSetting setting_;
   bool cooperates_ = false;  // through barriers or derivatives, so that no invocation may end early
   bool uses_memory_ = false, uses_subgroups_ = false;
   int expression_depth_ = 0, budget_ = 0;
-  unsigned invocations_ = 0, array_mask_ = 0, functions_ = 0, names_ = 0, indent_ = 0;
+  unsigned array_mask_ = 0, functions_ = 0, names_ = 0, indent_ = 0;
   std::string text_;
 };
 
 }  // namespace
 
 std::vector<Source> random_program(uint64_t seed) { return Generator(seed).run(); }
+
+Source& subject_of(std::vector<Source>& sources) {
+  const auto is_random = [](const Source& source) { return source.text.find(neighbour_mark) == std::string::npos; };
+  const auto found = std::find_if(sources.rbegin(), sources.rend(), is_random);
+  return found == sources.rend() ? sources.back() : *found;
+}
 
 }  // namespace fossilstat::builtin::proof

@@ -7,6 +7,7 @@
 #include "compiler/builtin/proof/dice.h"
 #include "compiler/rdna/emulator/transfer.h"
 #include "core/error.h"
+#include "core/text.h"
 
 namespace fossilstat::builtin::proof {
 namespace {
@@ -51,7 +52,53 @@ void fill(Resource& resource, Dice& dice, Numbers numbers) {
     fill_texel(resource.format, std::span(resource.bytes).subspan(at), dice);
 }
 
+uint32_t setting(std::span<const Source> sources, std::string_view name, uint32_t usual) {
+  const std::string start = fmt::format("#define SCENE_{} ", name);
+  for (const Source& source : sources) {
+    const size_t at = source.text.find(start);
+    if (at == std::string::npos) continue;
+    const std::string_view rest = std::string_view(source.text).substr(at + start.size());
+    const std::optional<uint32_t> number = parse_number<uint32_t>(rest.substr(0, rest.find_first_of(" \r\n")));
+    if (!number) throw Error("SCENE_{} must be a number", name);
+    return *number;
+  }
+  return usual;
+}
+
+void shape_draw(Scene& scene, std::span<const Source> sources) {
+  scene.corners = setting(sources, "CORNERS", 3);
+  scene.vertices = setting(sources, "VERTICES", scene.has_pixels() ? 6 : 48);
+  scene.instances = setting(sources, "INSTANCES", scene.has_pixels() ? 1 : 2);
+  scene.provokes_with_last = setting(sources, "PROVOKES_WITH_LAST", 0) != 0;
+  if (scene.corners == 0 || scene.corners > max_patch_vertices) throw Error("SCENE_CORNERS must be from 1 to 32");
+  // Room for shaders/places.glsl.
+  if (scene.has(Stage::Control) || scene.has(Stage::Geometry) || scene.has(Stage::Mesh)) {
+    scene.width = 64;
+    scene.height = 32;
+  }
+}
+
+void check_whole_pipeline(std::span<const Source> sources) {
+  std::string stages;
+  for (const Source& source : sources) stages += extension_of(source.stage);
+  if (stages == ".comp") return;
+  if (stages.ends_with(".frag")) stages.resize(stages.size() - 5);
+  for (const char* known : {".vert", ".vert.geom", ".vert.tesc.tese", ".vert.tesc.tese.geom", ".mesh", ".task.mesh"})
+    if (stages == known) return;
+  throw Error(
+      "a pipeline is a .comp, or its stages in order, such as a .vert and then a .frag; shaders/triangles.vert suits "
+      "most");
+}
+
 }  // namespace
+
+bool Scene::has(Stage stage) const { return std::ranges::count(shaders, stage, &Shader::stage) != 0; }
+
+const Resource* Scene::stream_buffer(uint32_t number) const {
+  const auto found =
+      std::ranges::find(resources, number == 0 ? "Stream" : fmt::format("Stream{}", number), &Resource::name);
+  return found == resources.end() ? nullptr : &*found;
+}
 
 Bytes Resource::relocated(uint64_t heap) const {
   Bytes result = bytes;
@@ -63,10 +110,10 @@ Bytes Resource::relocated(uint64_t heap) const {
 std::vector<Resource> Scene::targets() const {
   std::vector<Resource> all;
   const auto add = [&](const std::string& name, VkFormat format) {
-    Resource& target = all.emplace_back(
-        Resource{.name = name, .writable = true, .image = {.width = target_width, .height = target_height}});
+    Resource& target =
+        all.emplace_back(Resource{.name = name, .writable = true, .image = {.width = width, .height = height}});
     if (format != VK_FORMAT_UNDEFINED) target.format = texel_format(format);
-    target.bytes.resize(size_t{target_width} * target_height * target.format.bytes());
+    target.bytes.resize(size_t{width} * height * target.format.bytes());
   };
   for (const ColourAttachment& attachment : attachments) add(fmt::format("colour {}", all.size()), attachment.format);
   if (has_pixels()) add("depth", VK_FORMAT_D32_SFLOAT);
@@ -90,10 +137,7 @@ void fill_vertex_buffers(Scene& scene, uint64_t seed) {
 }
 
 Scene make_scene(std::span<const Source> sources, Numbers numbers, uint64_t seed) {
-  std::string stages;
-  for (const Source& source : sources) stages += extension_of(source.stage);
-  if (stages != ".comp" && stages != ".vert" && stages != ".vert.frag")
-    throw Error("a pipeline is a .comp, a .vert, or a .vert and then a .frag; shaders/triangles.vert suits most");
+  check_whole_pipeline(sources);
   Scene scene;
   for (const Source& source : sources) {
     Shader& shader = scene.shaders.emplace_back(Shader{source.stage, compile_glsl(source)});
@@ -103,7 +147,9 @@ Scene make_scene(std::span<const Source> sources, Numbers numbers, uint64_t seed
     // The optimiser drops names.
     Source plain = source;
     plain.dialect = Dialect::Plain;
+    const std::array<uint32_t, 3> grid = scene.workgroups;
     declare({source.stage, source.dialect == Dialect::Plain ? shader.spirv : compile_glsl(plain)}, scene);
+    if (scene.shaders.size() > 1) scene.workgroups = grid;
   }
   std::ranges::sort(scene.resources, {},
                     [](const Resource& r) { return std::tuple(r.set, r.binding.binding, r.element); });
@@ -111,8 +157,8 @@ Scene make_scene(std::span<const Source> sources, Numbers numbers, uint64_t seed
   for (Resource& resource : scene.resources) fill(resource, dice, numbers);
   fill(scene.push_constants, dice, numbers);
   if (scene.is_compute()) return scene;
-  scene.vertices = scene.has_pixels() ? 6 : 48;
-  scene.instances = scene.has_pixels() ? 1 : 2;
+  if (scene.has(Stage::Mesh)) scene.compute_model = compile_as_compute(sources.front());
+  shape_draw(scene, sources);
   fill_vertex_buffers(scene, seed);
   return scene;
 }

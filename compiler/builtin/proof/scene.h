@@ -61,17 +61,19 @@ struct VertexBuffer {
   Bytes bytes;
 };
 
-// A draw's triangles must lie between the depth planes and on whole pixels, and no edge may cross a pixel's centre:
-// then no rasteriser has a choice. With no fragment stage the vertices are only shaded.
-inline constexpr uint32_t target_width = 16, target_height = 8;
+// A draw's primitives must lie within the target and between the depth planes. No edge may cross a pixel's centre, a
+// line must run along a row of centres, and a point must be on one: then no rasteriser has a choice. With no fragment
+// stage the vertices are only shaded.
 inline constexpr uint32_t first_vertex = 6, first_instance = 3;
-// Transform feedback goes to the storage buffer whose block is called Stream, from this far into it.
+// Transform feedback goes to the storage buffers whose blocks are called Stream and Stream1 to Stream3, from this far
+// in.
 inline constexpr uint32_t stream_offset_dwords = 4;
 
 class Launcher;
 
 struct Scene {
-  std::vector<Shader> shaders;  // vertex before fragment
+  std::vector<Shader> shaders;          // in the order of the pipeline
+  std::vector<uint32_t> compute_model;  // of a task or a mesh shader that comes first: see compile_as_compute()
   std::vector<Specialization> specializations;
   uint32_t wave_size = 0;           // that the results depend on; 0 if they are the same in either
   std::vector<Resource> resources;  // in order of set, binding and element
@@ -84,6 +86,9 @@ struct Scene {
 
   std::array<uint32_t, 3> workgroups = {1, 1, 1};
   uint32_t vertices = 0, instances = 0;
+  uint32_t corners = 3;  // of each primitive or patch in the list that is drawn
+  bool provokes_with_last = false;
+  uint32_t width = 16, height = 8;  // of the targets
   std::vector<VertexAttribute> attributes;
   std::vector<VertexBuffer> vertex_buffers;
   std::vector<ColourAttachment> attachments;
@@ -93,6 +98,8 @@ struct Scene {
 
   bool is_compute() const { return shaders.front().stage == Stage::Compute; }
   bool has_pixels() const { return shaders.back().stage == Stage::Fragment; }
+  bool has(Stage stage) const;
+  const Resource* stream_buffer(uint32_t number) const;  // or null
   // The colour attachments, then depth. All start as zero.
   std::vector<Resource> targets() const;
 };
@@ -104,6 +111,7 @@ using Results = std::vector<Bytes>;
 enum class Numbers : uint8_t { Harsh, Tame };
 
 // Gives the shaders every resource that they declare, filled from the seed. An array with no size has 1,024 elements.
+// A shader can shape the draw, with a line such as `#define SCENE_CORNERS 4`: see scene.cpp.
 Scene make_scene(std::span<const Source> sources, Numbers numbers = Numbers::Harsh, uint64_t seed = 1);
 
 // Fills a vertex buffer for each binding that scene.attributes name.

@@ -57,7 +57,8 @@ std::vector<CompiledShader> compile_scene(const Scene& scene, const Variation& v
     stage.required_subgroup_size = scene.wave_size != 0 ? scene.wave_size : variation.wave_size;
   if (variation.as_libraries) {
     input.link_stages = false;
-    input.samples = 0;
+    input.samples = input.patch_vertices = 0;
+    input.provokes_with_last.reset();
     input.vertex_attributes.reset();
     input.colour_attachments.reset();
   }
@@ -66,7 +67,7 @@ std::vector<CompiledShader> compile_scene(const Scene& scene, const Variation& v
 
 std::string Trial::check(std::span<const CompiledShader> shaders) const {
   try {
-    return differences(scene_, expected_, emulate(scene_, shaders));
+    return differences(scene_, expected_, emulate(scene_, shaders, tessellator_));
   } catch (const Error& fault) {
     return fault.what();
   }

@@ -5,6 +5,7 @@
 
 #include "compiler/builtin/program.h"
 #include "compiler/builtin/proof/lavapipe.h"
+#include "compiler/builtin/proof/tessellator.h"
 
 namespace fossilstat::builtin::proof {
 
@@ -16,7 +17,7 @@ inline constexpr const char* five_optimisations[] = {"constant-exec", "omod-copy
 struct Variation {
   std::string name = "default";
   CompileOptions options = {.validate = true};
-  bool as_libraries = false;  // unlinked, with the vertex input, the attachments and the samples left open
+  bool as_libraries = false;  // unlinked, with all the state left open that can be
   uint32_t wave_size = 0;     // 0: the compiler chooses
 };
 Variation without(std::vector<std::string> passes, Variation base = {});
@@ -37,7 +38,8 @@ struct Failure {
 // A scene, and what lavapipe made of it.
 class Trial {
  public:
-  Trial(const Lavapipe& lavapipe, Scene scene) : scene_(std::move(scene)), expected_(lavapipe.run(scene_)) {}
+  Trial(const Lavapipe& lavapipe, Scene scene)
+      : scene_(std::move(scene)), expected_(lavapipe.run(scene_)), tessellator_(tessellator_of(lavapipe)) {}
 
   const Scene& scene() const { return scene_; }
 
@@ -53,6 +55,7 @@ class Trial {
  private:
   Scene scene_;
   Results expected_;
+  Tessellator tessellator_;
   std::set<std::vector<uint32_t>> agreed_;
 };
 

@@ -16,6 +16,7 @@ struct CapturePlace {
 
 void capture_leaves(Context& c, CapturePlace place, const Type& type, std::span<const InterfaceLeaf> outputs) {
   require(place.buffer < stream_buffer_count, "a transform feedback buffer is out of range");
+  require(place.stride != 0, "a transform feedback buffer has no stride");
   require(place.stride <= max_capture_stride, "a transform feedback record is too large");
   const std::vector<Leaf> leaves = leaves_of(c, type);
   for (size_t i = 0; i < leaves.size(); ++i) {

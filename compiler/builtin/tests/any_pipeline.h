@@ -9,7 +9,8 @@ namespace fossilstat::builtin {
 // A pipeline that suits most modules: four sets of sixteen bindings of any type, sixteen attributes and four
 // attachments.
 inline ProgramInput any_pipeline(Stage stage, std::span<const uint32_t> spirv) {
-  ProgramInput program{.stages = {{stage, spirv}}, .sets = std::vector<SetLayout>(4), .samples = 4};
+  ProgramInput program{
+      .stages = {{stage, spirv}}, .sets = std::vector<SetLayout>(4), .patch_vertices = 3, .samples = 4};
   program.vertex_attributes.emplace();
   for (uint32_t i = 0; i < 16; ++i) {
     for (SetLayout& set : program.sets) set.bindings.push_back({i, VK_DESCRIPTOR_TYPE_MUTABLE_EXT, 8});

@@ -12,6 +12,7 @@ test(
     'motion_test.cpp',
     'pipeline_test.cpp',
     'spirv_test.cpp',
+    'stages_test.cpp',
     'wave_size_test.cpp',
     dependencies: [builtin_proof_dep, test_dep],
     override_options: test_options,

@@ -136,6 +136,26 @@ TEST_F(Libraries, OtherStagesAndFalseLibrariesAreRefused) {
   EXPECT_EQ(error_of([&] { programs_of(pipeline); }), "shader stage 0x800");
 }
 
+TEST_F(Libraries, OneLibraryHasEveryStageBeforeTheRasteriser) {
+  stages[0].stage = VK_SHADER_STAGE_GEOMETRY_BIT;
+  assembly.topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+  add(input_part | vertex_part, library);
+  ProgramInput program = programs_of(pipeline).at(0);
+  EXPECT_EQ(program.stages.at(0).stage, Stage::Vertex);
+  EXPECT_EQ(program.stages.at(1).stage, Stage::Geometry);
+  EXPECT_FALSE(program.may_draw_points);
+  EXPECT_EQ(program.provokes_with_last, false);
+
+  stages[0].stage = VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
+  EXPECT_EQ(error_of([&] { programs_of(pipeline); }), "its patches have no control points");
+  const VkDynamicState states[] = {VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT,
+                                   VK_DYNAMIC_STATE_PROVOKING_VERTEX_MODE_EXT};
+  dynamic = {.dynamicStateCount = 2, .pDynamicStates = states};
+  program = programs_of(pipeline).at(0);
+  EXPECT_EQ(program.patch_vertices, 0);
+  EXPECT_FALSE(program.provokes_with_last.has_value());
+}
+
 TEST_F(Libraries, StateThatWouldChangeAlphaIsRefused) {
   const auto refusal = [&] { return error_of([&] { programs_of(pipeline); }); };
   const VkPipelineRasterizationLineStateCreateInfoEXT smooth{

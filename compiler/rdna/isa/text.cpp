@@ -186,6 +186,8 @@ class Printer {
       option(all || counts.vm != none.vm, "vmcnt({})", counts.vm);
       option(all || counts.exp != none.exp, "expcnt({})", counts.exp);
       option(all || counts.lgkm != none.lgkm, "lgkmcnt({})", counts.lgkm);
+    } else if (in_.op == Op::s_sendmsg && mods_.offset == message_allocate) {
+      operand("sendmsg(MSG_GS_ALLOC_REQ)");
     } else if (in_.op == Op::s_clause || in_.op == Op::s_inst_prefetch || in_.op == Op::s_round_mode ||
                in_.op == Op::s_waitcnt_depctr) {
       operand(fmt::format("{:#x}", mods_.offset));

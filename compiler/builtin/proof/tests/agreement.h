@@ -20,11 +20,18 @@ inline Path shader_folder() { return source_folder() / "compiler/builtin/proof/s
 
 inline Source compute_source(std::string text) { return {Stage::Compute, std::move(text), shader_folder()}; }
 
-// A fragment shader comes after the vertex shader of its name, or else after triangles.vert.
+// The stages that share its name. A fragment shader that has none comes after triangles.vert.
 inline std::vector<Source> pipeline_of(const Path& name) {
-  const Path path = shader_folder() / name, partner = Path(path).replace_extension(".vert");
-  if (path.extension() != ".frag") return {read_source(path)};
-  return {read_source(exists(partner) ? partner : shader_folder() / "triangles.vert"), read_source(path)};
+  const Path path = shader_folder() / name;
+  if (path.extension() == ".comp") return {read_source(path)};
+  std::vector<Source> sources;
+  for (const Stage stage : all_stages) {
+    const Path partner = Path(path).replace_extension(extension_of(stage));
+    if (stage != Stage::Compute && exists(partner)) sources.push_back(read_source(partner));
+  }
+  const Stage first = sources.at(0).stage;
+  if (first == Stage::Fragment) sources.insert(sources.begin(), read_source(shader_folder() / "triangles.vert"));
+  return sources;
 }
 
 inline testing::AssertionResult agrees(Trial& trial, std::span<const Variation> among = variations()) {
@@ -54,8 +61,13 @@ inline std::vector<Path> pipelines_in(const Path& folder) {
   std::vector<Path> paths;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     const Path& path = entry.path();
-    const bool is_last = path.extension() == ".vert" ? !exists(Path(path).replace_extension(".frag"))
-                                                     : path.extension() == ".comp" || path.extension() == ".frag";
+    bool is_last = false;
+    for (const Stage stage : all_stages) {
+      if (path.extension() == extension_of(stage))
+        is_last = true;
+      else if (stage != Stage::Compute && exists(Path(path).replace_extension(extension_of(stage))))
+        is_last = false;
+    }
     if (is_last) paths.push_back(path);
   }
   std::ranges::sort(paths);

@@ -11,17 +11,18 @@ namespace {
 TEST(RandomPrograms, AgreeAndReachTheRarePaths) {
   std::map<std::string, unsigned> reached;
   for (uint64_t seed = 1; seed <= 100; ++seed) {
-    Trial trial(lavapipe(), make_scene(random_program(seed)));
+    std::vector<Source> sources = random_program(seed);
+    Trial trial(lavapipe(), make_scene(sources));
     const uint32_t lanes = seed % 3 == 0 ? 32 : 64;
     ASSERT_TRUE(agrees(trial, variations_in_waves_of(lanes))) << "\nprove --first " << seed << " --count 1 --reduce";
     const CompiledShader usual = compile_scene(trial.scene(), in_waves_of(lanes)).back();
     const CompiledShader cramped = compile_scene(trial.scene(), in_waves_of(lanes, with_few_registers())).back();
-    ++reached[std::string(name_of(usual.info.stage))];
+    ++reached[std::string(name_of(subject_of(sources).stage))];
     for (const char* spills : {"Spilled SGPRs", "Spilled VGPRs"}) reached[spills] += statistic_of(cramped, spills) != 0;
     for (const char* pass : five_optimisations)
       reached[pass] += compile_scene(trial.scene(), in_waves_of(lanes, without({pass}))).back().code != usual.code;
   }
-  EXPECT_EQ(reached.size(), 10);
+  EXPECT_EQ(reached.size(), 15);
   for (const auto& [path, programs] : reached) EXPECT_GT(programs, 0) << path;
 }
 

@@ -32,8 +32,27 @@ void main() {
   return vertex;
 }
 
+// A stage that makes primitives would put any number of them anywhere, so their positions are only recorded.
+Scene recorded_scene(std::vector<Source> sources) {
+  if (sources.back().stage == Stage::Fragment) sources.pop_back();
+  std::string& text = sources.back().text;
+  text.insert(text.find('\n'), R"(
+layout(set = 7, binding = 0) buffer Stream { vec4 recorded_positions[200]; };
+layout(xfb_buffer = 0, xfb_stride = 16) out gl_PerVertex { layout(xfb_offset = 0) vec4 gl_Position; };)");
+  Scene scene = make_scene(sources, Numbers::Tame);
+  scene.corners = scene.has(Stage::Control) ? 4 : text.find("(points) in") != std::string::npos ? 1 : 3;
+  scene.vertices = 12;
+  scene.instances = 1;
+  scene.tolerance = 8192;
+  return scene;
+}
+
 TEST_P(Sample, Agrees) {
   std::vector<Source> sources = pipeline_of(GetParam());
+  if (sources.size() > 1 && sources[1].stage != Stage::Fragment) {
+    EXPECT_TRUE(agrees(recorded_scene(sources)));
+    return;
+  }
   if (sources.front().stage == Stage::Vertex) sources.front() = with_known_triangles(sources.front());
   // Plain derivatives may be coarse or fine.
   std::string& text = sources.back().text;

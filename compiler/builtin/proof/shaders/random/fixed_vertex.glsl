@@ -1,0 +1,2 @@
+#include "vertex.glsl"
+void main() { pass_on(fetched.x + id); }

@@ -1,0 +1,3 @@
+#define IS_WITNESS
+#include "../meshes.glsl"
+void main() { witness(); }
