@@ -4,16 +4,16 @@
 #include <span>
 #include <stdexcept>
 
-#include "compiler/rdna/execute/execute.h"
+#include "compiler/rdna/execute/binary.h"
 #include "compiler/rdna/isa/encoding.h"
 #include "core/error.h"
 
 namespace fossilstat::rdna {
 
-// Makes two binaries of any words, and compares them. The first word chooses the launch and what the second binary
+// Makes two binaries of any words. The first word chooses the launch and what the second binary
 // lacks. Words that are no instruction are passed over, or hardly anything would reach the emulator. Throws
 // std::logic_error if an instruction does not encode back to its words.
-inline CodeVerdict compare_any(std::span<const uint32_t> words) {
+inline std::array<Binary, 2> any_binaries(std::span<const uint32_t> words) {
   const uint32_t choice = words.empty() ? 0 : words.front();
   Binary before = {.stage = static_cast<HardwareStage>((choice & 7) % 7),
                    .evaluates_patches = (choice & 8) != 0,
@@ -46,7 +46,7 @@ inline CodeVerdict compare_any(std::span<const uint32_t> words) {
     isa::encode({.op = isa::Op::s_endpgm}, binary->words);
     binary->code_dwords = binary->words.size();
   }
-  return compare_binaries(before, after);
+  return {before, after};
 }
 
 }  // namespace fossilstat::rdna

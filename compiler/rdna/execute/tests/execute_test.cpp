@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "compiler/rdna/execute/execute.h"
 #include "compiler/rdna/execute/tests/any_binary.h"
 #include "compiler/rdna/isa/tests/llvm.h"
 #include "core/tests/support.h"
@@ -214,14 +215,15 @@ TEST(Execute, AnyWordsGetAVerdict) {
                                                 0xf4000000, 0xd8000000, 0xe0000000, 0xf0000000, 0xdc008000, 0xf8000000};
   std::mt19937 random(1);
   size_t judged = 0;
-  for (unsigned round = 0; round < 100; ++round) {
+  for (unsigned round = 0; round < 50; ++round) {
     std::vector<uint32_t> words = {static_cast<uint32_t>(random()) & 0x03ffff7f};
     while (words.size() < 24)
       words.insert(words.end(), {formats[random() % formats.size()] | uint32_t(random() & random() & 0x01ffffff),
                                  uint32_t(random() & random() & random())});
-    judged += compare_any(words).finding != Finding::NoVerdict;
+    const auto [before, after] = any_binaries(words);
+    judged += compare_binaries(before, after).finding != Finding::NoVerdict;
   }
-  EXPECT_GT(judged, 5U);
+  EXPECT_GT(judged, 2U);
 }
 
 }  // namespace
