@@ -17,7 +17,7 @@ std::string pack_execution(const Execution& execution) {
   out.text(execution.scope).number(execution.alarms.size());
   for (const Alarm& alarm : execution.alarms) out.text(alarm.shader).text(pack_verdict(alarm.verdict));
   for (const NoVerdictReason& reason : execution.reasons)
-    out.text(reason.text).number(reason.shaders).text(reason.example);
+    out.text(reason.text).number(reason.shaders).text(reason.example).text(reason.detail);
   return out.take();
 }
 
@@ -29,7 +29,8 @@ Execution unpack_execution(WireReader in) {
   execution.scope = in.text();
   for (uint64_t left = in.number(); left != 0; --left)
     execution.alarms.push_back({std::string(in.text()), unpack_verdict(in.text())});
-  while (!in.rest().empty()) execution.reasons.push_back({std::string(in.text()), in.number(), std::string(in.text())});
+  while (!in.rest().empty())
+    execution.reasons.push_back({std::string(in.text()), in.number(), std::string(in.text()), std::string(in.text())});
   return execution;
 }
 
@@ -42,11 +43,6 @@ std::string pack_compile_time(const CompileTime& time) {
 CompileTime unpack_compile_time(WireReader in) {
   const auto figure = [&] { return std::bit_cast<double>(in.number()); };
   return {figure(), figure(), figure(), in.number(), std::string(in.text())};
-}
-
-// "1,991"
-std::string with_commas(uint64_t number) {
-  return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
 }
 
 std::string with_scope(std::string text, const std::string& scope) {

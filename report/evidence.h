@@ -17,6 +17,7 @@ struct NoVerdictReason {
   std::string text;
   uint64_t shaders = 0;
   std::string example;
+  std::string detail;  // of the example
 };
 
 struct Execution {
@@ -30,8 +31,8 @@ struct Execution {
 
   uint64_t count(Finding finding) const { return counts[static_cast<size_t>(finding)]; }
   uint64_t changed() const;
-  // Shaders changed, and not one of them has a verdict.
-  bool judged_nothing() const { return changed() != 0 && count(Finding::NoVerdict) == changed(); }
+  // Shaders changed, came or went, and not one of them has a verdict.
+  bool judged_nothing() const { return changed() + unpaired != 0 && count(Finding::NoVerdict) == changed(); }
 };
 
 struct CompileTime {

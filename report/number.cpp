@@ -41,4 +41,10 @@ std::string Change::percent() const {
   return fmt::format("{:+.2f}%", relative() * 100);
 }
 
+std::string with_commas(std::string digits) {
+  const size_t first = digits.find_first_not_of("+-");
+  for (size_t at = std::min(digits.find('.'), digits.size()); at > first + 3;) digits.insert(at -= 3, ",");
+  return digits;
+}
+
 }  // namespace fossilstat

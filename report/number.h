@@ -37,6 +37,10 @@ class Number {
   Wide millionths_ = 0;
 };
 
+// "1,234,567.5"
+std::string with_commas(std::string digits);
+inline std::string with_commas(uint64_t count) { return with_commas(std::to_string(count)); }
+
 // A value, or a sum, in both runs.
 struct Change {
   Number before;

@@ -33,6 +33,7 @@ class VerdictTally {
     if (verdict.finding == Finding::NoVerdict) {
       Unjudged& unjudged = reasons_[verdict.reason];
       ++unjudged.shaders;
+      if (place < unjudged.first) unjudged.detail = verdict.detail;
       unjudged.first = std::min(unjudged.first, place);
       return;
     }
@@ -44,7 +45,7 @@ class VerdictTally {
   Execution finish(const std::function<std::string(size_t place)>& name) && {
     for (auto& [rank, verdict] : alarms_) execution_.alarms.push_back({name(rank.second), std::move(verdict)});
     for (const auto& [text, unjudged] : reasons_)
-      execution_.reasons.push_back({text, unjudged.shaders, name(unjudged.first)});
+      execution_.reasons.push_back({text, unjudged.shaders, name(unjudged.first), unjudged.detail});
     std::ranges::stable_sort(execution_.reasons, std::greater(), &NoVerdictReason::shaders);
     return std::move(execution_);
   }
@@ -53,6 +54,7 @@ class VerdictTally {
   struct Unjudged {
     uint64_t shaders = 0;
     size_t first = SIZE_MAX;
+    std::string detail;
   };
 
   Execution execution_;
@@ -70,6 +72,14 @@ std::string execution_scope(const Comparison& comparison, std::span<const Shader
 
 bool has_new_code(const Comparison& comparison, const Shader& shader) {
   if (shader.row.before == absent_row || shader.row.after == absent_row) return false;
+  // The same code may no longer fit in what it is given.
+  for (const Compared& statistic : comparison.paired) {
+    const StatisticInfo& info = statistic.info;
+    const std::optional<Change> change = statistic.change(shader);
+    if (change && change->after < change->before &&
+        (info.name == "VGPRs" || info.name == "LDS" || info.name == "Scratch"))
+      return true;
+  }
   for (const Compared& statistic : comparison.paired) {
     if (statistic.info.direction != Direction::Hash) continue;
     if (const std::optional<Change> change = statistic.change(shader)) return change->changed();

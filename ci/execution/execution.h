@@ -11,7 +11,8 @@ struct ExecutionResult : Execution {
   ExecutionEffort effort;
 };
 
-// Whether the shader is in both runs, and its code's hash differs. Without hashes, whether a statistic does.
+// Whether the shader is in both runs, and its code's hash differs or it is given fewer resources.
+// Without hashes, whether a statistic does.
 bool has_new_code(const Comparison& comparison, const Shader& shader);
 
 // Executes the selected shaders that have new code, or those of `named`, and stores the result for reports unless the

@@ -35,7 +35,8 @@ std::string execution_text(const Execution& execution, size_t limit) {
                         execution.alarms.size());
   }
   if (!execution.reasons.empty()) text += "\n";
-  for (const NoVerdictReason& reason : execution.reasons) text += printable(reason_line(reason)) + "\n";
+  for (const NoVerdictReason& reason : execution.reasons)
+    text += printable(reason_line(reason)) + "\n" + (reason.detail.empty() ? "" : indented_detail(reason.detail));
   return text;
 }
 
@@ -49,8 +50,8 @@ std::string execution_json(const Execution& result) {
                       {"reason", verdict.reason},
                       {"detail", verdict.detail}});
   }
-  for (const auto& [text, shaders, example] : result.reasons)
-    reasons.push_back({{"reason", text}, {"shaders", shaders}, {"example", example}});
+  for (const auto& [text, shaders, example, detail] : result.reasons)
+    reasons.push_back({{"reason", text}, {"shaders", shaders}, {"example", example}, {"detail", detail}});
   const Json json = {{"changed", result.changed()},
                      {"counts", counts},
                      {"changed_instructions", result.changed_instructions},

@@ -88,6 +88,7 @@ rdna::Binary binary_of(const CompiledShader& shader, const ProgramInput& program
     binary.output_vertices =
         info.stage == Stage::Control ? info.tessellation.patch_vertices : info.primitives.max_vertices;
   }
+  if (is_dispatched(info.stage)) binary.shared_bytes = info.shared_bytes;
   describe_arguments(info, binary);
   for (const Parameter& parameter : info.parameters)
     for (const uint8_t varying : parameter.varyings) binary.varyings.push_back(name_of_varying(info, varying));

@@ -76,12 +76,6 @@ std::string url_part(std::string_view text) {
   return encoded;
 }
 
-std::string with_commas(std::string digits) {
-  const size_t first = digits.find_first_not_of("+-");
-  for (size_t at = std::min(digits.find('.'), digits.size()); at > first + 3;) digits.insert(at -= 3, ",");
-  return digits;
-}
-
 std::string counted_with_commas(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }

@@ -26,9 +26,6 @@ std::string reasons_html(std::span<const GateReason> reasons);
 // `text` as one part of an address.
 std::string url_part(std::string_view text);
 
-// "1,234,567.5"
-std::string with_commas(std::string digits);
-inline std::string with_commas(uint64_t count) { return with_commas(std::to_string(count)); }
 // "1 shader", "1,234 shaders"
 std::string counted_with_commas(uint64_t count, std::string_view noun);
 // "A", "A and B", "A, B and C". Past `most` of them, "A, B and 4 more".

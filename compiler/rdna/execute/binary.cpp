@@ -12,7 +12,7 @@ void visit_fields(SomeBinary& binary, Visitor& visit) {
         binary.code_dwords, binary.float_mode, binary.vgpr_count, binary.user_sgprs, binary.compute_sgprs,
         binary.pixel_inputs, binary.spans_compute_units, binary.scratch_bytes_per_lane, binary.workgroup_size[0],
         binary.workgroup_size[1], binary.workgroup_size[2], binary.output_vertices, binary.input_vertices,
-        binary.interface, binary.arguments, binary.varyings, binary.constants);
+        binary.shared_bytes, binary.interface, binary.arguments, binary.varyings, binary.constants);
 }
 
 struct Packer {

@@ -47,6 +47,7 @@ struct Binary {
   uint16_t pixel_inputs = 0;        // SPI_PS_INPUT_ADDR, which places a fragment shader's VGPRs
   bool spans_compute_units = true;  // WGP mode, in which a workgroup's waves may have different caches
   uint32_t scratch_bytes_per_lane = 0;
+  uint32_t shared_bytes = 65536;                       // a driver settles a graphics stage's only when it draws
   std::array<uint32_t, 3> workgroup_size = {1, 1, 1};  // of a compute, task or mesh shader
   uint16_t output_vertices = 0;  // of a control shader's patch, or the most that a geometry invocation emits
   uint8_t input_vertices = 0;    // of the patches that a control shader is given, unless that is dynamic

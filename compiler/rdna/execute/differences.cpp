@@ -63,7 +63,10 @@ std::vector<Difference> find_differences(const Run& before, const Run& after) {
   };
   const auto check = [&](uint64_t place) {
     const Difference difference{place, before.world.value_at(place), after.world.value_at(place)};
-    if (agree(difference.before, difference.after) || before.world.outputs.at(place).is_raced) return;
+    const Output old = before.world.outputs.at(place);
+    if (agree(difference.before, difference.after) ||
+        (old.is_raced && old.history == after.world.outputs.at(place).history))
+      return;
     // Linking may drop a varying.
     if (space_of(place) == Space::Varying && !(is_exported(before, place) && is_exported(after, place))) return;
     differences.push_back(difference);

@@ -40,6 +40,8 @@ class Trial {
     }
     for (unsigned seed = 0; seed < 2 && !is_settled_ && judged_seeds_ == 0 && was_cut_short_; ++seed)
       try_seed(8 * seed, most_steps);
+    if (!is_settled_ && judged_seeds_ != 0 && coverage_.changed != 0 && coverage_.ran == 0)
+      verdict_ = {Finding::NoVerdict, "its changed code was not reached"};
     verdict_.changed_instructions = coverage_.changed;
     verdict_.changed_that_ran = verdict_.finding == Finding::NoVerdict ? 0 : coverage_.ran;
     return verdict_;
@@ -67,7 +69,8 @@ class Trial {
   void accuse(Finding finding, std::string reason, std::string detail, const Run& old, const Run& now,
               std::span<const Difference> differences = {}) {
     const std::string change = same_interface_ ? "" : interface_change(old, now, differences);
-    change.empty() ? settle(finding, std::move(reason), std::move(detail)) : settle(Finding::NoVerdict, change, {});
+    change.empty() ? settle(finding, std::move(reason), std::move(detail))
+                   : settle(Finding::NoVerdict, "outputs differ, but " + change, std::move(detail));
   }
 
   void try_seed(unsigned seed, uint64_t limit, const Inputs::Wishes& granted = {}) {
@@ -167,6 +170,9 @@ CodeVerdict compare_binaries(const Binary& before, const Binary& after) {
   } catch (const Error& error) {
     const bool names_a_place = std::string_view(error.what()).find("byte 0x") != std::string_view::npos;
     if (!names_a_place) return {Finding::NoVerdict, error.what()};
+    // Our other rules may be stricter than the hardware, but no compiler breaks this one on purpose.
+    if (old && std::string_view(error.what()).ends_with("too many scalar sources"))
+      return {Finding::Unsafe, "it breaks a rule of the hardware", error.what()};
     return {Finding::NoVerdict, "it has an unknown instruction",
             fmt::format("{}: {}", old ? "after" : "before", error.what())};
   }

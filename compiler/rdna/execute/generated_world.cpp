@@ -117,7 +117,8 @@ void GeneratedWorld::write_dword(uint64_t place, unsigned bytes, Value value, co
             .wave = static_cast<uint8_t>(origin.wave.number),
             .lane = static_cast<uint8_t>(origin.lane),
             .byte_mask = static_cast<uint8_t>(output.byte_mask | byte_mask),
-            .is_raced = output.is_raced || (by_another && !output.was_read && now.bits != output.bits)};
+            .is_raced = output.is_raced || (by_another && !output.was_read && now.bits != output.bits),
+            .history = output.history + static_cast<uint32_t>(scramble(value.bits & ~value.undefined))};
 }
 
 Value GeneratedWorld::load(uint64_t address, unsigned bytes, const Origin& origin) {

@@ -20,6 +20,7 @@ struct Output {
   uint8_t half = 0;       // 1 or 2 for the low or high half of the register, in a compressed export
   bool was_read = false;
   bool is_raced = false;  // two invocations wrote it, and nothing puts them in order
+  uint32_t history = 0;   // a hash of the values that were written, whatever their order
 };
 
 // Memory and images that have something at every address, for one run.

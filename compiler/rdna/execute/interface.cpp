@@ -71,13 +71,16 @@ std::string interface_change(const Run& before, const Run& after, std::span<cons
   if (ports_of(before.shader) != ports_of(after.shader)) return "its inputs or outputs changed";
   if (!old.arguments.empty())
     return uses_rings(old) && old.interface != now.interface ? "the layout of its patches may have changed" : "";
+  // Within one release, a record changes with what the shader uses, such as whether it discards.
+  const bool is_one_release = old.interface.size() == now.interface.size();
   if (argument_uses(before.shader) != argument_uses(after.shader) || old.pixel_inputs != now.pixel_inputs ||
-      old.attributes_in_registers || now.attributes_in_registers)
+      old.attributes_in_registers != now.attributes_in_registers || (old.attributes_in_registers && !is_one_release))
     return "its arguments changed";
   if (before.world.descriptor_places != after.world.descriptor_places) return "its descriptors moved";
   if (uses_rings(old)) return "the layout of its patches may have changed";
   if (old.stage == HardwareStage::Primitive && (before.shader.has_shared_memory || after.shader.has_shared_memory))
     return "the driver's culling may have changed";
+  if (is_one_release) return {};
   const bool is_excused =
       !differences.empty() &&
       std::ranges::all_of(differences.first(std::min<size_t>(differences.size(), 256)),

@@ -114,10 +114,12 @@ class Launch {
     }
   }
 
-  // The first seeds run the first workgroup, which most often gets past a check of bounds.
+  // Most seeds run the first workgroups, which most often get past a check of bounds.
   uint32_t workgroup_id(unsigned axis) const {
+    if (inputs_.seed % 8 == 6) return chance(1, axis) % 65535;
     return inputs_.seed % 3 != 2 && inputs_.seed != 3 ? 0 : 1 + chance(1, axis) % 2;
   }
+  uint32_t first_id(unsigned kind) const { return workgroup_id(kind) * (workgroup_id(kind) > 2 ? 1021 : 1); }
 
   void compute() {
     const std::array<uint32_t, 3>& size = binary_.workgroup_size;
@@ -193,12 +195,12 @@ class Launch {
           return thread % 8 == axis ? 0 : float_bits(0.5 * fraction(20 + axis, thread));
         });
       set_vgpr(first + 2, [](unsigned thread) { return thread / 8; });
-      return set_vgpr(first + 3, [&](unsigned thread) { return thread / 8 + workgroup_id(0); });
+      return set_vgpr(first + 3, [&](unsigned thread) { return thread / 8 + first_id(0); });
     }
-    set_vgpr(first, [&](unsigned thread) { return thread + workgroup_id(0); });
+    set_vgpr(first, [&](unsigned thread) { return thread + first_id(0); });
     set_vgpr(first + 1, [](unsigned thread) { return thread; });
     set_vgpr(first + 2, [](unsigned thread) { return thread / 3; });
-    set_vgpr(first + 3, [&](unsigned thread) { return thread / 24 + workgroup_id(1); });
+    set_vgpr(first + 3, [&](unsigned thread) { return thread / 24 + first_id(1); });
     for (unsigned i = first + 4; binary_.attributes_in_registers && i < binary_.vgpr_count; ++i) {
       const Use use = shader_.uses.at_start[isa::vgpr(i).code];
       set_vgpr(i, [&](unsigned thread) {
@@ -239,7 +241,7 @@ class Launch {
   void hull() {
     const unsigned points = patch_points(), patches = crew_.count / std::max(points, drawn_points());
     start_merged(patches * drawn_points(), patches * points);
-    set_vgpr(0, [&](unsigned thread) { return thread / points + workgroup_id(0); });
+    set_vgpr(0, [&](unsigned thread) { return thread / points + first_id(0); });
     set_vgpr(1, [&](unsigned thread) { return thread / points | thread % points << 8; });
     fill_vertex(2);
   }
@@ -257,7 +259,7 @@ class Launch {
     };
     set_vgpr(0, [&](unsigned thread) { return corner(thread, 0) | corner(thread, 1) << 16; });
     set_vgpr(1, [&](unsigned thread) { return corner(thread, 2) | corner(thread, 3) << 16; });
-    set_vgpr(2, [&](unsigned thread) { return thread + workgroup_id(0); });
+    set_vgpr(2, [&](unsigned thread) { return thread + first_id(0); });
     set_vgpr(3, [&](unsigned thread) { return inputs_.seed % 2 * (thread % 2) | (chance(31, thread) & 7) << 8; });
     set_vgpr(4, [&](unsigned thread) { return corner(thread, 4) | corner(thread, 5) << 16; });
     fill_vertex(5);

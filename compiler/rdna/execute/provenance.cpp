@@ -34,9 +34,10 @@ bool reads(const Instruction& in, unsigned reg) {
 
 struct Maker {
   const Instruction* instruction = nullptr;  // none if the register is as the launch left it
-  uint32_t index = 0;
-  bool was_used = false;  // by something else, before the output
-  bool is_split = false;  // the register's other half has been overwritten since
+  uint32_t index = 0, step = 0;
+  bool was_used = false;      // by something else, before the output
+  bool is_split = false;      // the register's other half has been overwritten since
+  bool is_passed_by = false;  // a path that this lane did not take writes the register, on the way to the output
 
   // Half of a wider value that has served its purpose.
   bool is_remnant() const {
@@ -63,13 +64,21 @@ Maker maker_of(const Run& run, const Output& output, uint32_t bits) {
   for (size_t step = output.step; step-- > 0;) {
     const Instruction& in = run.shader.program.steps()[trace[step].index].instruction;
     const uint32_t written = emulator::lane_of(trace[step].exec, output.lane) ? bits_written(in, output.reg) : 0;
-    if ((written & bits) != 0) return {&in, trace[step].index, maker.was_used, maker.is_split};
+    if ((written & bits) != 0) {
+      maker.instruction = &in;
+      maker.index = trace[step].index;
+      maker.step = step;
+      break;
+    }
     maker.is_split |= written != 0;
     maker.was_used |= reads(in, output.reg);
   }
+  for (size_t index = maker.instruction == nullptr ? 0 : maker.index + 1; index < trace[output.step].index; ++index)
+    maker.is_passed_by |= (bits_written(run.shader.program.steps()[index].instruction, output.reg) & bits) != 0;
   return maker;
 }
 
+// Code that has the wrong register looks the same, so it takes one of the ways in which compilers come by leftovers.
 bool may_both_be_leftovers(const Maker& old, const Maker& now, const Difference& difference, HardwareStage stage) {
   if (old.is_remnant()) return true;
   const bool is_new_spent = difference.is_undefined() || now.is_spent();
@@ -77,10 +86,35 @@ bool may_both_be_leftovers(const Maker& old, const Maker& now, const Difference&
   if (!old.is_spent())
     return stage == HardwareStage::Hull && old.only_moves() &&
            (now.only_moves() || (is_new_spent && old.instruction->op == isa::Op::v_lshrrev_b64));
+  const bool may_be_padding = stage == HardwareStage::Hull || space_of(difference.place) == Space::Texel;
+  if (!may_be_padding && !old.is_passed_by) return false;
   const bool is_same_work = old.instruction != nullptr && now.instruction != nullptr &&
                             old.instruction->op == now.instruction->op &&
                             isa::is_valu(isa::info(old.instruction->op).format);
   return now.only_moves() || (is_new_spent && (!is_same_work || difference.is_undefined()));
+}
+
+// One compiler packs an unwritten channel with its neighbour, where another leaves that half of the register alone.
+bool packs_leftover(const Run& run, Output output, const Maker& maker) {
+  if (output.half == 0 || maker.instruction == nullptr || maker.instruction->op != isa::Op::v_cvt_pkrtz_f16_f32)
+    return false;
+  const isa::Reg source = maker.instruction->src[output.half - 1];
+  output.reg = source.code;
+  output.step = maker.step;
+  const bool is_repeated = maker.instruction->src[0] == maker.instruction->src[1];
+  return source.is_vgpr() && (is_repeated || maker_of(run, output, ~0U).is_spent());
+}
+
+// Whether the new code has put the old value in another channel of the same store or export.
+bool has_moved_channel(const Difference& difference, std::span<const Difference> all, const Run& after) {
+  const Output own = after.world.outputs.at(difference.place);
+  return std::ranges::any_of(all.first(std::min<size_t>(all.size(), 4096)), [&](const Difference& other) {
+    if (!other.before || !other.after || other.after->bits != difference.before->bits ||
+        other.before->bits != difference.after->bits)
+      return false;
+    const Output output = after.world.outputs.at(other.place);
+    return output.step == own.step && output.wave == own.wave && output.lane == own.lane;
+  });
 }
 
 bool has_register(const Output& output) { return output.byte_mask != 0 && isa::Reg{output.reg}.is_vgpr(); }
@@ -162,7 +196,14 @@ void drop_leftovers(std::vector<Difference>& differences, const Run& before, con
     if (rank == 0) {
       const uint32_t bits = bits_of(old, difference);
       const Maker maker = maker_of(before, old, bits);
-      if (may_both_be_leftovers(maker, maker_of(after, now, bits), difference, before.shader.binary.stage))
+      const Maker other = maker_of(after, now, bits);
+      // Two channels of padding may change places by chance.
+      const bool may_swap = before.shader.binary.stage == HardwareStage::Hull &&
+                            (maker.instruction == nullptr || other.instruction == nullptr || maker.only_moves());
+      if (other.is_remnant() && packs_leftover(before, old, maker))
+        suspects[group] = {maker, old.wave, bits, true};
+      else if (may_both_be_leftovers(maker, other, difference, before.shader.binary.stage) &&
+               (may_swap || !has_moved_channel(difference, differences, after)))
         suspects[group] = {maker, old.wave, bits, maker.is_remnant()};
     }
     const auto found = suspects.find(group);

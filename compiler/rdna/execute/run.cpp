@@ -12,7 +12,7 @@ using emulator::Value;
 using emulator::Wave;
 
 // Items of Message.
-constexpr unsigned pixel_survives = 0, allocation_request = 1, other_messages = 2, jump_target = 3;
+constexpr unsigned pixel_survives = 0, allocation_request = 1, other_messages = 2, jump_target = 3, missing_done = 4;
 constexpr uint16_t no_varying = 0xffff;
 
 emulator::Model tolerant(emulator::Model model, const Occasion& occasion) {
@@ -34,6 +34,9 @@ class Collector {
                         [&](unsigned lane) { add(Space::Message, pixel_survives, lane, {1}, last); });
     if (wave_.allocation) add(Space::Message, allocation_request, 0, {*wave_.allocation}, last);
     if (wave_.has_left) add(Space::Message, jump_target, 0, {emulator::scramble(wave_.position)}, last);
+    const auto first = wave_.exports.begin();
+    if (first != wave_.exports.end() && first->first < isa::export_target::prim && !wave_.exported_done)
+      add(Space::Message, missing_done, 0, {1}, last);
     uint64_t messages = 0;
     for (const uint32_t message : wave_.messages) messages = emulator::scramble(messages + message);
     if (messages != 0) add(Space::Message, other_messages, 0, {messages}, last);
@@ -169,7 +172,7 @@ std::string Run::name_of(uint64_t place) const {
     case Space::GlobalShared: return fmt::format("GDS at {:#x}", 4 * dword_of(place));
     case Space::Message:
       return std::array{"whether the pixel survives", "the counts of vertices and primitives", "the messages",
-                        "where it jumps to"}[item];
+                        "where it jumps to", "an export without `done`"}[item];
     default: return fmt::format("memory at {:#x}", place);
   }
 }

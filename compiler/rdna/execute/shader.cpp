@@ -36,8 +36,7 @@ Shader::Shader(const Binary& source)
   program.vgpr_count = binary.vgpr_count;
   // They carry a permutation from one half of the wave to the other.
   program.has_shared_vgprs = permutes && binary.wave_size == 64;
-  // A driver settles the size of a graphics stage's LDS only when it draws.
-  program.shared_bytes = has_shared_memory ? 65536 : 0;
+  program.shared_bytes = std::min(binary.shared_bytes, 65536U);
   program.scratch_bytes_per_lane = binary.scratch_bytes_per_lane;
   program.spans_compute_units = binary.spans_compute_units;
 }

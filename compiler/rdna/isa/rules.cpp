@@ -108,7 +108,7 @@ Rule check_short_vector(const Instruction& in, const OpInfo& op) {
   const Modifiers& mods = in.mods;
   if (!implies_vcc_rightly(in, op)) return "this encoding keeps lane masks in VCC";
   if (in.encoding == Encoding::Sdwa) {
-    if (!op.has(flag::sdwa)) return "the opcode has no SDWA form";
+    if (!op.has(flag::sdwa) && in.op != Op::v_cvt_pkrtz_f16_f32) return "the opcode has no SDWA form";
     return in.src[0] == literal || in.src[1] == literal ? "SDWA has no literal" : "";
   }
   const bool literal_factor = in.op == Op::v_fmamk_f32 || in.op == Op::v_fmamk_f16;
@@ -118,7 +118,9 @@ Rule check_short_vector(const Instruction& in, const OpInfo& op) {
   if (mods.clamp || mods.omod != Omod::None || ((mods.neg | mods.abs) != 0 && in.encoding != Encoding::Dpp))
     return "this encoding lacks the modifier";
   if (in.encoding == Encoding::Native) return {};
-  if (!op.has(flag::dpp)) return "the opcode has no DPP form";
+  const bool is_narrow =
+      op.format == Format::Vop2 ? op.source_count == 2 : op.format == Format::Vopc && bytes(op.sources[0]) <= 4;
+  if (!op.has(flag::dpp) && !is_narrow) return "the opcode has no DPP form";
   return in.src[0].is_vgpr() ? "" : "DPP reads a VGPR";
 }
 
@@ -152,6 +154,8 @@ Rule check_assembler_limits(const Instruction& in, const OpInfo& op) {
   const bool picks_lane =
       in.op == Op::v_readlane_b32 || in.op == Op::v_writelane_b32 || op.name.starts_with("v_permlane");
   if (picks_lane && (in.src[1] == literal || in.src[2] == literal)) return "the lane cannot be a literal";
+  if (in.encoding == Encoding::Sdwa && !op.has(flag::sdwa)) return "the opcode has no SDWA form";
+  if (in.encoding >= Encoding::Dpp && !op.has(flag::dpp)) return "the opcode has no DPP form";
   if (mods.omod != Omod::None && !op.has(flag::omod)) return "the opcode has no output modifier";
   if (mods.op_sel != 0 && !op.has(flag::op_sel)) return "the opcode has no op_sel";
   return in.encoding == Encoding::Vop3 && op.has(flag::short_only) ? "the opcode has no VOP3 form" : "";

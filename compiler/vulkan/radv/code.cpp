@@ -106,6 +106,7 @@ std::string code_of(const ShaderStats& shader, VkShaderStageFlags stages, const 
     binary.output_vertices = setup.patch_vertices;
   }
   if ((stages & VK_SHADER_STAGE_GEOMETRY_BIT) != 0) binary.output_vertices = setup.emitted_vertices;
+  if (binary.stage == HardwareStage::Compute) binary.shared_bytes = number_named(shader, "LDS size");
   if (record) take_registers(*record, binary);
   return rdna::pack(binary);
 }

@@ -78,6 +78,10 @@ TEST(Execute, TellsRewritesFromFaults) {
       {"v_mov_b32 v1, v4", "v_mov_b32 v1, v4; s_cmp_eq_u32 s40, 0; s_cbranch_scc1 0",
        "unsafe: an undefined value chooses what runs or where it stores"},
       {"v_mov_b32 v1, v4", "v_mov_b32 v20, v4; v_mov_b32 v1, v4", "unsafe: it breaks a rule of the hardware"},
+      {"v_mov_b32 v1, v4; s_branch 2; v_mov_b32 v1, v5; s_nop 0",
+       "v_mov_b32 v1, v4; s_branch 2; v_mov_b32 v1, v6; s_nop 0", "no verdict: its changed code was not reached"},
+      {"v_mov_b32 v1, v4", "v_mov_b32 v1, v4; .long 0xd54b0002, 0x00080200",
+       "unsafe: it breaks a rule of the hardware"},
       {"s_branch -1", "s_nop 0; s_branch -1", "no verdict: it reached the step limit"},
       {"s_mov_b64 exec, 0", "s_mov_b64 exec, 0; s_nop 0", "no verdict: no store or export ran"},
       {"v_mov_b32 v1, v4", "v_mov_b32 v1, v4; s_swappc_b64 s[0:1], s[2:3]",
@@ -141,20 +145,35 @@ TEST(Execute, LeftoversInRegistersAreMasked) {
   const auto exporting = [](const std::string& text) {
     return fragment("", "v_mul_f32 v4, v2, v3; v_add_f32 v5, v4, v2; v_sub_f32 v6, v5, v3;" + text);
   };
-  const Binary padded = exporting("exp mrt0 v6, v4, off, off done");
-  EXPECT_EQ(summary(padded, exporting("exp mrt0 v6, v5, off, off done")), "close");
-  EXPECT_EQ(summary(padded, exporting("exp mrt0 v6, v9, off, off done")), "close");
-  // Not where a value was made just to be exported, or is made wrongly.
-  EXPECT_CONTAINS(summary(padded, exporting("exp mrt0 v5, v4, off, off done")), "differs");
-  EXPECT_CONTAINS(summary(padded, exporting("v_mul_f32 v4, 2.0, v4; exp mrt0 v6, v4, off, off done")), "differs");
-  EXPECT_CONTAINS(
-      summary(padded, fragment("",
-                               "v_mul_f32 v7, v2, v3; v_add_f32 v5, v7, v2; v_sub_f32 v6, v5, v3; v_mul_f32 v4, v2, "
-                               "v2; v_mov_b32 v8, v4; exp mrt0 v6, v4, off, off done vm")),
-      "differs");
+  // The source gives the second channel a value only in a branch.
+  const auto sometimes = [&](const std::string& reg, const std::string& first = "v6") {
+    return exporting("v_cmpx_lt_f32 v2, v3; v_mov_b32 " + reg + ", 1.0; s_mov_b64 exec, s[6:7]; exp mrt0 " + first +
+                     ", " + reg + ", off, off done");
+  };
+  EXPECT_EQ(summary(sometimes("v4"), sometimes("v5")), "close");
+  EXPECT_EQ(summary(sometimes("v4"), sometimes("v9")), "close");
+  EXPECT_CONTAINS(summary(sometimes("v4"), sometimes("v4", "v5")), "differs");
   EXPECT_EQ(summary(exporting("v_cvt_f16_f32 v4, v6; exp mrt0 v4, v4, off, off done compr"),
                     exporting("v_cvt_f16_f32 v5, v6; exp mrt0 v5, v5, off, off done compr")),
             "close");
+}
+
+TEST(Execute, TheWrongRegisterIsNoLeftover) {
+  const std::string work = "v_mul_f32 v4, v2, v3; v_add_f32 v5, v4, v2; v_sub_f32 v6, v5, v3;";
+  const Binary right = fragment("", work + "exp mrt0 v6, v4, v5, off done");
+  for (const char* wrong : {"v6, v5, v4, off done", "v6, v5, v5, off done", "v6, v2, v5, off done", "v6, v4, v5, off"})
+    EXPECT_CONTAINS(summary(right, fragment("", work + "exp mrt0 " + wrong)), "differs") << wrong;
+  const auto storing = [](const std::string& text) {
+    return awaited("v_add_f32 v1, v4, v5;" + text + "; buffer_store_dwordx2 v[4:5], v9, s[12:15], 0 offen offset:4");
+  };
+  EXPECT_CONTAINS(summary(storing("s_nop 0"), storing("v_swap_b32 v4, v5")), "differs");
+}
+
+TEST(Execute, TooLittleLdsShows) {
+  const Binary roomy = awaited("ds_write_b32 v9, v4; ds_read_b32 v1, v9; s_waitcnt lgkmcnt(0)");
+  Binary cramped = roomy;
+  cramped.shared_bytes = 1024;
+  EXPECT_CONTAINS(summary(roomy, cramped), "differs");
 }
 
 TEST(Execute, AnImageHasTheSizeThatItsDescriptorSays) {
@@ -166,11 +185,13 @@ TEST(Execute, AnImageHasTheSizeThatItsDescriptorSays) {
   EXPECT_CONTAINS(summary(asks, fragment("", reads + "0" + store)), "differs");
 }
 
-TEST(Execute, RacingStoresAreMasked) {
-  const auto racing = [](const std::string& value) {
-    return awaited("v_mov_b32 v1, v4; buffer_store_dword " + value + ", off, s[12:15], 0 offset:4");
+TEST(Execute, OnlyTheOrderOfRacingStoresIsOpen) {
+  const auto racing = [](const std::string& first, const std::string& second) {
+    const std::string place = ", off, s[12:15], 0 offset:4;";
+    return awaited("buffer_store_dword " + first + place + "buffer_store_dword " + second + place + "v_mov_b32 v1, v4");
   };
-  EXPECT_EQ(summary(racing("v5"), racing("v6")), "same");
+  EXPECT_EQ(summary(racing("v5", "v6"), racing("v6", "v5")), "same");
+  EXPECT_CONTAINS(summary(racing("v5", "v6"), racing("v5", "v7")), "differs");
 }
 
 TEST(Execute, WhatAnEpilogGetsIsAnOutput) {
@@ -190,7 +211,7 @@ TEST(Execute, AChangedInterfaceIsNoAlarm) {
   EXPECT_CONTAINS(summary(before, moved), "differs");
   moved.interface = more.interface = wrong.interface = "another";
   EXPECT_EQ(summary(before, moved), "same");
-  EXPECT_EQ(summary(before, more), "no verdict: its arguments changed");
+  EXPECT_EQ(summary(before, more), "no verdict: outputs differ, but its arguments changed");
   EXPECT_CONTAINS(summary(before, wrong), "differs");
 }
 
