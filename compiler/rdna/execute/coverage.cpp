@@ -24,22 +24,26 @@ std::vector<uint64_t> pair_hashes(const Shader& shader) {
 Coverage::Coverage(const Shader& before, const Shader& after) {
   std::vector<uint64_t> old = pair_hashes(before);
   std::ranges::sort(old);
-  for (const uint64_t hash : pair_hashes(after)) is_waiting_.push_back(!std::ranges::binary_search(old, hash));
-  changed = std::count(is_waiting_.begin(), is_waiting_.end(), true);
+  for (const uint64_t hash : pair_hashes(after)) is_changed_.push_back(!std::ranges::binary_search(old, hash));
+  changed = std::count(is_changed_.begin(), is_changed_.end(), true);
+  has_run_.resize(is_changed_.size());
 }
 
 uint32_t Coverage::add(const Run& after) {
-  const uint32_t earlier = ran;
+  std::vector<bool> is_waiting = is_changed_;
+  uint32_t count = 0;
   for (const emulator::Wave& wave : after.group.waves) {
     for (const auto [index, exec] : wave.trace) {
-      if (!is_waiting_[index]) continue;
+      if (!is_waiting[index]) continue;
       const isa::OpInfo& op = isa::info(after.shader.program.steps()[index].instruction.op);
       if (exec == 0 && op.format >= isa::Format::Vop1 && op.has(isa::flag::reads_exec)) continue;
-      is_waiting_[index] = false;
-      ++ran;
+      is_waiting[index] = false;
+      ++count;
+      ran += !has_run_[index];
+      has_run_[index] = true;
     }
   }
-  return ran - earlier;
+  return count;
 }
 
 }  // namespace fossilstat::rdna

@@ -10,13 +10,13 @@ class Coverage {
  public:
   Coverage(const Shader& before, const Shader& after);
 
-  // Returns how many ran for the first time. A vector instruction needs an active lane.
+  // Returns how many ran in it. A vector instruction needs an active lane.
   uint32_t add(const Run& after);
 
   uint32_t changed = 0, ran = 0;
 
  private:
-  std::vector<bool> is_waiting_;
+  std::vector<bool> is_changed_, has_run_;
 };
 
 }  // namespace fossilstat::rdna

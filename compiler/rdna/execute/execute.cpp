@@ -14,7 +14,7 @@ namespace {
 using emulator::Fault;
 using emulator::Wave;
 
-constexpr unsigned most_seeds = 48;
+constexpr unsigned most_seeds = 64, small_change = 16;
 constexpr uint64_t most_steps = 400'000;  // of a workgroup's waves together
 
 class Trial {
@@ -122,7 +122,10 @@ class Trial {
     if (!differences.empty() && !doubt.empty())
       return pass_over("the old code goes astray on the generated inputs", doubt);
     if (differences.empty() && !old.has_defined_output()) return pass_over("no store or export ran");
-    if (coverage_.add(now) != 0) last_news_ = seed;
+    // A seed that misses a part of a small change tells little, so most of its work is not held against the budget.
+    const uint32_t earlier = coverage_.ran, reached = coverage_.add(now);
+    if (coverage_.ran > earlier) last_news_ = seed;
+    if (reached < coverage_.changed && coverage_.changed <= small_change) work_ -= old.work() * 3 / 4;
     if (!differences.empty()) return judge_differences(differences, old, now, seed);
     verdict_ = {is_exact && verdict_.finding != Finding::Close ? Finding::Same : Finding::Close};
     ++judged_seeds_;

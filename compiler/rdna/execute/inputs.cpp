@@ -15,7 +15,9 @@ struct IntegerRange {
 // Small ones keep loops short, and large ones get past checks of bounds. A count of zero is all of them.
 constexpr std::array<IntegerRange, 9> integer_ranges = {
     {{1, 4}, {0, 3}, {0, 2}, {20, 60}, {0, 9}, {200, 400}, {~1U, 20}, {0, 0}, {1, 1}}};
-constexpr std::array<uint32_t, 5> flag_masks = {~0U, ~0U, 0x03030303, ~0U, 0x000f0f1f};
+// Bits that may be set, and bits that are. Packed fields are mostly small, and some are small and negative.
+constexpr std::array<std::array<uint32_t, 2>, 5> flag_masks = {
+    {{~0U, 0}, {~0U, 0xf8000008}, {0x03030303, 0}, {~0U, 0xfc000008}, {0x000f0f1f, 0}}};
 
 // Seeds go through each list in turn. The lengths have no common factor, so they meet in every way.
 Floats floats_of(unsigned seed) { return static_cast<Floats>(seed % 7); }
@@ -76,7 +78,8 @@ uint32_t Inputs::make(Use use, uint64_t chance) const {
   constexpr uint32_t vertex_stride = 64, four_floats = 77;
   if (use <= Use::Copied) use = seed % 4 != 1 ? Use::Float : Use::Integer;
   switch (use) {
-    case Use::Flags: return chance & flag_masks[seed % flag_masks.size()];
+    case Use::Flags:
+      return (chance & flag_masks[seed % flag_masks.size()][0]) | flag_masks[seed % flag_masks.size()][1];
     case Use::Integer: return integer(chance);
     case Use::Half:
       return emulator::half_bits(real(chance)) | emulator::half_bits(real(emulator::scramble(chance))) << 16;
