@@ -113,6 +113,7 @@ VkPipeline create_pipeline(Objects& objects, const Scene& scene, VkPipelineLayou
   const VkSpecializationInfo constants{count_of(entries), entries.data(), entries.size() * sizeof(Specialization),
                                        scene.specializations.data()};
   std::vector<VkPipelineShaderStageCreateInfo> stages;
+  stages.reserve(scene.shaders.size());
   for (const Shader& shader : scene.shaders) {
     stages.push_back({.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                       .stage = static_cast<VkShaderStageFlagBits>(vulkan_bit_of(shader.stage)),
