@@ -33,7 +33,11 @@ bool is_linked_fragment(const Unit& unit) {
 }
 
 void run_move(Unit& unit) {
-  if (is_linked_fragment(unit)) lower::move_varyings(unit.previous->shader, unit.shader);
+  if (!is_linked_fragment(unit)) return;
+  std::vector<const ir::Shader*> earlier;
+  for (const Unit* each = unit.previous->previous; each != nullptr; each = each->previous)
+    earlier.insert(earlier.begin(), &each->shader);
+  lower::move_varyings(unit.previous->shader, unit.shader, earlier);
 }
 
 void run_link(Unit& unit) {

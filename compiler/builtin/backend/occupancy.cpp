@@ -7,14 +7,15 @@ namespace fossilstat::builtin::backend {
 unsigned allocated_lds(const ShaderInfo& info) { return round_up(info.shared_bytes, 512); }
 
 unsigned resident_waves(const ShaderInfo& info, unsigned vgprs) {
-  constexpr unsigned lds_per_simd = 32 << 10, lds_granule = 1024;
+  constexpr unsigned lds_per_compute_unit = 64 << 10, lds_granule = 1024;
   constexpr unsigned bytes_per_attribute = 48;  // four dwords for each corner of a triangle
-  unsigned lds_per_wave = 0;
-  if (info.stage == Stage::Fragment) lds_per_wave = round_up(info.parameters.size() * bytes_per_attribute, lds_granule);
-  if (info.stage != Stage::Fragment)
-    lds_per_wave = round_up(info.shared_bytes, lds_granule) / info.target.waves_for(info.workgroup_invocations());
+  const bool is_fragment = info.stage == Stage::Fragment;
+  const unsigned lds =
+      round_up(is_fragment ? info.parameters.size() * bytes_per_attribute : info.shared_bytes, lds_granule);
   const unsigned waves = info.target.waves_with_vgprs(vgprs);
-  return lds_per_wave == 0 ? waves : std::min(waves, round_up(lds_per_simd, lds_per_wave) / lds_per_wave);
+  if (lds == 0) return waves;
+  const unsigned sharing = lds_per_compute_unit / lds * info.target.waves_for(info.workgroup_invocations());
+  return std::min(waves, round_up(sharing, simds_per_compute_unit) / simds_per_compute_unit);
 }
 
 unsigned launchable_vgprs(const ShaderInfo& info) {

@@ -6,6 +6,9 @@
 // register costs nothing until it is one too many for the waves that fit, and then it costs a whole wave.
 namespace fossilstat::builtin::backend {
 
+// As RADV counts it, a workgroup that has LDS stays on one compute unit, and any other spreads over two.
+inline constexpr unsigned simds_per_compute_unit = 2;
+
 // Bytes of LDS that a workgroup is given.
 unsigned allocated_lds(const ShaderInfo& info);
 

@@ -224,7 +224,8 @@ class Scheduler {
                                 item.timing.counter != Counter::None &&
                                 belong_in_one_clause(*previous_->instruction, *item.instruction);
     // Addresses are made somewhat before the loads that are ready, so that the loads can go together.
-    const int lead = item.timing.counter == Counter::None ? 32 : 0;
+    // A scalar load goes before vector arithmetic, which can then fill the wait for it.
+    const int lead = (item.timing.counter == Counter::None ? 32 : 0) + (item.timing.unit == Unit::Scalar ? 32 : 0);
     const int urgency = item.height + (extends_clause ? 1 << 30 : item.feeds_load ? (1 << 29) + lead : 0);
     return (int64_t{clock_.start_of(item)} << 32) - urgency;
   }

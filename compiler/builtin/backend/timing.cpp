@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include "compiler/builtin/backend/occupancy.h"
 
 namespace fossilstat::builtin::backend {
 namespace {
@@ -11,6 +14,13 @@ struct Clocks {
   std::array<int, 512> registers{};
   std::array<int, unit_count> units{};
   std::array<std::vector<int>, counter_count> outstanding;  // oldest first
+  int since_barrier = 0;
+  std::array<int, unit_count> busy_since_barrier{};
+};
+
+// Waves on a SIMD.
+struct Occupancy {
+  unsigned all, of_workgroup;
 };
 
 // How many operations of each counter may be outstanding when the instruction issues.
@@ -26,25 +36,30 @@ std::array<size_t, counter_count> allowed_outstanding(const Instruction& instruc
 
 class BlockSimulator {
  public:
-  explicit BlockSimulator(bool issues_twice) : issues_twice_(issues_twice) {}
+  BlockSimulator(bool issues_twice, Occupancy occupancy) : issues_twice_(issues_twice), occupancy_(occupancy) {}
 
   int now = 0;
   std::array<int, unit_count> busy{};
 
-  void join(const Clocks& before) {
-    const auto later = [](int a, int b) { return std::max(a, b); };
-    std::ranges::transform(clocks_.registers, before.registers, clocks_.registers.begin(), later);
-    std::ranges::transform(clocks_.units, before.units, clocks_.units.begin(), later);
+  // `share` is how often this block is entered with that still under way.
+  void join(const Clocks& before, double share) {
+    const auto later = [&](int own, int other) { return std::max(own, static_cast<int>(other * share)); };
+    const auto raise = [&](auto& own, const auto& other) { std::ranges::transform(own, other, own.begin(), later); };
+    raise(clocks_.registers, before.registers);
+    raise(clocks_.units, before.units);
+    raise(clocks_.busy_since_barrier, before.busy_since_barrier);
+    clocks_.since_barrier = later(clocks_.since_barrier, before.since_barrier);
     for (unsigned counter = 0; counter < counter_count; ++counter) {
-      std::vector<int> longer = before.outstanding[counter];
+      const std::vector<int>& others = before.outstanding[counter];
       std::vector<int>& queue = clocks_.outstanding[counter];
-      if (queue.size() < longer.size()) queue.swap(longer);
-      std::transform(longer.rbegin(), longer.rend(), queue.rbegin(), queue.rbegin(), later);
+      if (queue.size() < others.size()) queue.insert(queue.begin(), others.size() - queue.size(), 0);
+      std::transform(queue.rbegin(), queue.rbegin() + std::ssize(others), others.rbegin(), queue.rbegin(), later);
     }
   }
 
   void issue(const Instruction& instruction) {
     const Timing timing = timing_of(instruction);
+    const int start = now;
     wait_for_inputs(instruction, timing);
     for (int half = timing.is_vector && issues_twice_ ? 2 : 1; half > 0; --half) {
       if (timing.unit != Unit::None) now = std::max(now, free_at(timing.unit));
@@ -53,8 +68,10 @@ class BlockSimulator {
       if (timing.complex_cycles != 0) occupy(Unit::Complex, timing.complex_cycles);
       ++now;
     }
+    clocks_.since_barrier += now - start;
+    if (instruction.op == Op::s_barrier) wait_for_workgroup();
     if (timing.counter != Counter::None)
-      clocks_.outstanding[static_cast<unsigned>(timing.counter)].push_back(now + timing.latency);
+      return clocks_.outstanding[static_cast<unsigned>(timing.counter)].push_back(now + timing.latency);
     for (const Operand& def : instruction.defs)
       for (int& ready : registers_of(def)) ready = std::max(ready, now - 1 + timing.latency);
   }
@@ -74,6 +91,15 @@ class BlockSimulator {
   void occupy(Unit unit, int cycles) {
     free_at(unit) = now + cycles;
     busy[static_cast<unsigned>(unit)] += cycles;
+    clocks_.busy_since_barrier[static_cast<unsigned>(unit)] += cycles;
+  }
+
+  // The workgroup's other waves on this SIMD must get here too, and they overlap only as far as the units allow.
+  void wait_for_workgroup() {
+    const int own = std::exchange(clocks_.since_barrier, 0);
+    const int busiest = std::ranges::max(std::exchange(clocks_.busy_since_barrier, {}));
+    const double overlap = busiest == 0 ? occupancy_.all : std::min<double>(occupancy_.all, 1.0 * own / busiest);
+    now += std::max(static_cast<int>(own * occupancy_.of_workgroup / overlap) - own, 0);
   }
   std::span<int> registers_of(const Operand& operand) {
     return operand.reg.present() ? std::span(clocks_.registers).subspan(operand.reg.code, operand.dwords())
@@ -96,6 +122,7 @@ class BlockSimulator {
   }
 
   bool issues_twice_;
+  Occupancy occupancy_;
   Clocks clocks_;
 };
 
@@ -121,7 +148,7 @@ Timing timing_of(const Instruction& instruction) {
       return {is_transcendental ? 24 : 22, Unit::Valu, 16, 16, Counter::None, true};
     }
     case isa::Cost::Salu: return {2, Unit::Scalar, 1};
-    case isa::Cost::Branch: return {0, Unit::Branch, 1};
+    case isa::Cost::Branch: return {0, Unit::Branch, 3};
     case isa::Cost::Lds: return {20, Unit::Lds, 1, 0, Counter::Lgkm, true};
     case isa::Cost::Export: return {16, Unit::Export, 1, 0, Counter::Exports, true};
     case isa::Cost::Vmem:
@@ -150,15 +177,18 @@ bool belong_in_one_clause(const Instruction& a, const Instruction& b) {
 Cycles estimate_cycles(const Program& program, unsigned resident_waves) {
   const unsigned wave_size = program.info.target.wave_size;
   const unsigned lanes = is_dispatched(program.info.stage) ? program.info.workgroup_invocations() : wave_size;
+  const unsigned simds = simds_per_compute_unit * (program.info.shared_bytes != 0 ? 1 : 2);
+  const Occupancy occupancy{resident_waves, round_up(program.info.target.waves_for(lanes), simds) / simds};
   std::vector<Clocks> ends(program.blocks.size());
   std::array<double, unit_count> busy{};
   double latency = 0;
   for (size_t index = 0; index < program.blocks.size(); ++index) {
     const Block& block = program.blocks[index];
-    BlockSimulator simulator(std::min(lanes, wave_size) > 32);
-    for (const BlockId before : block.linear_predecessors) simulator.join(ends[before]);
-    for (const Instruction* instruction : block.instructions) simulator.issue(*instruction);
     const double runs = frequency(block);
+    BlockSimulator simulator(std::min(lanes, wave_size) > 32, occupancy);
+    for (const BlockId before : block.linear_predecessors)
+      if (before < index) simulator.join(ends[before], std::min(frequency(program.blocks[before]) / runs, 1.0));
+    for (const Instruction* instruction : block.instructions) simulator.issue(*instruction);
     latency += simulator.now * runs;
     for (unsigned unit = 0; unit < unit_count; ++unit) busy[unit] += simulator.busy[unit] * runs;
     ends[index] = simulator.finish();

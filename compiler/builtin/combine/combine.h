@@ -46,4 +46,10 @@ void share_constants(mir::Program& program);
 // Joins two accesses to shared memory that differ only in their offsets.
 void pair_shared_accesses(mir::Program& program);
 
+// Starts a chain of fma with what would be added to its end.
+void fold_addends(mir::Program& program);
+
+// Loads neighbouring descriptors with one instruction.
+void join_descriptor_loads(mir::Program& program);
+
 }  // namespace fossilstat::builtin::combine

@@ -1,10 +1,5 @@
-// A constant that no instruction can hold is copied into SGPRs for each use. Neighbouring uses can share one copy.
-#include <algorithm>
-
-#include "compiler/builtin/combine/combine.h"
-
 // An instruction has room for one literal of 32 bits, so selection copies any other constant into SGPRs for each use.
-// Neighbouring uses can share one copy.
+// An address must be in a VGPR, even a constant one. Neighbouring uses can share one copy.
 //
 //   s = K; x = f(s); t = K; y = g(t)     ->     s = K; x = f(s); y = g(s)
 //
@@ -12,9 +7,11 @@
 namespace fossilstat::builtin::combine {
 namespace {
 
-// These bound the SGPRs that sharing keeps busy, and for how many instructions without a use.
-constexpr size_t max_held_constants = 12;
-constexpr size_t max_idle_distance = 256;
+// These bound the registers that sharing keeps busy, and for how many instructions without a use.
+struct Patience {
+  size_t held_constants, idle_distance;
+};
+constexpr Patience scalar_patience = {12, 256}, vector_patience = {2, 48};
 
 struct HeldConstant {
   mir::Operand constant;
@@ -23,15 +20,15 @@ struct HeldConstant {
   size_t depth;
 };
 
-bool copies_constant(const mir::Instruction& instruction) {
+bool copies_constant(const mir::Instruction& instruction, bool to_vgpr) {
   return instruction.pseudo == mir::Pseudo::Copy && instruction.operands[0].is_constant() &&
-         instruction.defs[0].is_sgpr();
+         instruction.defs[0].is_vgpr() == to_vgpr;
 }
 
-}  // namespace
-
-void share_constants(mir::Program& program) {
-  if (std::ranges::count_if(program.body(), [](const mir::Instruction* at) { return copies_constant(*at); }) < 2)
+void share_copies(mir::Program& program, bool of_vgprs) {
+  const Patience patience = of_vgprs ? vector_patience : scalar_patience;
+  if (std::ranges::count_if(program.body(),
+                            [&](const mir::Instruction* at) { return copies_constant(*at, of_vgprs); }) < 2)
     return;
   std::vector<uint32_t> replacements(program.temp_count());
   std::vector<HeldConstant> held;
@@ -47,8 +44,8 @@ void share_constants(mir::Program& program) {
     if (pseudo == mir::Pseudo::EndIf) --depth;
     // A constant from outside a loop would be held throughout it.
     if (pseudo == mir::Pseudo::Loop || pseudo == mir::Pseudo::EndLoop) held.clear();
-    if (!copies_constant(*instruction)) continue;
-    std::erase_if(held, [&](const HeldConstant& each) { return position - each.last_use > max_idle_distance; });
+    if (!copies_constant(*instruction, of_vgprs)) continue;
+    std::erase_if(held, [&](const HeldConstant& each) { return position - each.last_use > patience.idle_distance; });
     const auto known = std::ranges::find(held, instruction->operands[0], &HeldConstant::constant);
     if (known != held.end()) {
       known->last_use = position;
@@ -56,7 +53,7 @@ void share_constants(mir::Program& program) {
       instruction = nullptr;
       continue;
     }
-    if (held.size() == max_held_constants) held.erase(std::ranges::min_element(held, {}, &HeldConstant::last_use));
+    if (held.size() == patience.held_constants) held.erase(std::ranges::min_element(held, {}, &HeldConstant::last_use));
     held.push_back({instruction->operands[0], instruction->defs[0], position, depth});
   }
   std::erase(program.body(), nullptr);
@@ -65,6 +62,12 @@ void share_constants(mir::Program& program) {
       if (operand.is_temp() && replacements[operand.id()] != 0) operand.bits = replacements[operand.id()];
     }
   }
+}
+
+}  // namespace
+
+void share_constants(mir::Program& program) {
+  for (const bool of_vgprs : {false, true}) share_copies(program, of_vgprs);
 }
 
 }  // namespace fossilstat::builtin::combine

@@ -1,4 +1,3 @@
-// Byte and word extracts, folded into the instructions that read them.
 #include <algorithm>
 
 #include "compiler/builtin/combine/combine.h"

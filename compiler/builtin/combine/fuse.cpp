@@ -1,4 +1,3 @@
-// Pairs of instructions that the hardware has one instruction for.
 #include <algorithm>
 
 #include "compiler/builtin/combine/combine.h"

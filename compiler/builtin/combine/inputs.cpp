@@ -1,4 +1,3 @@
-// Input modifiers and copy propagation.
 #include "compiler/builtin/combine/combine.h"
 #include "compiler/builtin/combine/patterns.h"
 

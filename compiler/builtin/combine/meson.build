@@ -1,7 +1,9 @@
 builtin_combine_lib = static_library(
   'builtin-combine',
+  'addends.cpp',
   'constants.cpp',
   'dataflow.cpp',
+  'descriptor_loads.cpp',
   'extracts.cpp',
   'fuse.cpp',
   'halves.cpp',

@@ -1,4 +1,3 @@
-// Output modifiers: what is done to a result moves into the instruction that makes it.
 #include "compiler/builtin/combine/combine.h"
 #include "compiler/builtin/combine/patterns.h"
 

@@ -46,9 +46,14 @@ std::optional<Scaling> as_scaling(const Instruction& instruction) {
 }
 
 std::optional<Field> as_extract(const Instruction& instruction) {
-  if (instruction.encoding != isa::Encoding::Native) return std::nullopt;
+  if (instruction.encoding != isa::Encoding::Native || instruction.defs.size() != 1) return std::nullopt;
   const auto operands = instruction.operands;
   switch (instruction.op) {
+    case Op::s_lshr_b32:
+    case Op::s_ashr_i32:
+      if (!operands[1].is_constant()) return std::nullopt;
+      return field_at(operands[0], operands[1].bits, 32 - operands[1].bits, instruction.op == Op::s_ashr_i32);
+    case Op::s_and_b32:
     case Op::v_and_b32: return as_low_field(instruction);
     case Op::v_lshrrev_b32:
     case Op::v_ashrrev_i32: return as_top_field(instruction);

@@ -59,6 +59,9 @@ constexpr uint8_t contracts = uncached;      // It may be part of an fma.
 constexpr uint8_t either_zero = speculated;  // A result of zero may have either sign.
 }  // namespace flag
 
+// The aux of a LoadConstant of four dwords, if the four after them may be read too.
+constexpr uint32_t padded_load = 1;
+
 enum class BranchHint : uint8_t { None, Flatten, DontFlatten };
 enum class LoopHint : uint8_t { None, Unroll, DontUnroll };
 

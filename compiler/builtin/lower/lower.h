@@ -14,7 +14,8 @@ void lower_locals(ir::Shader& shader);
 void export_fragment_outputs(ir::Shader& fragment, const ProgramInput& program);
 
 // Has the stage before compute what it can of the fragment shader's values, and reads uniform varyings as flat.
-void move_varyings(ir::Shader& producer, ir::Shader& fragment);
+// `earlier` are the stages before the producer, in their order.
+void move_varyings(ir::Shader& producer, ir::Shader& fragment, std::span<const ir::Shader* const> earlier = {});
 
 // Gives the fragment shader the constants that the stage before it would send, reads equal varyings once, and chooses
 // packed parameters for the rest.

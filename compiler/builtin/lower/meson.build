@@ -12,6 +12,7 @@ builtin_lower_lib = static_library(
   'outputs.cpp',
   'push_constants.cpp',
   'records.cpp',
+  'steady_outputs.cpp',
   'stream_out.cpp',
   'tessellation.cpp',
   'varyings.cpp',

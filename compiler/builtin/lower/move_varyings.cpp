@@ -11,13 +11,11 @@
 #include <numeric>
 
 #include "compiler/builtin/lower/lower.h"
-#include "compiler/builtin/lower/outputs.h"
+#include "compiler/builtin/lower/steady_outputs.h"
 #include "compiler/builtin/opt/live_rewriter.h"
 
 namespace fossilstat::builtin::lower {
 namespace {
-
-constexpr uint32_t user_slot_count = 4 * user_location_count;
 
 enum class Variation : uint8_t {
   Fixed,   // The same at every vertex.
@@ -26,22 +24,17 @@ enum class Variation : uint8_t {
   Other,
 };
 
-// Whether lanes that agree on its result in one wave may get another in the next. A primitive can span waves.
-bool varies_by_wave(const ir::Instr& instr) {
-  const bool may_change = has_trait(instr.op, ir::trait::load) && !instr.is_pure() && instr.op != Op::LoadScratch;
-  return may_change || instr.op >= Op::Clock;
-}
+using SentValues = std::array<Steadiness, user_slot_count>;
 
 class MotionPlan {
  public:
-  MotionPlan(const ir::Shader& producer, const ir::Shader& fragment)
-      : outputs(producer),
-        values(fragment.size()),
+  MotionPlan(const ir::Shader& producer, const ir::Shader& fragment, const SentValues& sent)
+      : values(fragment.size()),
         fragment_(fragment),
+        sent_(sent),
         live_(opt::find_live(fragment, opt::Structure(fragment))),
         same_floats_(producer.info.float_mode.computes_like(fragment.info.float_mode)),
         groups_(fragment.size()) {
-    if (std::ranges::none_of(producer.instrs, varies_by_wave)) spread_ = opt::find_spread(producer);
     std::iota(groups_.begin(), groups_.end(), 0);
     for (Value value = 0; value < fragment.size(); ++value) classify(value);
     find_results();
@@ -56,7 +49,6 @@ class MotionPlan {
     bool is_result = false;  // What stays in the fragment shader reads it.
     uint32_t slot = 0;       // Where a result that moves travels.
   };
-  const Outputs outputs;
   std::vector<Fate> values;
   bool moves_any = false;
 
@@ -68,10 +60,10 @@ class MotionPlan {
     Fate& fate = values[value];
     if (instr.op == Op::Const) fate.variation = Variation::Fixed;
     if (live_[value] == 0) return;
-    if (is_input(value) && instr.imm < user_slot_count && outputs.has(instr.imm)) {
+    if (is_input(value) && instr.imm < user_slot_count) {
       // Interpolation turns an infinity into NaN.
-      const bool is_fixed = !spread_.empty() && spread_[outputs[instr.imm]] != opt::Spread::Divergent &&
-                            (instr.operand_count == 0 || !fragment_.info.float_mode.preserve_special_32);
+      const bool is_fixed =
+          sent_[instr.imm].is_steady && (instr.operand_count == 0 || !fragment_.info.float_mode.preserve_special_32);
       fate.variation = is_fixed ? Variation::Fixed : instr.operand_count == 0 ? Variation::Flat : Variation::Affine;
       if (fate.variation == Variation::Affine) fate.interpolated = value;
     } else if (has_trait(instr.op, ir::trait::arithmetic) && same_floats_) {
@@ -165,38 +157,76 @@ class MotionPlan {
   }
 
   const ir::Shader& fragment_;
+  const SentValues& sent_;
   const std::vector<uint8_t> live_;
   const bool same_floats_;
-  std::vector<opt::Spread> spread_;  // The producer's, or empty if it says nothing about a primitive.
   std::vector<Value> groups_;
 };
 
-// Appends the moved values to the producer. Its last store to a slot is the one that counts.
+// Adds the moved values to each vertex that the producer gives. The last store to a slot is the one that counts.
 class MovedValueWriter : public ir::Rewriter {
  public:
-  using Rewriter::Rewriter;
+  MovedValueWriter(const ir::Shader& producer, const ir::Shader& fragment, const MotionPlan& plan)
+      : Rewriter(producer), fragment_(fragment), plan_(plan) {
+    stored_.fill(no_value);
+  }
 
-  ir::Shader run_and_append(const ir::Shader& fragment, const MotionPlan& plan) {
+  ir::Shader run_and_append() {
     rewrite_range(0, in.size());
-    std::vector<Value> copies(fragment.size(), no_value);
+    if (in.info.stage != Stage::Geometry) store_moved_values();
+    return std::move(out);
+  }
+
+ private:
+  Value rewrite(Value old) override {
+    const ir::Instr& instr = in[old];
+    if (instr.op == Op::StoreOutput && instr.aux == 0 && instr.imm < user_slot_count)
+      stored_[instr.imm] = operand(old, 0);
+    if (instr.op == Op::EmitVertex && instr.imm == 0) store_moved_values();
+    if (instr.op == Op::EmitVertex) stored_.fill(no_value);
+    return copy(old);
+  }
+
+  void store_moved_values() {
+    std::vector<Value> copies(fragment_.size(), no_value);
     std::vector<Value> operands;
-    for (Value value = 0; value < fragment.size(); ++value) {
-      const ir::Instr& instr = fragment[value];
-      const MotionPlan::Fate& fate = plan.values[value];
+    for (Value value = 0; value < fragment_.size(); ++value) {
+      const ir::Instr& instr = fragment_[value];
+      const MotionPlan::Fate& fate = plan_.values[value];
       if (fate.variation == Variation::Other) continue;
       if (instr.op == Op::Const) {
         copies[value] = b.constant(instr.type, instr.constant());
       } else if (instr.op == Op::LoadInput) {
-        copies[value] = mapped(plan.outputs[instr.imm]);
+        copies[value] = stored_[instr.imm] == no_value ? b.u32(0) : stored_[instr.imm];
       } else {
         operands.clear();
-        for (const Value operand : fragment.operands(value)) operands.push_back(copies[operand]);
+        for (const Value operand : fragment_.operands(value)) operands.push_back(copies[operand]);
         copies[value] = b.emit(instr.op, instr.type, operands, instr.attributes());
       }
       if (fate.moves && fate.is_result) b.emit(Op::StoreOutput, ir::no_type, {copies[value]}, {fate.slot});
     }
-    return std::move(out);
   }
+
+  const ir::Shader& fragment_;
+  const MotionPlan& plan_;
+  std::array<Value, user_slot_count> stored_{};  // For the vertex being written.
+};
+
+class SentConstantReader : public opt::LiveRewriter {
+ public:
+  SentConstantReader(const ir::Shader& fragment, const SentValues& sent) : LiveRewriter(fragment), sent_(sent) {}
+
+  static std::optional<uint64_t> constant_of(const ir::Instr& instr, const SentValues& sent) {
+    return instr.op == Op::LoadInput && instr.imm < user_slot_count ? sent[instr.imm].constant : std::nullopt;
+  }
+
+ private:
+  Value rewrite_live(Value old) override {
+    const std::optional<uint64_t> constant = constant_of(in[old], sent_);
+    return constant ? b.constant(ir::b32, *constant) : copy(old);
+  }
+
+  const SentValues& sent_;
 };
 
 class MovedValueReader : public opt::LiveRewriter {
@@ -216,11 +246,21 @@ class MovedValueReader : public opt::LiveRewriter {
 
 }  // namespace
 
-void move_varyings(ir::Shader& producer, ir::Shader& fragment) {
-  const bool gives_one_vertex = producer.info.stage == Stage::Vertex || producer.info.stage == Stage::Evaluation;
-  if (!gives_one_vertex || !opt::contains(fragment, Op::LoadInput)) return;
-  const MotionPlan plan(producer, fragment);
-  if (!plan.moves_any) return;
+void move_varyings(ir::Shader& producer, ir::Shader& fragment, std::span<const ir::Shader* const> earlier) {
+  if (producer.info.stage == Stage::Mesh || !opt::contains(fragment, Op::LoadInput)) return;
+  SteadyOutputs outputs;
+  for (const ir::Shader* shader : earlier) outputs = find_steady_outputs(*shader, outputs);
+  const SentValues sent = find_steady_outputs(producer, outputs)[static_cast<size_t>(Rate::Vertex)];
+  const auto is_constant = [&](const ir::Instr& instr) {
+    return SentConstantReader::constant_of(instr, sent).has_value();
+  };
+  if (std::ranges::any_of(fragment.instrs, is_constant)) fragment = SentConstantReader(fragment, sent).run();
+
+  const MotionPlan plan(producer, fragment, sent);
+  // Each vertex that a geometry shader emits gets a copy of what moves.
+  constexpr uint64_t most_copied = 1 << 16;
+  const uint64_t emits = std::ranges::count(producer.instrs, Op::EmitVertex, &ir::Instr::op);
+  if (!plan.moves_any || emits * fragment.size() > most_copied) return;
   for (Value value = 0; value < fragment.size(); ++value) {
     const MotionPlan::Fate& fate = plan.values[value];
     if (fate.moves && fate.is_result) fragment.info.moved_locations |= uint64_t{1} << fate.slot / 4;
@@ -230,7 +270,7 @@ void move_varyings(ir::Shader& producer, ir::Shader& fragment) {
   }
   producer.info.moved_locations = fragment.info.moved_locations;
   producer.info.moved_digest = fragment.info.moved_digest;
-  producer = MovedValueWriter(producer).run_and_append(fragment, plan);
+  producer = MovedValueWriter(producer, fragment, plan).run_and_append();
   fragment = MovedValueReader(fragment, plan).run();
 }
 

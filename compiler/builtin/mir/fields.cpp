@@ -72,6 +72,7 @@ constexpr Field field_table[] = {
     OWN(full_exec),
     OWN(fused),
     OWN(short_mask),
+    OWN(padded),
     FIELD("copy", resolves_copy),
     OWN(reduction, reduction_words),
     OWN(reduction_bits),

@@ -109,6 +109,7 @@ struct Instruction {
   bool full_exec = false;      // If, Loop: every lane of the wave is known to be active here
   bool fused = false;          // If, Discard, Demote: the comparison just before it has no other use
   bool short_mask = false;     // If, Discard, Demote: the s1 that it reads is a mask of 32 lanes
+  bool padded = false;         // a scalar load: the 16 bytes after it may be read too
   bool resolves_copy = false;  // it is what became of a copy, and counts as one
   Reduction reduction = Reduction::IAdd;
   uint8_t reduction_bits = 32;  // 16 for floats only, 32 or 64

@@ -15,6 +15,7 @@ builtin_opt_lib = static_library(
   'reload.cpp',
   'reuse_loads.cpp',
   'scalar_bytes.cpp',
+  'shared_scalars.cpp',
   'simplify.cpp',
   'sink.cpp',
   'uniform_reductions.cpp',
@@ -25,7 +26,7 @@ builtin_opt_dep = declare_dependency(link_with: builtin_opt_lib, dependencies: b
 
 unit_tests += [[
   'builtin-opt',
-  files('tests/execution_test.cpp', 'tests/passes_test.cpp', 'tests/uniformity_test.cpp'),
+  files('tests/execution_test.cpp', 'tests/passes_test.cpp', 'tests/shared_scalars_test.cpp', 'tests/uniformity_test.cpp'),
   [builtin_opt_dep, builtin_ir_test_dep],
   {},
 ]]

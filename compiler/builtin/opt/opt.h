@@ -23,6 +23,9 @@ void simplify(ir::Shader& shader);
 // Writes out the iterations of short loops whose count is known.
 void unroll(ir::Shader& shader);
 
+// Keeps the scalars of shared memory in registers, if the workgroup is one wave.
+void promote_shared_scalars(ir::Shader& shader);
+
 // Frees loads from memory that the shader never writes to move and to use the scalar cache. Replaces others by an
 // earlier load or store of the same place.
 void reuse_loads(ir::Shader& shader);

@@ -12,6 +12,7 @@ std::span<const Pass> early_passes() {
 
 std::span<const Pass> passes() {
   static constexpr Pass table[] = {
+      {"shared-scalars", "keep shared scalars in registers if the workgroup is one wave", true, promote_shared_scalars},
       {"reuse-loads", "find the loads that nothing can change, and drop repeated ones", true, reuse_loads},
       {"image-sizes", "read the sizes of images from their descriptors", true, read_image_sizes},
       {"uniform-reductions", "count lanes rather than reduce a value that they agree on", true,

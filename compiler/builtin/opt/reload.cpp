@@ -1,5 +1,3 @@
-// Value numbering keeps a uniform in its SGPRs from its first use to its last. Where SGPRs run short, loading it again
-// is cheaper than the spill.
 #include "compiler/builtin/opt/live_rewriter.h"
 #include "compiler/builtin/opt/opt.h"
 #include "compiler/builtin/opt/pressure.h"

@@ -20,12 +20,15 @@ struct UnrollLimit {
 };
 
 constexpr UnrollLimit ordinary_limit = {32, 1024};
-// For a loop with a barrier or a second exit. Its iterations cannot overlap, so little is gained but the counting.
+// For a loop with a barrier, a second exit or a loop of its own. Its iterations cannot overlap, so little is gained but
+// the counting.
 constexpr UnrollLimit serial_limit = {8, 128};
 // For a loop that asks for it, or whose counter indexes an array that can then live in registers.
 constexpr UnrollLimit generous_limit = {128, 16384};
 // The shader as a whole may grow by this, so that unrolling takes linear time.
 constexpr uint64_t growth_allowance = 32768, growth_factor = 4;
+// Selecting among so few elements costs less than copies of an inner loop.
+constexpr uint32_t short_array_leaves = 16;
 // Counters, and the arithmetic between them and an exit.
 constexpr size_t max_slice_size = 24;
 
@@ -46,15 +49,19 @@ class Unroller : public LiveRewriter {
   explicit Unroller(const ir::Shader& shader)
       : LiveRewriter(shader),
         size_before_(shader.size() + 1),
+        kept_before_(shader.size() + 1),
         known_(shader.size()),
         allowance_(growth_allowance + growth_factor * shader.size()) {
     // Inner loops end first, so each is counted at the size that it will have.
     for (Value value = 0; value < in.size(); ++value) {
       size_before_[value + 1] = size_before_[value] + (live[value] != 0 && takes_time(in[value]));
+      kept_before_[value + 1] = kept_before_[value];
       if (in[value].op != Op::EndLoop || live[in[value].imm] == 0) continue;
       const Value loop = in[value].imm;
       if (const auto plan = plan_unrolling(loop))
         size_before_[value + 1] = size_before_[loop] + unrolled_size(loop, *plan);
+      else if (has_open_count(loop))
+        ++kept_before_[value + 1];
     }
     is_rewriting_ = true;
   }
@@ -75,7 +82,8 @@ class Unroller : public LiveRewriter {
   // Collects what `value` is computed from, if in every iteration that is constants alone.
   bool find_slice(Value loop, Value value, std::vector<Value>& slice) {
     const ir::Instr& instr = in[value];
-    if (value < loop || instr.op == Op::Const) {
+    if (takes_outer_counters_ && value < loop && instr.op == Op::Phi) return in[value - instr.imm - 1].op == Op::Loop;
+    if ((value < loop && !takes_outer_counters_) || instr.op == Op::Const) {
       const auto constant = constant_outside(value);
       known_[value] = constant.value_or(0);
       return constant.has_value();
@@ -120,17 +128,30 @@ class Unroller : public LiveRewriter {
   }
 
   // Whether the counters and constants alone take an access over most of a local array.
-  bool counts_through_array(Value loop, uint32_t trips) {
+  bool counts_through_array(Value loop, uint32_t trips, uint32_t fewest_leaves) {
     for (Value value = loop; value < in[loop].imm; ++value) {
       const unsigned first = in[value].op == Op::StoreLocal ? 1 : 0;
       if ((in[value].op != Op::LoadLocal && in[value].op != Op::StoreLocal) || in[value].operand_count <= first)
         continue;
       const uint32_t leaves = in[in.operand(value, first + 2)].imm - in[in.operand(value, first + 1)].imm;
-      if (leaves > 2 * trips * in[value].aux) continue;
+      if (leaves < fewest_leaves || leaves > 2 * trips * in[value].aux) continue;
       std::vector<Value> slice;
       if (find_slice(loop, in.operand(value, first), slice) && !slice.empty()) return true;
     }
     return false;
+  }
+
+  // Whether the loop would stay even if those around it were unrolled, which makes their counters constants.
+  bool has_open_count(Value loop) {
+    const Value end = in[loop].imm;
+    takes_outer_counters_ = true;
+    Value exit = find_exit(in, loop + 1, end, Op::Break);
+    for (std::vector<Value> slice; exit != end && continues_only_at_end(loop); slice.clear()) {
+      if (find_slice(loop, in.operand(exit, 0), slice)) break;
+      exit = find_exit(in, in[exit].imm + 2, end, Op::Break);
+    }
+    takes_outer_counters_ = false;
+    return exit == end || !continues_only_at_end(loop);
   }
 
   bool is_serial(Value loop) const {
@@ -154,9 +175,11 @@ class Unroller : public LiveRewriter {
     const auto fits = [&](UnrollLimit limit) {
       return plan->trips <= limit.trips && unrolled_size(loop, *plan) <= limit.size;
     };
+    const bool holds_loop = kept_before_[end] != kept_before_[loop];
     const bool is_worth_it =
-        plan->trips <= 1 || fits(is_serial(loop) ? serial_limit : ordinary_limit) ||
-        (fits(generous_limit) && (hint == ir::LoopHint::Unroll || counts_through_array(loop, plan->trips)));
+        plan->trips <= 1 || fits(holds_loop || is_serial(loop) ? serial_limit : ordinary_limit) ||
+        (fits(generous_limit) && ((hint == ir::LoopHint::Unroll && !holds_loop) ||
+                                  counts_through_array(loop, plan->trips, holds_loop ? short_array_leaves + 1 : 0)));
     return is_worth_it ? plan : std::nullopt;
   }
 
@@ -185,9 +208,11 @@ class Unroller : public LiveRewriter {
   }
 
   std::vector<uint64_t> size_before_;
-  std::vector<uint64_t> known_;  // The slice's values in the iteration that count_trips() has reached.
+  std::vector<uint32_t> kept_before_;  // How many loops end before each value that no unrolling will remove.
+  std::vector<uint64_t> known_;        // The slice's values in the iteration that count_trips() has reached.
   uint64_t allowance_;
   bool is_rewriting_ = false;
+  bool takes_outer_counters_ = false;  // As constants, in find_slice().
   bool changed_ = false;
 };
 

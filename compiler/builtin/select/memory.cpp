@@ -228,6 +228,7 @@ void Selector::scalar_load(Value value) {
     const Temp loaded = b_.value(op, mir::sgprs(size), {memory, offset});
     b_.last().mods.offset = static_cast<int32_t>(sum.constant + 4 * parts.size());
     b_.last().mods.glc = b_.last().mods.dlc = (instr.flags & ir::flag::uncached) != 0;
+    b_.last().padded = instr.op == IrOp::LoadConstant && instr.aux == ir::padded_load && count == 4;
     if (size == count) return define(value, loaded);
     split_into(loaded, parts);
   }

@@ -53,7 +53,11 @@ Value load_descriptor(Context& c, const Descriptor& descriptor, DescriptorPart p
   if (place != nullptr && place->binding.type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
     return lower::make_buffer_descriptor(c.b, address_of(c, site), place->binding.count);
   }
-  return load_at(c, site, ir::dwords(4), 0);
+  const bool follows_image = part == DescriptorPart::Sampler && place != nullptr &&
+                             place->binding.type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+  if (!follows_image) return load_at(c, site, ir::dwords(4), 0);
+  return c.b.emit(Op::LoadConstant, ir::dwords(4), {lower::widen_pointer(c.b, site.base), site.dynamic},
+                  {site.offset, ir::padded_load});
 }
 
 Value load_descriptor_word(Context& c, const Pointer& owner, uint32_t word) {

@@ -79,6 +79,30 @@ TEST(MoveVaryings, ReadsAsFlatOnlyWhatEveryVertexAgreesOn) {
   EXPECT_FALSE(is_flat("%u:32 = read_first %x"));
 }
 
+TEST(MoveVaryings, FollowsSteadyValuesThroughAGeometryShader) {
+  const auto reading = [](std::string_view sent, std::string_view second_vertex) {
+    const ir::Shader vertex = ir::parse(fmt::format("%u:32 = {}\nstore_output %u", sent));
+    ir::Shader geometry = ir::parse(fmt::format(R"(shader geometry
+      %v:32 = load_varying 0, 0 aux=2
+      %w:32 = load_constant 0:64, 4
+      store_output %v
+      emit_vertex
+      store_output {}
+      emit_vertex)",
+                                                second_vertex));
+    ir::Shader fragment = ir::parse("%i:32 = load_shared 0\n%x:32 = load_input %i, %i\nstore_output %x");
+    lower::move_varyings(geometry, fragment, std::array{&vertex});
+    ir::validate(geometry);
+    opt::simplify(fragment);
+    const auto input = std::ranges::find(fragment.instrs, ir::Op::LoadInput, &ir::Instr::op);
+    return std::string(input == fragment.instrs.end() ? "constant" : input->operand_count == 0 ? "flat" : "smooth");
+  };
+  EXPECT_EQ(reading("iadd 3, 4", "%v"), "constant");
+  EXPECT_EQ(reading("load_constant 0:64, 0", "%v"), "flat");
+  EXPECT_EQ(reading("load_constant 0:64, 0", "%w"), "smooth");
+  EXPECT_EQ(reading("load_input", "%v"), "smooth");
+}
+
 TEST(NullExport, IsMadeOnlyByAShaderThatKills) {
   const auto exports = [](const std::string& body) {
     const Spirv spirv = glsl(Stage::Fragment, "#version 450\n" + body);

@@ -250,6 +250,17 @@ TEST(Statistics, LatencyIsInOrderIssueWeighedByFrequency) {
   EXPECT_EQ(latency_of(eight, "uniform=1 divergent=1"), 3U);
 }
 
+TEST(Statistics, ABarrierWaitsForTheOtherWavesOfItsSimd) {
+  const auto latency = [](uint32_t lanes) {
+    mir::Program program = mir::parse_program(
+        fmt::format("compute {} 1 1 hardware\nb0:\nv0 = v_not_b32 v9\nv1 = v_not_b32 v9\ns_barrier", lanes));
+    program.info.shared_bytes = 4;
+    return statistic(assemble(program), "Latency");
+  };
+  EXPECT_EQ(latency(128), 5U);
+  EXPECT_EQ(latency(512), 16U);
+}
+
 TEST(Statistics, WavesAreLimitedByVgprsAndLds) {
   const auto waves = [](uint16_t vgprs, uint32_t shared_bytes) {
     mir::Program program = mir::parse_program("compute 128 1 1 hardware\nb0:\ns_endpgm");
@@ -262,6 +273,7 @@ TEST(Statistics, WavesAreLimitedByVgprsAndLds) {
   EXPECT_EQ(waves(33, 0), 24U);
   EXPECT_EQ(waves(128, 0), 8U);
   EXPECT_EQ(waves(32, 16384), 8U);
+  EXPECT_EQ(waves(32, 17408), 6U) << "only whole workgroups fit";
 }
 
 }  // namespace

@@ -44,7 +44,6 @@ TEST_F(RadvsCode, GetsRadvsStatistics) {
   const CommandResult result = run("radv", {sample("post"), sample("lighting"), sample("geometry"), "--keep-asm"});
   ASSERT_EQ(result.status, 0) << result.err;
   ASSERT_TRUE(result.out.find("Mesa ") != std::string::npos) << result.out;
-  if (result.out.find("Mesa 22.3") == std::string::npos) GTEST_SKIP() << "the model is that of Mesa 22.3";
   unsigned compared = 0;
   for (const auto& [key, row] : vulkan::rows_of(fossilstat({"export", "radv"}).out)) {
     const auto parts = split(key, ',');

@@ -271,6 +271,56 @@ TEST(ShareConstants, NotAcrossArmsOrIntoLoops) {
   EXPECT_KEPT("%7:s1 = p_copy 1000\np_loop\n%8:s1 = p_copy 1000\np_break\np_end_loop");
 }
 
+TEST(ShareConstants, AlsoInVgprs) {
+  EXPECT_COMBINED(
+      "%7:v1 = p_copy 0\nds_write_b8 %7, %1 storage=shared\n%8:v1 = p_copy 0\nds_write_b16 %8, %2 storage=shared",
+      "%7:v1 = p_copy 0\nds_write_b8 %7, %1 storage=shared\nds_write_b16 %7, %2 storage=shared");
+}
+
+std::string two_descriptors(std::string_view first, std::string_view second, std::string_view between = "") {
+  return fmt::format("%7:s2 = p_create_vector %4, %5\n%8:{}\n{}\n%9:{}", first, between, second);
+}
+
+TEST(JoinDescriptors, LoadsNeighboursTogether) {
+  EXPECT_COMBINED(
+      two_descriptors("s4 = s_load_dwordx4 %7, _ offset=32", "s4 = s_load_dwordx4 %7, _ offset=16"),
+      "%7:s2 = p_create_vector %4, %5\n%10:s8 = s_load_dwordx8 %7, _ offset=16\n%9:s4, %8:s4 = p_split_vector %10");
+  EXPECT_COMBINED(
+      two_descriptors("s8 = s_load_dwordx8 %7, _", "s4 = s_load_dwordx4 %7, _ offset=32 padded"),
+      "%7:s2 = p_create_vector %4, %5\n%11:s16 = s_load_dwordx16 %7, _\n%8:s8, %9:s4, %10:s4 = p_split_vector %11");
+}
+
+TEST(JoinDescriptors, ReadsNothingThatMayBeAbsent) {
+  const std::string_view image = "s8 = s_load_dwordx8 %7, _";
+  EXPECT_KEPT(two_descriptors(image, "s4 = s_load_dwordx4 %7, _ offset=32"));
+  EXPECT_KEPT(two_descriptors(image, "s4 = s_load_dwordx4 %7, _ offset=48"));
+  EXPECT_KEPT(two_descriptors(image, "s8 = s_load_dwordx8 %7, %6 offset=32"));
+  EXPECT_KEPT(two_descriptors(image, "s8 = s_load_dwordx8 %7, _ offset=32", "p_if %6") + "\np_else\np_end_if");
+}
+
+const std::string dot_product = "%7:v1 = v_mul_f32 %1, %1\n%8:v1 = v_fma_f32 %2, %2, %7\n";
+
+TEST(FoldAddends, StartsTheChainWithTheLastTerm) {
+  EXPECT_COMBINED(dot_product + "%9:v1 = v_add_f32 %8, %3 neg=2",
+                  "%7:v1 = v_fma_f32 %1, %1, %3 neg=4\n%9:v1 = v_fma_f32 %2, %2, %7");
+}
+
+TEST(FoldAddends, LeavesWhatCannotMove) {
+  EXPECT_KEPT(dot_product + "%9:v1 = v_add_f32 %8, %3", .mode = {.preserve_special_32 = true});
+  EXPECT_KEPT(dot_product + "%9:v1 = v_add_f32 %8, %3 precise");
+  EXPECT_KEPT(dot_product + "%9:v1 = v_add_f32 %8, 0x4b400000");
+  EXPECT_KEPT(dot_product + "%9:v1 = v_add_f32 %8, %3 abs=1");
+  EXPECT_KEPT(dot_product + "%9:v1 = v_add_f32 %8, %3\n%10:v1 = v_rcp_f32 %8");
+  EXPECT_KEPT(dot_product + "%9:v1 = v_rcp_f32 %3\n%10:v1 = v_add_f32 %8, %9");
+  EXPECT_KEPT(dot_product + "p_loop\n%9:v1 = v_add_f32 %8, %3\np_break\np_end_loop");
+}
+
+TEST(FoldExtracts, AlsoThoseOfTheScalarUnit) {
+  EXPECT_COMBINED("%7:s1 = s_lshr_b32 %4, 16\n%8:v1 = v_cvt_f32_u32 %7",
+                  "%8:v1 = v_cvt_f32_u32 %4 encoding=sdwa select0=word1");
+  EXPECT_KEPT("%7:s1 = s_lshr_b32 %4, 16\n%8:v1 = v_cvt_f32_u32 %7\n%9:s1 = s_mul_i32 %7, %5");
+}
+
 std::string two_reads(int first, int second, std::string_view between = "") {
   return fmt::format(
       "%7:v1 = ds_read_b32 %1 offset={} storage=shared\n{}\n%8:v1 = ds_read_b32 %1 offset={} storage=shared", first,

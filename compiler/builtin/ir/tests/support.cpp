@@ -59,6 +59,9 @@ std::vector<uint64_t> evaluate(const Shader& shader, std::span<const uint64_t> i
           shared[address += 4] = dword;
         break;
       }
+      case Op::Ballot:
+      case Op::ReadFirst:
+      case Op::ReadLane: values[at] = operands[0]; break;
       case Op::LoadInput: values[at] = inputs[instr.imm] & width_mask(instr.type.bits); break;
       case Op::StoreOutput: outputs.push_back(operands[0]); break;
       default:

@@ -97,6 +97,22 @@ TEST(Unroll, DoesLessWhereIterationsCannotOverlap) {
   EXPECT_TRUE(keeps_loop(counted_loop("9", "", "%hit:1 = ieq %n, %i\nif %hit\nbreak\nelse\nendif\nstore_output %i")));
 }
 
+TEST(Unroll, MakesFewCopiesOfALoopThatStays) {
+  const auto loops = [](std::string_view trips, std::string_view inner_bound) {
+    const std::string inner = fmt::format(
+        "loop 0\n%k:32 = phi\n%end:1 = uge %k, {}\nif %end\nbreak\nelse\nendif\nstore_output %k\n%k1:32 = iadd %k, "
+        "1\ncontinue %k1\nendloop",
+        inner_bound);
+    const std::string text = ir::after_pass(unroll, counted_loop(trips, "aux=1", inner));
+    size_t count = 0;
+    for (size_t at = text.find("endloop"); at != std::string::npos; at = text.find("endloop", at + 1)) ++count;
+    return count;
+  };
+  EXPECT_EQ(loops("3", "%n"), 3);
+  EXPECT_EQ(loops("12", "%n"), 2);
+  EXPECT_EQ(loops("12", "%i"), 0);
+}
+
 TEST(Unroll, FollowsHints) {
   EXPECT_FALSE(keeps_loop(counted_loop("100", "aux=1")));
   EXPECT_IR_UNCHANGED(unroll, counted_loop("2", "aux=2"));
