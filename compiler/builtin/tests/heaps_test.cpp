@@ -21,7 +21,11 @@ void put(Launcher& launcher, uint64_t address, Number number) {
 
 HeapMapping heap_mapping(uint32_t binding, uint32_t source, VkDescriptorMappingSourceDataEXT data, uint32_t count = 1,
                          uint32_t types = UINT32_MAX) {
-  return {.firstBinding = binding, .bindingCount = count, .resourceMask = types, .source = source, .sourceData = data};
+  return {.firstBinding = binding,
+          .bindingCount = count,
+          .resourceMask = types,
+          .source = static_cast<decltype(HeapMapping::source)>(source),
+          .sourceData = data};
 }
 
 // Heaps change only what the front end emits, so the optimiser's variations add little.
