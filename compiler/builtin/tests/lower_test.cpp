@@ -68,6 +68,7 @@ TEST(Aliasing, AWriteIsSeenThroughEveryAliasedDeclaration) {
       layout(binding = 1) QUALIFIER buffer Target { uint target; };
       layout(binding = 2) QUALIFIER buffer Other { uint other; };
       layout(binding = 3, r32ui) QUALIFIER uniform uimage2D picture;
+      layout(local_size_x = 128) in;  // One wave would keep it in a register, which nothing reads.
       shared uint kept;
       #define texel imageLoad(picture, ivec2(0)).x
       void main() { kept = )" + write + "; }");
