@@ -72,7 +72,8 @@ def read_run(store: pathlib.Path, run: str) -> dict[Key, Shader]:
     for archive, pipeline, repeat, shaders, listings in database.execute(
             "SELECT archive_name, pipeline, repeat, shaders, listings FROM run_result WHERE run = ?", (run,)):
         for index, (shape, *values) in enumerate(json.loads(shaders)):
-            stage, wave_size, names = shapes[shape]
+            executable, wave_size, names = shapes[shape]
+            stage = executable.lower().removesuffix(" shader")  # older RADVs say "Fragment Shader"
             if stage not in STAGES:
                 continue
             frame = database.execute("SELECT zstd FROM listing WHERE id = ?",
@@ -100,6 +101,8 @@ def ratios(pairs: Sequence[Pair], statistic: str) -> tuple[float, float, float]:
 
 def print_comparison(ours: dict[Key, Shader], theirs: dict[Key, Shader]) -> None:
     pairs = pair_up(ours, theirs)
+    if not pairs:
+        sys.exit("no fragment or compute shader was compiled by both, so there is nothing to compare")
     for stage in (None, *STAGES):
         chosen = [pair for pair in pairs if stage in (None, pair.key[3])]
         kept = [pair for pair in chosen if pair.difference() is None]
