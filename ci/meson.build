@@ -12,6 +12,7 @@ ci_lib = static_library(
   'gate/reshaped.cpp',
   'history/chart.cpp',
   'history/dashboard.cpp',
+  'history/failures.cpp',
   'history/history.cpp',
   'history/history_text.cpp',
   'history/movements.cpp',

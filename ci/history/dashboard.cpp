@@ -207,6 +207,7 @@ void load_details(DashboardSection& section, const Store& store, const Catalogue
   if (const std::optional<size_t> judged = last_judged(section.history)) {
     section.gate = find_gate_record(store.database(), runs[*judged].name);
     if (section.gate && section.gate->passed != runs[*judged].passed_gate) section.gate.reset();
+    if (runs[*judged].passed_gate == false) section.failures = trace_failures(store, runs[*judged]);
   }
   const auto load = [&](size_t run) { return std::make_shared<RunTable>(store.load(runs[run].name)); };
   for (const size_t run : runs_with_steps(section.movements)) {

@@ -28,17 +28,25 @@ PageData recent_verdicts(std::span<const RunInfo> runs) {
   return data;
 }
 
-// The failures since the last run that passed. `runs` ends with one.
-PageData failures_data(std::span<const RunInfo> runs, const DashboardLinks& links) {
-  const auto passed =
-      std::find_if(runs.rbegin(), runs.rend(), [](const RunInfo& run) { return run.passed_gate == true; });
-  const std::span<const RunInfo> since(passed.base(), runs.end());
-  const RunInfo& first = *std::ranges::find(since, "failed", verdict_word);
-  const auto count = std::ranges::count(since, "failed", verdict_word);
-  return {{"count", count > 1 ? std::to_string(count) : ""},
-          {"first", run_link(first, links)},
-          {"first_day", day_of(first)},
-          {"commits", passed == runs.rend() ? "" : commits_link(*passed, first, links)}};
+PageData failures_data(const Failures& failures, const DashboardLinks& links) {
+  constexpr size_t most_checks = 3;
+  PageData data = {{"count", failures.count > 1 ? std::to_string(failures.count) : ""},
+                   {"has_passed", failures.last_pass.has_value()},
+                   {"first", run_link(failures.first, links)},
+                   {"first_day", day_of(failures.first)}};
+  const bool is_one_onset = failures.all_traced && failures.onsets.size() == 1;
+  if (is_one_onset && failures.onsets[0].to.name == failures.first.name) {
+    data["began"] = commits_link(failures.onsets[0].from, failures.first, links);
+    return data;
+  }
+  for (const Onset& onset : failures.onsets) {
+    data["onsets"].push_back({{"checks", in_prose(onset.checks, most_checks)},
+                              {"since", run_link(onset.to, links)},
+                              {"commits", commits_link(onset.from, onset.to, links)}});
+  }
+  if (!failures.all_traced && failures.last_pass)
+    data["first_commits"] = commits_link(*failures.last_pass, failures.first, links);
+  return data;
 }
 
 }  // namespace
@@ -62,7 +70,7 @@ PageData standing_data(const DashboardSection& section, const DashboardLinks& li
                    {"unfinished", runs.back().outdated},
                    {"acceptance", run.accepted.value_or("")},
                    {"recent", recent_verdicts(runs)}};
-  if (has_failed) data["failures"] = failures_data(runs.first(*judged + 1), links);
+  if (section.failures) data["failures"] = failures_data(*section.failures, links);
   if (judged && !run.passed_gate) data["last_pass"] = run_link(runs[*judged], links);
   if (run.passed_gate && section.gate) {
     data["reasons"] = reasons_html(section.gate->reasons);

@@ -13,10 +13,10 @@ std::span<const T> first_few(const std::vector<T>& all, size_t most) {
   return std::span(all).first(std::min(all.size(), most));
 }
 
-PageData group_data(const Comparison& comparison, const ExplainedGroup& group, size_t number) {
+PageData group_data(const Comparison& comparison, const ExplainedGroup& group, const std::string& name) {
   constexpr size_t most_statistics = 3;
   constexpr size_t most_mnemonics = 4;
-  const std::string address = fmt::format("#shaders?group={}", number);
+  const std::string address = "#shaders?group=" + url_part(name);
   const std::string& listing = group.difference.listing;
   PageData data = {{"title", group.title},
                    {"shaders", counted_with_commas(group.shaders.size(), "shader")},
@@ -30,7 +30,7 @@ PageData group_data(const Comparison& comparison, const ExplainedGroup& group, s
     const Compared& statistic = comparison.statistics[index];
     data["sums"].push_back({{"name", statistic.info.name},
                             {"class", class_of(statistic, group.totals[index])},
-                            {"change", group.totals[index].percent()}});
+                            {"change", percent_text(group.totals[index])}});
   }
   std::vector<std::string> mix;
   mix.reserve(group.mix.size());
@@ -60,12 +60,24 @@ Explanation explain_for_page(const Comparison& comparison, const ListingSource& 
   }
 }
 
+std::vector<std::string> group_names(const Explanation& explanation) {
+  std::vector<std::string> names;
+  names.reserve(explanation.groups.size());
+  for (const ExplainedGroup& group : explanation.groups) {
+    const auto earlier =
+        std::ranges::count(first_few(explanation.groups, names.size()), group.title, &ExplainedGroup::title);
+    names.push_back(earlier == 0 ? group.title : fmt::format("{} #{}", group.title, earlier + 1));
+  }
+  return names;
+}
+
 PageData groups_data(const Comparison& comparison, const Explanation& explanation) {
   if (explanation.groups.empty()) return {};
   PageData data;
   size_t grouped = 0;
+  const std::vector<std::string> names = group_names(explanation);
   for (size_t i = 0; i < explanation.groups.size(); ++i) {
-    data["list"] += group_data(comparison, explanation.groups[i], i + 1);
+    data["list"] += group_data(comparison, explanation.groups[i], names[i]);
     grouped += explanation.groups[i].shaders.size();
   }
   if (grouped < comparison.affected) data["sample"] = with_commas(grouped);

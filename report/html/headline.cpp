@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "core/compiler_table.h"
+#include "core/text.h"
 #include "report/html/parts.h"
+#include "report/ranking.h"
 #include "report/render/text.h"
 
 namespace fossilstat::rendering {
@@ -14,6 +16,34 @@ struct Clause {
   std::string text;
   std::string_view tone;  // a class in common.css
 };
+
+// Empty for a run of its whole corpus.
+std::string corpus_part(const RunInfo& run) {
+  const std::string corpus = run.partial ? "a selection of the corpus" : "the corpus";
+  if (run.shard.count > 1) return fmt::format("shard {}/{} of {}", run.shard.index, run.shard.count, corpus);
+  return run.partial ? corpus : "";
+}
+
+// All that narrows the comparison, or nothing.
+std::string scope_text(const Comparison& comparison) {
+  std::vector<std::string> parts = {corpus_part(comparison.runs.before->info), corpus_part(comparison.runs.after->info),
+                                    selection_text(comparison.selection)};
+  if (parts[0] == parts[1]) parts[1].clear();
+  std::erase(parts, "");
+  return join(parts, "; ");
+}
+
+// The pipelines that count as lost only because the second run is a part that does not hold them.
+uint64_t count_outside_part(const Comparison& comparison) {
+  const RunInfo& after = comparison.runs.after->info;
+  const std::string part = corpus_part(after);
+  // Two selections may differ, but a replay has a row for all that it selected. A file lacks what crashed, too.
+  const bool may_differ =
+      part != corpus_part(comparison.runs.before->info) || (after.partial && after.origin == RunOrigin::Replay);
+  if (part.empty() || !may_differ) return 0;
+  return std::ranges::count_if(
+      comparison.pipelines, [](const PipelineChange& each) { return each.fate == Fate::Lost && !each.status.after; });
+}
 
 std::vector<std::string> breakages(const Comparison& comparison, const PairEvidence& evidence) {
   const char* noun = item_noun(comparison.runs.before->info);
@@ -27,7 +57,7 @@ std::vector<std::string> breakages(const Comparison& comparison, const PairEvide
   }
   add(comparison.count(Fate::NewlyCrashing), noun, "now crashes or fails", "now crash or fail");
   add(comparison.count(Fate::NewlyUnsupported), noun, "is no longer supported", "are no longer supported");
-  add(comparison.count(Fate::Lost), noun, "was lost", "were lost");
+  add(comparison.count(Fate::Lost) - count_outside_part(comparison), noun, "was lost", "were lost");
   add(comparison.stray_shaders(Side::Before).size(), "shader", "was lost", "were lost");
   return parts;
 }
@@ -40,12 +70,22 @@ Clause movers(const Comparison& comparison, bool better) {
   for (const size_t index : by_importance(comparison, totals)) {
     const Compared& statistic = comparison.statistics[index];
     if (statistic.is_better(statistic.total) != better) continue;
-    const std::string size = statistic.total.before == Number() ? "from 0" : statistic.total.percent();
-    names.push_back(fmt::format("{}\u00a0({})", statistic.info.name, size));
+    names.push_back(fmt::format("{}\u00a0({})", statistic.info.name, percent_text(statistic.total)));
   }
   const std::string_view way = better ? "better" : "worse";
   if (names.empty()) return {fmt::format("no total got {}", way), ""};
   return {fmt::format("{} got {}", in_prose(names, most_named), way), better ? "good" : "bad"};
+}
+
+// What a total can hide. It is of the leading statistic, unless that hurt no shader and another did.
+std::string helped_and_hurt(const Comparison& comparison) {
+  const Compared* statistic = leading_statistic(comparison);
+  if (statistic == nullptr) return "";
+  for (const Compared& other : comparison.statistics) {
+    if (statistic->hurt == 0 && other.hurt > 0) statistic = &other;
+  }
+  return fmt::format(" ({}: {} helped, {} hurt)", statistic->info.name,
+                     counted_with_commas(statistic->helped, "shader"), with_commas(statistic->hurt));
 }
 
 std::vector<Clause> changes(const Comparison& comparison) {
@@ -55,14 +95,19 @@ std::vector<Clause> changes(const Comparison& comparison) {
   const Clause extent = {fmt::format("{} of {} changed", with_commas(comparison.affected), all), ""};
   const Clause better = movers(comparison, true);
   const Clause worse = movers(comparison, false);
-  if (better.tone.empty() && worse.tone.empty()) return {extent, {"no total moved", ""}};
-  return {extent, better, worse};
+  if (!worse.tone.empty()) return {extent, better, worse};
+  if (better.tone.empty()) return {extent, {"no total moved" + helped_and_hurt(comparison), ""}};
+  return {extent, better, {worse.text + helped_and_hurt(comparison), ""}};
 }
 
 }  // namespace
 
 const char* class_of(const Compared& statistic, const Change& change) {
   return !change.changed() ? "same" : statistic.is_better(change) ? "good" : "bad";
+}
+
+std::string percent_text(const Change& change) {
+  return !change.changed() ? "·" : change.before == Number() ? "from 0" : change.percent();
 }
 
 std::vector<size_t> by_importance(const Comparison& comparison, std::span<const Change> sums) {
@@ -81,12 +126,15 @@ PageData headline_data(const Comparison& comparison, const PairEvidence& evidenc
         {fmt::format("compiling got {} ({:+.1f}%)", time->verdict(), time->percent), time->low > 0 ? "bad" : "good"});
   if (const std::vector<std::string> broken = breakages(comparison, evidence); !broken.empty()) {
     clauses.insert(clauses.begin(), {in_prose(broken), "broken"});
-  } else {
+  } else if (comparison.runs.after->info.origin == RunOrigin::Replay || count_outside_part(comparison) == 0) {
+    // Otherwise a crash looks the same as a pipeline outside the file's part.
     clauses.push_back({"nothing stopped compiling", ""});
   }
   PageData parts;
+  if (const std::string scope = scope_text(comparison); !scope.empty())
+    parts.push_back({{"text", fmt::format("Only a part was compared ({})", scope)}, {"tone", ""}, {"then", ": "}});
   for (size_t i = 0; i < clauses.size(); ++i) {
-    parts.push_back({{"text", i == 0 ? capitalised(clauses[i].text) : clauses[i].text},
+    parts.push_back({{"text", parts.empty() ? capitalised(clauses[i].text) : clauses[i].text},
                      {"tone", clauses[i].tone},
                      {"then", i + 1 == clauses.size()   ? "."
                               : i + 2 == clauses.size() ? "; and "

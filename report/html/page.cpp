@@ -4,6 +4,7 @@
 #include "core/compiler_table.h"
 #include "core/text.h"
 #include "report/html/shader_data.h"
+#include "report/program_summary.h"
 #include "report/render/text.h"
 
 namespace fossilstat {
@@ -39,9 +40,12 @@ PageData notes_data(const Comparison& comparison) {
   return data;
 }
 
-std::string commit_block(const Comparison& comparison) {
+PageData commit_data(const Comparison& comparison) {
   const bool of_programs = holds_programs(comparison.runs.before->info) || holds_programs(comparison.runs.after->info);
-  return (of_programs ? render_shader_db_commit : render_commit)({&comparison, 1}, {});
+  const uint64_t left_out = of_programs ? count_changed_loops(comparison) : 0;
+  return {{"text", (of_programs ? render_shader_db_commit : render_commit)({&comparison, 1}, {})},
+          {"left_out", left_out > 0 ? counted_with_commas(left_out, "shader") : ""},
+          {"them", left_out == 1 ? "it" : "them"}};
 }
 
 // All but the shaders and their diffs.
@@ -53,7 +57,7 @@ PageData frame_data(const Comparison& comparison, const RenderOptions& options, 
                    {"evidence", evidence_data(options.evidence)},
                    {"alarms_json", alarms_json(options.evidence)},
                    {"notes", notes_data(comparison)},
-                   {"commit", commit_block(comparison)},
+                   {"commit", commit_data(comparison)},
                    {"has_sums", !changed_statistics(comparison).empty()},
                    {"statistics", statistics_data(comparison)},
                    {"applications", applications_json(comparison)}};

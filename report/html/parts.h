@@ -17,6 +17,8 @@ inline constexpr size_t most_shaders_listed = 10'000;
 
 // "good", "bad" or "same"
 const char* class_of(const Compared& statistic, const Change& change);
+// "+1.25%", "from 0", or a dot for no change.
+std::string percent_text(const Change& change);
 // Indices of the statistics whose sums changed: those with a role first, and then the largest change first.
 std::vector<size_t> by_importance(const Comparison& comparison, std::span<const Change> sums);
 // The address of the table of shaders that a statistic helped or hurt, the largest change first.
@@ -38,6 +40,8 @@ std::string applications_json(const Comparison& comparison);
 
 // `explain`'s groups: of an even sample when too many shaders are affected, and none when there are no listings.
 Explanation explain_for_page(const Comparison& comparison, const ListingSource& source);
+// What addresses call the groups: their titles, with "#2" for a repeat.
+std::vector<std::string> group_names(const Explanation& explanation);
 PageData groups_data(const Comparison& comparison, const Explanation& explanation);
 
 // `first`, and then every other affected shader, in the order in which a reader is likely to want them.

@@ -97,7 +97,7 @@ std::string ShaderData::json(const Explanation& explanation, const PageDiffs& di
                      json_string(database_flag(runs.after->info.database)), comparison_.affected,
                      fmt::join(histogram_edges, ","), statistics_json(comparison_),
                      json_strings(comparison_.apps, &App::name), json_strings(comparison_.stages, std::identity()),
-                     json_strings(explanation.groups, &ExplainedGroup::title), pipelines, numbers);
+                     json_strings(group_names(explanation), std::identity()), pipelines, numbers);
 }
 
 }  // namespace fossilstat::rendering

@@ -13,8 +13,6 @@ namespace {
 
 constexpr size_t most_applications = 500;
 
-std::string percent_or_dot(const Change& change) { return change.changed() ? change.percent() : "·"; }
-
 // Falls are drawn to the left of the middle and rises to the right. The measures are those of page.html.
 PageData bins_data(const Comparison& comparison, const Compared& statistic) {
   constexpr int middle = 150;
@@ -68,8 +66,8 @@ PageData statistic_data(const Comparison& comparison, const Compared& statistic)
           {"before", with_commas(statistic.affected.before.text())},
           {"after", with_commas(statistic.affected.after.text())},
           {"class", class_of(statistic, statistic.total)},
-          {"change", percent_or_dot(statistic.affected)},
-          {"overall", percent_or_dot(statistic.total)},
+          {"change", percent_text(statistic.affected)},
+          {"overall", percent_text(statistic.total)},
           {"helped", side(true)},
           {"hurt", side(false)},
           {"fell", side(less_is_better)},
@@ -96,8 +94,10 @@ std::string applications_json(const Comparison& comparison) {
   std::vector<std::string> rows;
   for (const App* app : affected_apps(comparison, most_applications)) {
     std::vector<std::string> percents(changed.size());
-    std::ranges::transform(changed, percents.begin(),
-                           [&](size_t index) { return json_string(percent_or_dot(app->totals[index])); });
+    // The script needs the sign of a change from 0, and words that itself.
+    std::ranges::transform(changed, percents.begin(), [&](size_t index) {
+      return json_string(app->totals[index].changed() ? app->totals[index].percent() : "·");
+    });
     rows.push_back(fmt::format(R"({{"app":{},"affected":{},"shaders":{},"percents":[{}]}})",
                                app - comparison.apps.data(), app->affected, app->shaders, join(percents, ",")));
   }

@@ -56,6 +56,70 @@ TEST(Html, TheHeadlineSaysWhatGotBetterWorseAndBroke) {
       "have.");
 }
 
+TEST(Html, TheHeadlineCountsTheShadersThatATotalHides) {
+  const auto headline = [](uint64_t first, uint64_t second) {
+    return headline_text(compare_runs({{1, instructions(10)}, {2, instructions(10)}},
+                                      {{1, instructions(first)}, {2, instructions(second)}}));
+  };
+  EXPECT_CONTAINS(headline(15, 5), "no total moved (Instrs: 1 shader helped, 1 hurt)");
+  EXPECT_CONTAINS(headline(11, 5), "no total got worse (Instrs: 1 shader helped, 1 hurt)");
+  EXPECT_LACKS(headline(16, 5), "helped");
+}
+
+TEST(Html, TheHeadlineNamesTheSelection) {
+  const auto run = [](uint64_t count) -> std::vector<TestPipeline> {
+    return {{1, {{"Instructions", count}, {"VGPRs", uint64_t{8}}}}};
+  };
+  EXPECT_CONTAINS(headline_text(compare_runs(run(5), run(6), {{"app"}, {"VGPRs"}, {"fs"}})),
+                  "Only a part was compared (application app; stage fs; statistic VGPRs): nothing changed in");
+}
+
+TEST(Html, WhatIsOutsideAShardOrASampleIsNotBroken) {
+  const auto headline = [](const RunInfo& before, const RunInfo& after, Status second = Status::Compiled) {
+    return headline_text(compare(run_of({{1, instructions(5)}, {2, instructions(5)}, {3, instructions(5)}}, before),
+                                 run_of({{1, instructions(5)}, {2, instructions(5), second}}, after),
+                                 Catalogue::load()));
+  };
+  const RunInfo shard{.shard = {1, 4}};
+  const RunInfo sample{.partial = true};
+  const RunInfo file{.origin = RunOrigin::Csv, .partial = true};
+  EXPECT_EQ(headline({}, shard),
+            "Only a part was compared (shard 1/4 of the corpus): nothing changed in the 2 shaders that both runs have; "
+            "and nothing stopped compiling.");
+  for (const RunInfo& before : {RunInfo(), sample})
+    EXPECT_CONTAINS(headline(before, sample), "(a selection of the corpus): nothing changed");
+  EXPECT_CONTAINS(headline({}, shard, Status::Crashed), "): 1 pipeline now crashes or fails; and");
+  for (const std::string& text : {headline(shard, shard), headline(shard, {}), headline(file, file)})
+    EXPECT_CONTAINS(text, "): 1 pipeline was lost");
+  EXPECT_LACKS(headline({}, file), "stopped compiling");
+}
+
+TEST(Html, SaysWhatTheCommitBlockOfProgramsLeavesOut) {
+  const auto page = [](RunOrigin origin, uint64_t loops) {
+    const auto run = [&](uint64_t count) {
+      return run_of({{1, {{"instructions", 10 + count}, {"loops", count}}}}, {.origin = origin});
+    };
+    return render_html(compare(run(1), run(loops), Catalogue::load()), {});
+  };
+  EXPECT_CONTAINS(page(RunOrigin::Log, 0), "This block leaves 1 shader whose loop count changed out");
+  EXPECT_LACKS(page(RunOrigin::Log, 1), "This block leaves");
+  EXPECT_LACKS(page(RunOrigin::Csv, 0), "This block leaves");
+}
+
+TEST(Html, ARiseFromZeroReadsTheSameEverywhereAndGroupsGoByTitle) {
+  const Comparison comparison = compare_runs({{1, instructions(0)}}, {{1, instructions(4)}});
+  Explanation explanation = explain_for_page(comparison, [](const auto&...) {});
+  explanation.groups.at(0).title = "a + b";
+  explanation.groups.push_back(explanation.groups[0]);
+  const PageData groups = groups_data(comparison, explanation)["list"];
+  const PageData total = statistics_data(comparison)[0];
+  EXPECT_CONTAINS(headline_text(comparison), "(from 0)");
+  for (const PageData& text : {total["change"], total["overall"], groups[0]["sums"][0]["change"]})
+    EXPECT_EQ(text, "from 0");
+  EXPECT_EQ(groups[0]["address"], "#shaders?group=a%20%2B%20b");
+  EXPECT_EQ(groups[1]["address"], "#shaders?group=a%20%2B%20b%20%232");
+}
+
 TEST(Html, WhatExecuteFlaggedLeadsAndIsNeverLeftOut) {
   const Comparison comparison = graded_changes(20);
   const Alarm alarm{"app/000000000000000a/fs", {Finding::Differs, "<an output>", "lane 3"}};

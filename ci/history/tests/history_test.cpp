@@ -31,6 +31,25 @@ class Nightlies : public testing::Test {
     return text.substr(text.find("Steps:"));
   }
 
+  // The verdict on a dashboard of the `last` runs.
+  std::string top(size_t last = SIZE_MAX) const {
+    std::vector<RunInfo> runs = group_runs(store_.runs(), {}).at(0);
+    runs.erase(runs.begin(), runs.end() - std::min(last, runs.size()));
+    std::vector<DashboardSection> sections = {{load_history(store_, runs, catalogue_)}};
+    load_details(sections[0], store_, catalogue_, 0);
+    const std::string page = render_dashboard(sections, {});
+    return page.substr(page.find("<article"), page.find("</article>") - page.find("<article"));
+  }
+
+  // It passes if no check fails.
+  void add_judged_night(const std::vector<std::string>& failed, const MadeUpPipeline& pipeline = {}) {
+    add_night({pipeline});
+    GateRecord record{.passed = failed.empty()};
+    for (const std::string& check : failed) record.reasons.push_back({"failed", check});
+    store_.record_verdict(fmt::format("n{}", nights_), record.passed);
+    store_gate_record(store_.database(), fmt::format("n{}", nights_), record);
+  }
+
   // Gates the last night's drift, and records the verdict.
   bool drift_fails() {
     Policy policy = default_policy();
@@ -70,12 +89,6 @@ TEST_F(Nightlies, TellAStepFromDrift) {
 }
 
 TEST_F(Nightlies, TheDashboardNeverShowsAnOlderPassOrAStaleReasonAsTheVerdict) {
-  const auto top = [&] {
-    std::vector<DashboardSection> sections = {{history()}};
-    load_details(sections[0], store_, catalogue_, 0);
-    const std::string page = render_dashboard(sections, {});
-    return page.substr(page.find("<article"), page.find("</article>") - page.find("<article"));
-  };
   add_night({{}});
   store_.record_verdict("n1", true);
   EXPECT_CONTAINS(top(), ">Passed<");
@@ -89,6 +102,47 @@ TEST_F(Nightlies, TheDashboardNeverShowsAnOlderPassOrAStaleReasonAsTheVerdict) {
   store_.record_verdict("n3", true, "worth it");
   for (const char* part : {">Accepted<", "worth it"}) EXPECT_CONTAINS(top(), part);
   EXPECT_LACKS(top(), "too much");
+}
+
+TEST_F(Nightlies, TheDashboardTracesEachReasonThatStillHoldsThroughTheWholeHistory) {
+  add_judged_night({});
+  add_judged_night({"Instrs"});
+  add_judged_night({"Instrs"});
+  EXPECT_CONTAINS(top(), "It began in the commits <code>c1..c2<");
+  add_night({{}});
+  add_judged_night({"Instrs", "lost"});
+  const std::string lost = "lost</b> began to fail with <code>n5</code>, in the commits <code>c3..c5<";
+  EXPECT_CONTAINS(top(), "Instrs</b> began to fail with <code>n2</code>, in the commits <code>c1..c2<");
+  EXPECT_CONTAINS(top(), lost);
+  add_judged_night({"lost"});
+  EXPECT_CONTAINS(top(), lost);
+  EXPECT_LACKS(top(), "c1..c2");
+  for (const std::string& part : {lost, std::string("4 failures since the last pass, beginning with <code>n2<")})
+    EXPECT_CONTAINS(top(1), part);
+  add_judged_night({"Instrs"});
+  add_judged_night({"lost"}, {.status = Status::Crashed});
+  add_judged_night({"Instrs"});
+  EXPECT_CONTAINS(top(), "Instrs</b> began to fail with <code>n7</code>, in the commits <code>c6..c7<");
+}
+
+TEST_F(Nightlies, TheDashboardNamesNoBeginningThatTheRecordsDoNotShow) {
+  add_judged_night({"lost"});
+  add_judged_night({"lost"});
+  EXPECT_CONTAINS(top(), "at least 2 failures");
+  EXPECT_LACKS(top(), "beg");
+  for (const bool has_record : {false, true}) {
+    add_judged_night({});
+    const std::string range = fmt::format("c{}..c{}", nights_, nights_ + 1);
+    if (has_record) {
+      add_judged_night({"Instrs", "and 5 more checks"});
+    } else {
+      add_night({{}});
+      store_.record_verdict(store_.runs().back().name, false);
+    }
+    add_judged_night({"lost"});
+    EXPECT_CONTAINS(top(), "The first failure since the last pass came with the commits <code>" + range);
+    EXPECT_LACKS(top(), "began");
+  }
 }
 
 TEST_F(Nightlies, DriftFailsUntilItIsAcceptedOrCured) {

@@ -26,7 +26,7 @@ function heatCell(app, statistic, text) {
   }
   const [only, order] = tone === "good" ? ["helped", "reversed"] : ["hurt", ""];
   const href = addressOf({ section: "shaders", app, only, sort: statistic.name, order });
-  cell.append(element("a", { href, class: `marked ${tone}` }, text.replace("+inf%", "from 0")));
+  cell.append(element("a", { href, class: `marked ${tone}` }, text.replace(/[+-]inf%/, "from 0")));
   cell.style.setProperty("--shade", shadeOf(percent).toFixed(3));
   return cell;
 }

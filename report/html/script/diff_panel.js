@@ -9,7 +9,9 @@ function shellWord(word) {
 }
 
 function diffCommand(shader, listing, view) {
-  const words = ["fossilstat", "diff", ...data.runs, shader.name];
+  // Bytes that are not UTF-8 have become U+FFFD, so `diff` would not know the application by that name.
+  const name = shader.name.includes("\ufffd") ? shader.name.slice(shader.app.length + 1) : shader.name;
+  const words = ["fossilstat", "diff", ...data.runs, name];
   if (listing && listing.name !== ASSEMBLY) words.push("--listing", listing.name);
   if (view.split) words.push("-y");
   if (view.ignore) words.push("-i");
@@ -33,15 +35,19 @@ function diffContent(listing, view) {
 }
 
 function wireDiffPanel(find, list, rank) {
-  find("listing").addEventListener("change", ({ target }) => go({ listing: target.value }));
+  // The address names another section after a click in the top bar.
+  const section = "shaders";
+  find("listing").addEventListener("change", ({ target }) => go({ section, listing: target.value }));
   for (const key of DIFF_SWITCHES) {
-    find(key).addEventListener("change", ({ target }) => go({ [key]: target.checked ? "1" : "" }));
+    find(key).addEventListener("change", ({ target }) => go({ section, [key]: target.checked ? "1" : "" }));
   }
   for (const [id, step] of Object.entries({ "previous-shader": -1, "next-shader": 1 })) {
     find(id).disabled = list[rank + step] === undefined;
     find(id).addEventListener("click", () => stepShader(step));
   }
-  find("copy-link").addEventListener("click", ({ target }) => copyText(location.href, target));
+  find("copy-link").addEventListener("click", ({ target }) => {
+    copyText(new URL(addressOf({ ...currentView(), section }), location.href).href, target);
+  });
   find("close-diff").addEventListener("click", closeShader);
 }
 

@@ -7,7 +7,7 @@ function setUpFilters() {
     const used = new Set(shaders.map((shader) => shader[key]));
     for (const name of names) if (used.has(name)) byId(key).add(new Option(name, name));
   }
-  data.groups.forEach((title, index) => byId("group").add(new Option(title, index + 1)));
+  for (const name of data.groups) byId("group").add(new Option(name, name));
   data.edges.forEach((from, bin) => {
     const to = data.edges[bin + 1];
     byId("size").add(new Option(`By ${from}% ${to === undefined ? "or more" : `to ${to}%`}`, from));

@@ -11,6 +11,13 @@ function placeInList(view) {
   return { list, rank, page };
 }
 
+// As Change::percent has it. That rounds a tie to even and toFixed rounds it up, which differs at .125 and .625.
+function percentText(before, delta) {
+  if (before === 0) return "from 0";
+  const size = Math.abs((before + delta) / before - 1) * 100;
+  return `${delta > 0 ? "+" : "-"}${(size % 0.5 === 0.125 ? size - 0.005 : size).toFixed(2)}%`;
+}
+
 function valueCell(statistic, row) {
   const [before, delta] = [statistic.before[row], statistic.delta[row]];
   const tone = toneOf(statistic, delta);
@@ -19,9 +26,8 @@ function valueCell(statistic, row) {
     cell.append(Number.isNaN(before) ? "" : numberText(before));
     return cell;
   }
-  const percent = `${delta > 0 ? "+" : "-"}${Math.abs((100 * delta) / before).toFixed(2)}%`;
   cell.append(
-    element("span", { class: `marked ${tone}` }, before === 0 ? "from 0" : percent),
+    element("span", { class: `marked ${tone}` }, percentText(before, delta)),
     element("small", {}, `${numberText(before)}\u00a0\u2192 ${numberText(before + delta)}`));
   return cell;
 }
@@ -63,6 +69,10 @@ function countText(view, { list, rank, page }) {
   const first = page * PAGE_ROWS;
   const range = `${numberText(first + 1)}\u2013${numberText(Math.min(first + PAGE_ROWS, list.length))}`;
   const parts = [list.length > 0 ? `${range} of ${counted(list.length, "shader")}.` : "No shader fits these filters."];
+  const sorted = sortedStatistic(view)?.name ?? BY_NAME;
+  if (view.sort && view.sort !== sorted) {
+    parts.push(`${view.sort} did not change in this report, so the list goes by ${sorted}.`);
+  }
   if (view.shader && rank < 0) parts.push(`${view.shader} is not among them.`);
   if (shaders.length < data.affected) {
     parts.push(`This page holds the ${numberText(shaders.length)} largest changes of ${numberText(data.affected)}.`);
@@ -102,7 +112,7 @@ function openShader(shader) {
 async function closeShader() {
   const { list, rank, page } = placeInList(currentView());
   if (rank < 0) return;
-  await go({ shader: "", page: pageParameter(page) });
+  await go({ section: "shaders", shader: "", page: pageParameter(page) });
   byId(`shader-${list[rank].row}`)?.focus();
 }
 

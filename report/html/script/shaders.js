@@ -89,7 +89,7 @@ function filteredShaders(view) {
   return shaders.filter((shader) =>
     (!view.app || shader.app === view.app) &&
     (!view.stage || shader.stage === view.stage) &&
-    (!view.group || shader.group === Number(view.group)) &&
+    (!view.group || data.groups[shader.group - 1] === view.group) &&
     (view.only !== "flagged" || alarms.has(shader.name)) &&
     (!tone || toneOf(statistic, statistic.delta[shader.row]) === tone) &&
     (!tone || !view.size || sizeOf(statistic, shader.row) === Number(view.size)) &&
