@@ -114,6 +114,10 @@ def print_comparison(ours: dict[Key, Shader], theirs: dict[Key, Shader]) -> None
         for statistic in STATISTICS if kept else ():
             total, mean, median = ratios(kept, statistic)
             row(statistic, f"sum {total:.3f}", f"geometric mean {mean:.3f}", f"median {median:.3f}")
+    alike = [pair for pair in pairs if pair.difference() is None]
+    if distinct := list({(pair.ours.assembly, pair.theirs.assembly): pair for pair in alike}.values()):
+        means = ", ".join(f"{statistic} {ratios(distinct, statistic)[1]:.3f}" for statistic in STATISTICS)
+        row("**Without repeats**", f"{len(distinct):,} kept", f"geometric means: {means}", "")
     if compute := [pair for pair in pairs if pair.key[3] == "compute"]:
         row(f"**Latency of all {len(compute):,} compute shaders**", f"sum {ratios(compute, 'Latency')[0]:.3f}", "", "")
 

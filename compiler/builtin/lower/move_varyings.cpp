@@ -88,7 +88,12 @@ class MotionPlan {
     }
     const bool is_affine = instr.op == Op::FAdd || instr.op == Op::FNeg || (instr.op == Op::FMul && affine == 1);
     const bool may_reassociate = (instr.flags & ir::flag::exact) == 0 && !fragment_.info.float_mode.preserve_special_32;
-    return affine == 0 || (is_affine && flat == 0 && may_reassociate) ? fate : Fate();
+    // Adding a large constant is how programs round, which must see the interpolated value.
+    const bool may_round =
+        instr.op == Op::FAdd && std::ranges::any_of(fragment_.operands(value), [&](Value each) {
+          return fragment_[each].op == Op::Const && (fragment_[each].constant() & 0x7fffffff) >= 0x44800000;
+        });
+    return affine == 0 || (is_affine && flat == 0 && may_reassociate && !may_round) ? fate : Fate();
   }
 
   Value group_of(Value value) {

@@ -61,8 +61,8 @@ TEST(MoveVaryings, MovesWhatCommutesWithInterpolation) {
 
 TEST(MoveVaryings, LeavesTheRest) {
   for (const char* body : {"%r:32 = fmul %a, %b", "%r:32 = fmul %a, %f", "%r:32 = fadd %a, %f", "%r:32 = fsat %a",
-                           "%r:32 = fadd %a, %other", "%r:32 = fadd %a, %b exact", "%r:1 = ult %f, %g",
-                           "%r:32 = fadd %a, 0x40400000\nstore_output %a imm=1"})
+                           "%r:32 = fadd %a, %other", "%r:32 = fadd %a, 0x4b400000", "%r:32 = fadd %a, %b exact",
+                           "%r:1 = ult %f, %g", "%r:32 = fadd %a, 0x40400000\nstore_output %a imm=1"})
     EXPECT_FALSE(arithmetic_moves(body)) << body;
   EXPECT_FALSE(arithmetic_moves("%r:32 = fadd %a, %b", {.preserve_special_32 = true}));
   EXPECT_FALSE(arithmetic_moves("%r:32 = fadd %f, %g", {.keep_denormals_32 = true}));

@@ -310,6 +310,7 @@ std::vector<isa::Reg> arguments_read(const Shader& shader) {
 
 std::vector<uint64_t> launch(const Shader& shader, const Occasion& occasion, emulator::Workgroup& group) {
   std::vector<uint64_t> live;
+  live.reserve(group.waves.size());
   for (Wave& wave : group.waves) live.push_back(Launch(shader, occasion, wave).run());
   // Where the two binaries may lay LDS out differently, what it holds at first is as open as a NaN.
   const emulator::Model& model = group.waves.front().model;

@@ -235,12 +235,17 @@ TEST(Execute, AnyWordsGetAVerdict) {
   constexpr std::array<uint32_t, 12> formats = {0xbe800000, 0x80000000, 0x7e000000, 0x7c000000, 0,          0xd4000000,
                                                 0xf4000000, 0xd8000000, 0xe0000000, 0xf0000000, 0xdc008000, 0xf8000000};
   std::mt19937 random(1);
+  // A bit is set only if all of so many draws have it.
+  const auto sparse = [&](unsigned draws) {
+    uint32_t bits = ~0U;
+    while (draws-- != 0) bits &= random();
+    return bits;
+  };
   size_t judged = 0;
   for (unsigned round = 0; round < 50; ++round) {
     std::vector<uint32_t> words = {static_cast<uint32_t>(random()) & 0x03ffff7f};
     while (words.size() < 24)
-      words.insert(words.end(), {formats[random() % formats.size()] | uint32_t(random() & random() & 0x01ffffff),
-                                 uint32_t(random() & random() & random())});
+      words.insert(words.end(), {formats[random() % formats.size()] | (sparse(2) & 0x01ffffff), sparse(3)});
     const auto [before, after] = any_binaries(words);
     judged += compare_binaries(before, after).finding != Finding::NoVerdict;
   }
