@@ -54,7 +54,17 @@ class Sinker {
       out.instrs.push_back(in_[value]);
     };
     for (Value value = 0; value < in_.size(); ++value) {
-      for (Value arrival = arrivals_[value]; arrival != no_value; arrival = next_arrival_[arrival]) append(arrival);
+      // A long chain of conditions may arrive at one place. An input waits for the link that reads it.
+      for (Value arrival = arrivals_[value]; arrival != no_value; arrival = next_arrival_[arrival]) {
+        if (can_wait(arrival)) continue;
+        for (const Value operand : in_.operands(arrival)) {
+          if (moved_to[operand] == no_value) append(operand);
+        }
+        append(arrival);
+      }
+      for (Value arrival = arrivals_[value]; arrival != no_value; arrival = next_arrival_[arrival]) {
+        if (moved_to[arrival] == no_value) append(arrival);
+      }
       if (places_[value] == value) append(value);
     }
     for (Value& operand : out.operand_pool) operand = moved_to[operand];
@@ -65,6 +75,11 @@ class Sinker {
   }
 
  private:
+  bool can_wait(Value value) const {
+    const auto interpolates = [&](Value each) { return in_[each].op == Op::Interpolate; };
+    return interpolates(value) && std::ranges::none_of(in_.operands(value), interpolates);
+  }
+
   // The scope that holds whatever is put just before `position`.
   Value scope_before(Value position) const {
     const ir::Instr& instr = in_[position];

@@ -467,6 +467,25 @@ TEST(Sink, MovesAValueIntoTheArmThatUsesIt) {
     endif)");
 }
 
+TEST(Sink, InterpolatesForOneLinkOfAChainAtATime) {
+  EXPECT_IR(sink, R"(
+    %i:32 = load_shared 0
+    %x:32 = interpolate %i, %i, %i
+    %y:32 = interpolate %i, %i, %i imm=1
+    %p:1 = feq %x, %i
+    %q:1 = feq %y, %i
+    %c:1 = and %p, %q
+    store_output %c)",
+            R"(
+    %0:32 = load_shared 0x0
+    %1:32 = interpolate %0, %0, %0
+    %2:1 = feq %1, %0
+    %3:32 = interpolate %0, %0, %0 imm=1
+    %4:1 = feq %3, %0
+    %5:1 = and %2, %4
+    store_output %5)");
+}
+
 TEST(Sink, StaysOutOfLoopsAndKeepsQuadsWhole) {
   EXPECT_IR_UNCHANGED(sink, "%x:32 = load_shared 0\n%y:32 = frcp %x\nloop\nstore_output %y\nbreak\nendloop");
   EXPECT_IR_UNCHANGED(sink, R"(
