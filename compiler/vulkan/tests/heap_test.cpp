@@ -313,15 +313,14 @@ TEST_F(Heaps, EverySourceIsCompiledAndSurvivesExtract) {
   EXPECT_GE(distinct.size(), count);
 }
 
-TEST_F(Heaps, TheEmbeddedCompilerSaysWhatItLacks) {
+TEST_F(Heaps, TheEmbeddedCompilerTakesThemToo) {
   std::vector<uint32_t> words = spirv_of("#version 460\nvoid main() {}", "comp");
   words.insert(words.begin() + 5, {2 << SpvWordCountShift | SpvOpCapability, 5128});
   write_file(folder / "two.foz", prelude({spirv_of(heap_shader, "comp"), words}) + HeapCase().entry(1).bytes() +
                                      handmade::object(Tag::PipelineLayout, handmade::basic, "{}").bytes() +
                                      handmade::compute(2, 2).bytes());
   const std::string summary = run("embedded", {"two.foz"}, "builtin").out;
-  EXPECT_CONTAINS(summary, "1 unsupported: descriptor heaps");
-  EXPECT_CONTAINS(summary, "1 unsupported: capability DescriptorHeapEXT");
+  EXPECT_CONTAINS(summary, "2 compiled");
 }
 
 }  // namespace
