@@ -47,7 +47,8 @@ TEST_F(RadvsCode, GetsRadvsStatistics) {
   unsigned compared = 0;
   for (const auto& [key, row] : vulkan::rows_of(fossilstat({"export", "radv"}).out)) {
     const auto parts = split(key, ',');
-    if (parts[3] != "Fragment Shader" || row.find("Branches=0\n") == std::string::npos) continue;
+    const bool is_fragment = parts[3] == "Fragment Shader" || parts[3] == "fragment";  // Mesa 22 and 26
+    if (!is_fragment || row.find("Branches=0\n") == std::string::npos) continue;
     const std::string shown = fossilstat({"show", "radv", std::string(parts[2])}).out;
     const std::string_view listing = std::string_view(shown).substr(0, shown.find("/vs\n"));
     if (listing.find("\nBB1:") != std::string::npos || listing.find("then repeated") != std::string::npos) continue;

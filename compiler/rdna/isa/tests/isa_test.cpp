@@ -209,7 +209,13 @@ void expect_llvm_to_print_our_text(std::span<const Instruction> instructions, un
   constexpr std::array symbolic = {Op::ds_swizzle_b32, Op::s_sendmsg, Op::s_waitcnt_depctr, Op::s_getreg_b32};
   for (size_t i = 0; i < instructions.size(); ++i) {
     if (std::ranges::count(symbolic, instructions[i].op) != 0) continue;
-    EXPECT_EQ(theirs.lines[i], to_text(instructions[i]));
+    // Newer LLVMs leave the suffix off an opcode that has no long form.
+    std::string ours = to_text(instructions[i]);
+    if (const size_t suffix = ours.find("_e32 "); info(instructions[i].op).has(flag::short_only) &&
+                                                  suffix != std::string::npos &&
+                                                  theirs.lines[i].find("_e32 ") == std::string::npos)
+      ours.erase(suffix, 4);
+    EXPECT_EQ(theirs.lines[i], ours);
   }
 }
 
