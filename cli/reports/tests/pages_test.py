@@ -117,7 +117,7 @@ class Pages(unittest.TestCase):
     def test_any_row_of_any_sort_opens_its_diff_in_place(self) -> None:
         self.open("radv.html")
         self.assertEqual(self.each(".shader .tag"), [])
-        for statistic, rank in ("Latency", 1), ("VGPRs", 1), ("Latency", 7):
+        for statistic, rank in ("Latency", 1), ("SClause", 1), ("Latency", 7):
             self.sort_by(statistic)
             self.open_row(rank)
             self.assertEqual(self.each(".open + tr #diff-title"), [f"{rank}. {self.names()[rank - 1]}"])
